@@ -1,0 +1,43 @@
+// Package source is the vocabulary shared by everything that can name an
+// address: DWARF, Go's function table and symbol tables.
+package source
+
+// Address is a link-time virtual address, the kind that debug info and symbol
+// tables are indexed by.
+type Address uint64
+
+// Range is the addresses from Start up to, but not including, End.
+type Range struct{ Start, End Address }
+
+// Contains reports whether a lies in r.
+func (r Range) Contains(a Address) bool { return r.Start <= a && a < r.End }
+
+// Location is one function in a chain of inlined calls. Any field can be
+// unknown, and is then zero.
+type Location struct {
+	Function     string // as the object spells it, so possibly mangled
+	File         string
+	Line, Column uint32
+}
+
+// A Query is an address and what is known about it so far.
+type Query struct {
+	Address Address
+	// Chain starts with the innermost inlined function and ends with the one
+	// that was compiled out of line.
+	Chain []Location
+	// SymbolStart is where the outermost function begins, if a symbol said so.
+	SymbolStart Address
+	// Plain is set when the outermost function's name is the one written in
+	// the source, which a symbol may spell more fully.
+	Plain bool
+	// Damaged is set when unreadable debug info may have cost an answer.
+	Damaged bool
+}
+
+// A Source adds what it knows to queries that earlier sources left incomplete.
+type Source interface {
+	// Answer takes queries sorted by address, without duplicates. It answers
+	// all it can, and returns the first damage it met.
+	Answer(queries []Query) error
+}
