@@ -104,7 +104,7 @@ func decode(symbol string, style Style) (text string, ok bool) {
 	}()
 	symbol = trimDarwinPrefix(symbol)
 	if strings.HasPrefix(symbol, "_R") {
-		text, err := demangle.ToString(symbol, style.options()...)
+		text, err := demangle.ToString(separateEmptyNames(symbol), style.options()...)
 		return text, err == nil
 	}
 	if text, ok := decodeLegacyRust(symbol, style); ok {

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,11 +26,11 @@ func in(style Style) func(string) string {
 }
 
 func TestStyles(t *testing.T) {
-	const name = "_ZNSo3putEc.cold@@GLIBCXX_3.4"
+	const name = "_ZNSo3putEc.cold@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4"
 	for style, want := range map[Style]string{
 		Mangled:  name,
-		Readable: "std::ostream::put(char) [clone .cold]@@GLIBCXX_3.4",
-		Verbose:  "std::basic_ostream<char, std::char_traits<char> >::put(char) [clone .cold]@@GLIBCXX_3.4",
+		Readable: "std::ostream::put(char) [clone .cold]@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4",
+		Verbose:  "std::basic_ostream<char, std::char_traits<char> >::put(char) [clone .cold]@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4",
 		Short:    "std::basic_ostream::put",
 	} {
 		checkAll(t, in(style), map[string]string{name: want})
@@ -54,6 +55,15 @@ func TestReadable(t *testing.T) {
 		"_ZN27_$LT$T$u20$as$u20$a..Tr$GT$1f17hc6515c342b552c40E":    "<T as a::Tr>::f",
 		"_ZN1a1f28_$u7b$$u7b$closure$u7d$$u7d$17hc6515c342b552c40E": "a::f::{{closure}}",
 		"_ZN3app9bell$u07$17hc6515c342b552c40E":                     "app::bell$u07$",
+	})
+}
+
+// The expected names are llvm-cxxfilt's.
+func TestNestedRustClosures(t *testing.T) {
+	checkAll(t, in(Readable), map[string]string{
+		"_RNCNCNvC3app4main00":                 "app::main::{closure#0}::{closure#0}",
+		"_RNCNCNCNvC3app4main00s_0.llvm.1":     "app::main::{closure#0}::{closure#0}::{closure#1}",
+		"_RINvC1a1fNCNCB0_00NtB2_1TRBg_Ahj4_E": "a::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>",
 	})
 }
 
@@ -188,16 +198,21 @@ func TestHugeNameIsCut(t *testing.T) {
 	}
 }
 
-// The library would need centuries for this.
+// The library would need centuries for either of these.
 func TestExponentialNameStaysMangled(t *testing.T) {
 	conversions := "_Z" + strings.Repeat("N1AcvT_I", 60) + "i" + strings.Repeat("EE", 60) + "v"
-	checkAll(t, in(Readable), map[string]string{conversions: conversions})
+	emptyPacks := "_Z1fIJEEvZ1fIJT_T_EEv"
+	for level := range 60 {
+		emptyPacks += fmt.Sprintf("Z1fIJTL%[1]d__TL%[1]d__EEv", level)
+	}
+	emptyPacks += "i" + strings.Repeat("E1A", 61)
+	checkAll(t, in(Readable), map[string]string{conversions: conversions, emptyPacks: emptyPacks})
 }
 
 func FuzzFunction(f *testing.F) {
 	for _, seed := range []string{
 		"_ZNSo3putEc.cold@@V1", "_Z1fIiEN1eIXsr1tIT_EE1vEE1tERS1_", "_Z1fIJiiEEvDpT_", doubling(5),
-		"_RINvCs1_3app4mainlE", "_ZN1a9_$LT$$C$b17hc6515c342b552c40E", "*N12_GLOBAL__N_11AE",
+		"_RINvC1a1fNCNCB0_00NtB2_1TRBg_Ahj4_E", "_ZN1a9_$LT$$C$b17hc6515c342b552c40E", "*N12_GLOBAL__N_11AE",
 		"void (*A<(1)<(2)>::operator< <int>(int) const::{lambda(int)#1}::f())(long)",
 		"<a::B<T> as C>::f::<u8>", "main.(*R[int]).f", "f()::'lambda0'<T>(T)::operator int",
 	} {
