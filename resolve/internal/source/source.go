@@ -6,6 +6,10 @@ package source
 // tables are indexed by.
 type Address uint64
 
+// PageSize is the smallest page of any system. An object is always loaded a
+// multiple of it away from its link-time addresses.
+const PageSize = 4096
+
 // Range is the addresses from Start up to, but not including, End.
 type Range struct{ Start, End Address }
 
@@ -28,8 +32,8 @@ type Query struct {
 	Chain []Location
 	// SymbolStart is where the outermost function begins, if a symbol said so.
 	SymbolStart Address
-	// Plain is set when the outermost function's name is the one written in
-	// the source, which a symbol may spell more fully.
+	// Plain is set when the outermost function has only the name written in
+	// the source, although its language mangles: a symbol spells it more fully.
 	Plain bool
 	// Damaged is set when unreadable debug info may have cost an answer.
 	Damaged bool
@@ -40,4 +44,17 @@ type Source interface {
 	// Answer takes queries sorted by address, without duplicates. It answers
 	// all it can, and returns the first damage it met.
 	Answer(queries []Query) error
+}
+
+// Ranges is a short list of address ranges.
+type Ranges []Range
+
+// Contains reports whether a lies in any of the ranges.
+func (rs Ranges) Contains(a Address) bool {
+	for _, r := range rs {
+		if r.Contains(a) {
+			return true
+		}
+	}
+	return false
 }

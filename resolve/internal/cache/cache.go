@@ -1,0 +1,147 @@
+// Package cache keeps disposable entries on disk between runs. No failure here
+// is an error: a cache that cannot be used only costs time.
+//
+// An entry is a list of records, each with a checksum of its own, so that a
+// reader checks only those it uses:
+//
+//	magic | key (32 bytes) | count (4) | count × (end offset (8), CRC-32C (4)) | records
+package cache
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"time"
+
+	"btfilt/resolve/internal/mapped"
+)
+
+// magic changes whenever any entry's layout or meaning does.
+const magic = "btfilt cache 1\n\x00"
+
+const (
+	headerSize = len(magic) + sha256.Size + 4
+	rowSize    = 12
+)
+
+// A Slot is the place of one entry. The zero Slot keeps nothing.
+type Slot struct {
+	dir string
+	key [sha256.Size]byte
+}
+
+// In returns the root slot of a cache folder, from which [Slot.For] derives
+// the others. An empty dir turns the cache off.
+func In(dir string) Slot { return Slot{dir: dir} }
+
+// For returns a slot that depends on s and on every part.
+func (s Slot) For(parts ...[]byte) Slot {
+	for _, part := range parts {
+		s.key = sha256.Sum256(append(s.key[:], part...))
+	}
+	return s
+}
+
+// Enabled reports whether anything saved in s can be kept.
+func (s Slot) Enabled() bool { return s.dir != "" }
+
+func (s Slot) path() string { return filepath.Join(s.dir, hex.EncodeToString(s.key[:16])+suffix) }
+
+// An Entry is a saved list of records. The zero Entry has none.
+type Entry struct {
+	file  *mapped.File
+	count int
+}
+
+// Load returns what was saved in s.
+func (s Slot) Load() Entry {
+	if !s.Enabled() {
+		return Entry{}
+	}
+	file, err := mapped.Open(s.path())
+	if err != nil {
+		return Entry{}
+	}
+	entry := Entry{file: file}
+	if mapped.Owner(file.Info) == os.Geteuid() {
+		entry.count = s.count(file.Data)
+		now := time.Now()
+		_ = os.Chtimes(file.Path, now, now) // eviction goes by last use
+	}
+	return entry
+}
+
+// count returns the number of records in data, if that is an entry of s.
+func (s Slot) count(data []byte) int {
+	if len(data) < headerSize || !bytes.HasPrefix(data, append([]byte(magic), s.key[:]...)) {
+		return 0
+	}
+	count := binary.LittleEndian.Uint32(data[headerSize-4:])
+	if uint64(count) > uint64(len(data)-headerSize)/rowSize {
+		return 0
+	}
+	return int(count)
+}
+
+// Len returns the number of records.
+func (e Entry) Len() int { return e.count }
+
+// Record returns record i, or false if it is absent or damaged.
+func (e Entry) Record(i int) ([]byte, bool) {
+	if i >= e.count {
+		return nil, false
+	}
+	rows, records := e.file.Data[headerSize:], e.file.Data[headerSize+e.count*rowSize:]
+	var start uint64
+	if i > 0 {
+		start = binary.LittleEndian.Uint64(rows[(i-1)*rowSize:])
+	}
+	end, sum := binary.LittleEndian.Uint64(rows[i*rowSize:]), binary.LittleEndian.Uint32(rows[i*rowSize+8:])
+	if start > end || end > uint64(len(records)) || checksum(i, records[start:end]) != sum {
+		return nil, false
+	}
+	return records[start:end], true
+}
+
+// Close invalidates the records.
+func (e Entry) Close() {
+	if e.file != nil {
+		e.file.Close()
+	}
+}
+
+// checksum is seeded so that neither a moved record nor a zeroed row passes.
+func checksum(index int, record []byte) uint32 {
+	return crc32.Update(uint32(index)+1, crc32.MakeTable(crc32.Castagnoli), record)
+}
+
+// Save replaces the entry in s, atomically.
+func (s Slot) Save(records [][]byte) {
+	if !s.Enabled() || os.MkdirAll(s.dir, 0o700) != nil {
+		return
+	}
+	file, err := os.CreateTemp(s.dir, "new-*"+suffix)
+	if err != nil {
+		return
+	}
+	defer os.Remove(file.Name())
+
+	head := binary.LittleEndian.AppendUint32(append([]byte(magic), s.key[:]...), uint32(len(records)))
+	var end uint64
+	for i, record := range records {
+		end += uint64(len(record))
+		head = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(head, end), checksum(i, record))
+	}
+	out := bufio.NewWriterSize(file, 1<<20)
+	for _, part := range append([][]byte{head}, records...) {
+		_, _ = out.Write(part) // an error sticks until Flush
+	}
+	if flushed, closed := out.Flush(), file.Close(); flushed == nil && closed == nil && os.Rename(file.Name(), s.path()) == nil {
+		evict(s.dir, maxTotalSize, time.Now().Add(-maxAge))
+	}
+}

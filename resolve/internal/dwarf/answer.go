@@ -1,0 +1,54 @@
+package dwarf
+
+import (
+	"cmp"
+
+	"btfilt/resolve/internal/source"
+)
+
+// answerFromUnit fills in the chains of a group, as far as damage allows.
+func (d *Data) answerFromUnit(g *group) error {
+	u, err := d.file.unit(g.offset)
+	if err != nil {
+		return err
+	}
+	full, splitErr := d.withEntries(u)
+	functions, walkErr := findFunctions(full, d.text, g.addresses)
+	namer := newNamer(full)
+	declLines := make([]uint32, len(g.addresses))
+	for i := range g.addresses {
+		if outer, ok := functions.outermost(i); ok {
+			declLines[i] = namer.of(outer.entry).declLine
+		}
+	}
+	table, tableErr := u.lineTable()
+	rows, rowsErr := table.find(d.text, g.addresses, declLines)
+
+	// One allocation holds every chain.
+	chains := make([]source.Location, 0, functions.totalDepth()+len(rows))
+	for i, q := range g.queries {
+		start, at := len(chains), rows[i]
+		for f := range functions.chain(i) {
+			name := namer.of(f.entry)
+			chains = append(chains, table.locate(name.text, at))
+			at, q.Plain = f.calledFrom, name.plain
+		}
+		if len(chains) == start && at.line != 0 {
+			chains = append(chains, table.locate("", at))
+		}
+		q.Chain = chains[start:len(chains):len(chains)]
+	}
+	return cmp.Or(splitErr, walkErr, tableErr, rowsErr, namer.err, table.pathErr)
+}
+
+// answerFromLineTable gives each query of a group a line and no function.
+func (d *Data) answerFromLineTable(g *group) error {
+	table, tableErr := d.orphan().lineTableAt(g.offset)
+	rows, rowsErr := table.find(d.text, g.addresses, make([]uint32, len(g.addresses)))
+	for i, q := range g.queries {
+		if rows[i].line != 0 {
+			q.Chain = []source.Location{table.locate("", rows[i])}
+		}
+	}
+	return cmp.Or(tableErr, rowsErr)
+}

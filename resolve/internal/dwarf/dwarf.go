@@ -1,0 +1,177 @@
+// Package dwarf finds the function, inline chain, file and line of addresses in
+// DWARF 2 to 5. It takes sections and knows nothing of the file around them.
+//
+// It answers a whole batch in one pass: addresses are assigned to units, and
+// each unit that was hit is walked once, on all cores. No tree or line table is
+// built. debug/dwarf allocates for every entry, which makes it dozens of times
+// slower on large programs, and cannot read split DWARF or dwz.
+package dwarf
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/section"
+	"btfilt/resolve/internal/source"
+)
+
+// Sections are the debug sections of one file. Absent ones are empty.
+type Sections struct {
+	Info, Abbrev, Line, Str, LineStr, StrOffsets section.Section
+	Addr, Ranges, RngLists, Aranges, CUIndex     section.Section
+	BigEndian                                    bool
+}
+
+// Companions finds the other files that debug info refers to. Its methods are
+// called concurrently.
+type Companions interface {
+	// Supplement returns the file that dwz moved shared entries to.
+	Supplement() (*Sections, error)
+	// Split yields the packages and .dwo files that may hold a split unit.
+	Split(compDir, name string) iter.Seq[*Sections]
+}
+
+// Data is the debug info of one object.
+type Data struct {
+	*Sections
+	file       *file
+	text       source.Ranges
+	companions Companions
+	slot       cache.Slot
+
+	listed, unlisted func() (index, error)
+	lineTables       func() (index, error)
+	splits           memo[*unit, *unit]
+}
+
+// New prepares to read sections that describe the code in text. It reads nothing yet.
+func New(sections *Sections, text source.Ranges, companions Companions, slot cache.Slot) *Data {
+	d := &Data{Sections: sections, text: text, companions: companions}
+	if sections.Info.Compressed() && sections.Info.Size() >= minCachedInfoSize {
+		d.slot = slot
+	}
+	d.file = newFile(sections, sync.OnceValues(func() (*file, error) {
+		supplement, err := companions.Supplement()
+		if err != nil {
+			return nil, err
+		}
+		return newFile(supplement, noSupplement), nil
+	}))
+	aranges := sync.OnceValues(d.readAranges)
+	d.listed = func() (index, error) {
+		spans, _ := aranges()
+		return spans, nil
+	}
+	d.unlisted = sync.OnceValues(func() (index, error) {
+		_, listed := aranges()
+		return d.indexUnlisted(listed)
+	})
+	d.lineTables = sync.OnceValues(func() (index, error) { return d.indexLineTables(), nil })
+	return d
+}
+
+// Answer implements [source.Source]. Damage costs only the addresses it touches.
+func (d *Data) Answer(queries []source.Query) error {
+	defer d.prefetch(len(queries))()
+	open := make([]*source.Query, len(queries))
+	for i := range queries {
+		open[i] = &queries[i]
+	}
+	open, listedErr := d.answerBy(d.listed, open, d.answerFromUnit)
+	open, unlistedErr := d.answerBy(d.unlisted, open, d.answerFromUnit)
+	err := cmp.Or(listedErr, unlistedErr)
+	if err != nil || !d.Info.Exists() {
+		_, _ = d.answerBy(d.lineTables, open, d.answerFromLineTable) // the first damage is the one to report
+	}
+	return err
+}
+
+// prefetch inflates the other sections beside .debug_info, until stop is called.
+func (d *Data) prefetch(queries int) (stop func()) {
+	const dense = 2000 // addresses that touch nearly every chunk
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, s := range []*section.Section{&d.Abbrev, &d.RngLists, &d.Ranges, &d.StrOffsets, &d.Addr, &d.Line, &d.Str} {
+		if s.Compressed() {
+			running.Go(func() {
+				// A failure shows again when the section is read.
+				_ = mapped.Guard(func() error { s.Prefetch(ctx); return nil })
+			})
+		}
+		if queries >= dense {
+			s.KeepAll()
+		}
+	}
+	if queries >= dense {
+		d.Info.KeepAll()
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// answerBy hands queries to whatever an index says describes them, and returns
+// those still unanswered.
+func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer func(*group) error) ([]*source.Query, error) {
+	const maxClaimants = 4
+	if len(open) == 0 {
+		return nil, nil
+	}
+	spans, indexErr := load()
+	var firstErr error
+	tried := map[*source.Query]uint64{}
+	for round := 0; round < maxClaimants && len(open) > 0; round++ {
+		groups := spans.assign(open, tried)
+		if len(groups) == 0 {
+			break
+		}
+		firstErr = cmp.Or(firstErr, answerAll(groups, answer))
+		for _, g := range groups {
+			for _, q := range g.queries {
+				if len(q.Chain) == 0 {
+					tried[q] = g.offset
+				}
+			}
+		}
+		open = slices.DeleteFunc(open, func(q *source.Query) bool { return len(q.Chain) > 0 })
+	}
+	if indexErr != nil && len(open) > 0 {
+		markDamaged(open)
+		firstErr = cmp.Or(firstErr, indexErr)
+	}
+	return open, firstErr
+}
+
+// answerAll returns the error of the first group that has one, whichever ran first.
+func answerAll(groups []*group, answer func(*group) error) error {
+	errs := make([]error, len(groups))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, g := range groups {
+		workers.Go(func() error {
+			if errs[i] = mapped.Guard(func() error { return answer(g) }); errs[i] != nil {
+				markDamaged(g.queries)
+			}
+			return errs[i]
+		})
+	}
+	if workers.Wait() == nil {
+		return nil
+	}
+	return cmp.Or(errs...)
+}
+
+func markDamaged(queries []*source.Query) {
+	for _, q := range queries {
+		q.Damaged = true
+	}
+}

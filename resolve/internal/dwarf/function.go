@@ -1,0 +1,181 @@
+package dwarf
+
+import (
+	"errors"
+	"iter"
+
+	"btfilt/resolve/internal/source"
+)
+
+// maxDepth bounds the nesting of entries, and so the length of an inline chain.
+const maxDepth = 4096
+
+var errTooDeep = errors.New("entries are nested too deeply")
+
+// A function is a subprogram or an inlined call that holds a wanted address.
+type function struct {
+	entry      uint64   // offset in the unit
+	caller     link     // none for a subprogram
+	outermost  link     // the subprogram
+	depth      int32    // 1 for a subprogram
+	calledFrom position // where the caller made this call
+}
+
+// A link is an index into functions.all, whose first element stands for none.
+type link int32
+
+const none link = 0
+
+// functions holds the inline chain of each address of a group.
+type functions struct {
+	all       []function
+	innermost []link
+}
+
+func (fs *functions) chain(i int) iter.Seq[*function] {
+	return func(yield func(*function) bool) {
+		for at := fs.innermost[i]; at != none && yield(&fs.all[at]); {
+			at = fs.all[at].caller
+		}
+	}
+}
+
+func (fs *functions) outermost(i int) (*function, bool) {
+	outer := fs.all[fs.innermost[i]].outermost
+	return &fs.all[outer], outer != none
+}
+
+func (fs *functions) totalDepth() (total int) {
+	for _, at := range fs.innermost {
+		total += int(fs.all[at].depth)
+	}
+	return total
+}
+
+// A walk matches the entries of one unit against sorted addresses.
+type walk struct {
+	functions
+	unit      *unit
+	addresses []source.Address
+	missing   int // addresses with no function yet
+	ranges    rangeReader
+	entry     entry
+}
+
+// findFunctions returns what it found even if it met damage.
+func findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
+	w := walk{unit: u, addresses: addresses, missing: len(addresses), ranges: rangeReader{text: text}}
+	w.all, w.innermost = make([]function, 1, 1+2*len(addresses)), make([]link, len(addresses))
+	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
+	// can lie inside types and other functions, so a second walk may be needed.
+	leapt, err := w.run(true)
+	if err == nil && leapt && w.missing > 0 {
+		_, err = w.run(false)
+	}
+	return w.functions, u.damage(err)
+}
+
+// run walks the unit, and reports whether it passed over any subtree.
+func (w *walk) run(mayLeap bool) (leapt bool, err error) {
+	u := w.unit
+	c, abbrevs := u.cursorAt(u.rootOffset)
+	inside := none     // the matched function whose children are being read
+	var parents []link // the value of inside around each open entry
+	for !c.done() && (w.missing > 0 || inside != none) {
+		start := c.at
+		a := abbrevs.next(&c)
+		if a == nil {
+			if last := len(parents) - 1; last >= 0 && c.err == nil {
+				inside, parents = parents[last], parents[:last]
+			}
+			continue
+		}
+
+		below := none
+		switch {
+		case (a.tag == tagSubprogram || a.tag == tagInlined && inside != none) && a.hasCode():
+			u.read(&c, a, &w.entry)
+			below = w.match(&c, uint64(start), inside)
+			if next := w.entry.sibling(); below == none && mayLeap && next >= uint64(c.at) {
+				c.seek(next)
+				leapt = true
+				continue
+			}
+		case !a.hasChildren:
+			u.skip(&c, a)
+		case inside != none && (a.tag == tagBlock || a.tag == tagTryBlock || a.tag == tagCatchBlock):
+			u.skip(&c, a)
+			below = inside
+		case mayLeap && len(parents) > 0 && a.tag != tagNamespace && a.tag != tagModule && u.leap(&c, a):
+			leapt = true
+			continue
+		default:
+			u.skip(&c, a)
+		}
+		if a.hasChildren && c.err == nil {
+			if len(parents) == maxDepth {
+				c.fail(errTooDeep)
+			}
+			parents, inside = append(parents, inside), below
+		}
+	}
+	if c.err != nil {
+		w.forget(append(parents, inside))
+	}
+	return leapt, c.err
+}
+
+// match records the entry just read as the innermost function of the addresses
+// it covers, and returns it if there are any.
+func (w *walk) match(c *cursor, offset uint64, caller link) link {
+	e := &w.entry
+	ranges, err := w.ranges.of(w.unit, e)
+	if err != nil {
+		c.fail(err)
+	}
+	if c.err != nil {
+		return none
+	}
+	self := link(len(w.all))
+	// A subprogram takes addresses that have no function yet, and an inlined
+	// call those of its own subprogram.
+	owner, outermost := none, self
+	if e.tag == tagSubprogram {
+		caller = none
+	} else {
+		owner, outermost = w.all[caller].outermost, w.all[caller].outermost
+	}
+	matched := false
+	for _, r := range ranges {
+		for i, to := within(w.addresses, r); i < to; i++ {
+			if w.innermost[i] != self && w.all[w.innermost[i]].outermost == owner {
+				if w.innermost[i] == none {
+					w.missing--
+				}
+				w.innermost[i], matched = self, true
+			}
+		}
+	}
+	if !matched {
+		return none
+	}
+	w.all = append(w.all, function{
+		entry: offset, caller: caller, outermost: outermost, depth: w.all[caller].depth + 1,
+		calledFrom: position{uint32(e.get(atCallFile).number), uint32(e.get(atCallLine).number), uint32(e.get(atCallColumn).number)},
+	})
+	return self
+}
+
+// forget drops the chains of functions that were not read to their end: the
+// line could belong to an inlined call that was never seen.
+func (w *walk) forget(unfinished []link) {
+	dropped := map[link]bool{}
+	for _, f := range unfinished {
+		dropped[w.all[f].outermost] = true
+	}
+	for i, at := range w.innermost {
+		if dropped[w.all[at].outermost] {
+			w.innermost[i] = none
+		}
+	}
+}

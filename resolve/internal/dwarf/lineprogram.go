@@ -1,0 +1,169 @@
+package dwarf
+
+import (
+	"slices"
+
+	"btfilt/resolve/internal/source"
+)
+
+// Opcodes of the line program.
+const (
+	opExtended       = 0
+	opCopy           = 1
+	opAdvancePC      = 2
+	opAdvanceLine    = 3
+	opSetFile        = 4
+	opSetColumn      = 5
+	opNegateStmt     = 6
+	opConstAddPC     = 8
+	opFixedAdvancePC = 9
+
+	opEndSequence = 1 // extended
+	opSetAddress  = 2 // extended
+)
+
+const nowhere = ^source.Address(0)
+
+// A stretch is the code from one row of a line table to the next.
+type stretch struct {
+	source.Range
+	position
+	firstLine uint32 // of its sequence
+}
+
+// find returns the position of each sorted address, or zero where there is none.
+//
+// When a linker folds identical functions, several sequences cover an address.
+// The one that starts nearest to declLines[i], where the function chosen for
+// that address is declared, is that function's.
+func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLines []uint32) ([]position, error) {
+	found, distances := make([]position, len(addresses)), make([]uint32, len(addresses))
+	wanted := func(from source.Address) source.Address {
+		if i, _ := slices.BinarySearch(addresses, from); i < len(addresses) {
+			return addresses[i]
+		}
+		return nowhere
+	}
+	err := t.run(text, wanted, func(s stretch) {
+		for i, to := within(addresses, s.Range); i < to; i++ {
+			distance := 1 + max(s.firstLine, declLines[i]) - min(s.firstLine, declLines[i])
+			if distances[i] == 0 || declLines[i] != 0 && distance < distances[i] {
+				found[i], distances[i] = s.position, distance
+			}
+		}
+	})
+	return found, err
+}
+
+// sequences reports the code that the table covers.
+func (t *lineTable) sequences(text source.Ranges, report func(source.Range)) error {
+	var open source.Range
+	flush := func() {
+		if open.Start < open.End {
+			report(open)
+		}
+	}
+	defer flush()
+	return t.run(text, func(from source.Address) source.Address { return from }, func(s stretch) {
+		if s.Start != open.End {
+			flush()
+			open.Start = s.Start
+		}
+		open.End = s.End
+	})
+}
+
+// run executes the line program. It calls visit for each stretch that holds an
+// address of interest; wanted returns the first such address from a given one on.
+// Sequences that start outside text were discarded by the linker.
+func (t *lineTable) run(text source.Ranges, wanted func(from source.Address) source.Address, visit func(stretch)) error {
+	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
+	var steps [256]struct {
+		address uint16
+		line    int16
+	}
+	for op := int(t.opcodeBase); op < len(steps) && !c.done(); op++ {
+		n := uint8(op) - t.opcodeBase
+		steps[op].address = uint16(n/t.lineRange) * uint16(t.minInstruction)
+		steps[op].line = int16(t.lineBase) + int16(n%t.lineRange)
+	}
+
+	var (
+		address source.Address
+		at      = position{file: 1, line: 1}
+		last    stretch // starts at the previous row
+		next    source.Address
+		started bool
+	)
+	for !c.done() {
+		op, ends := c.byte(), false
+		switch {
+		case op >= t.opcodeBase:
+			address += source.Address(steps[op].address)
+			at.line += uint32(steps[op].line)
+		case op == opCopy:
+		case op == opSetColumn:
+			at.column = uint32(c.uleb())
+			continue
+		case op == opNegateStmt:
+			continue
+		case op == opAdvanceLine:
+			at.line += uint32(c.sleb())
+			continue
+		case op == opSetFile:
+			at.file = uint32(c.uleb())
+			continue
+		case op == opConstAddPC:
+			address += source.Address(steps[255].address)
+			continue
+		case op == opAdvancePC:
+			address += source.Address(c.uleb() * uint64(t.minInstruction))
+			continue
+		case op == opFixedAdvancePC:
+			address += source.Address(c.uint(2))
+			continue
+		case op == opExtended:
+			if ends = runExtended(&c, &address); !ends {
+				continue
+			}
+		default:
+			for range t.operandCounts[op-1] {
+				c.uleb()
+			}
+			continue
+		}
+
+		// The opcode made a row.
+		switch {
+		case !started:
+			started, next, last.firstLine = true, nowhere, at.line
+			if text.Contains(address) {
+				next = wanted(address)
+			}
+		case address > next:
+			last.End = address
+			visit(last)
+			next = wanted(address)
+		}
+		last.Start, last.position = address, at
+		if ends {
+			address, at, started = 0, position{file: 1, line: 1}, false
+		}
+	}
+	return damage(&t.unit.Line, t.offset, c.err)
+}
+
+// runExtended executes an extended opcode and reports whether it ends a sequence.
+func runExtended(c *cursor, address *source.Address) bool {
+	length := c.uleb()
+	if length == 0 {
+		return false
+	}
+	op := c.byte()
+	if op == opSetAddress && length <= 9 {
+		*address = source.Address(c.uint(uint8(length - 1)))
+	} else {
+		c.skip(length - 1)
+	}
+	return op == opEndSequence
+}

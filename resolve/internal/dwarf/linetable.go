@@ -1,0 +1,195 @@
+package dwarf
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strings"
+
+	"btfilt/resolve/internal/source"
+)
+
+// A position is a place in the source, with its file still an index.
+type position struct{ file, line, column uint32 }
+
+// A lineTable is the header of a line program. One that failed to load has no
+// program and no files.
+type lineTable struct {
+	unit *unit
+	encoding
+	offset, size uint64
+	data         []byte
+	program      int // offset in data
+
+	minInstruction, lineRange, opcodeBase uint8
+	lineBase                              int8
+	operandCounts                         []byte
+
+	// Both are numbered as in DWARF 5, where directory 0 is the unit's own.
+	directories, files []pathEntry
+	pathErr            error
+}
+
+type pathEntry struct {
+	name      value
+	directory uint64
+	full      string // once it has been asked for
+}
+
+func (u *unit) lineTable() (*lineTable, error) {
+	if !u.root.fields.has(atStmtList) {
+		return &lineTable{unit: u}, nil
+	}
+	return u.lineTableAt(u.root.get(atStmtList).number)
+}
+
+func (u *unit) lineTableAt(offset uint64) (*lineTable, error) {
+	var size uint64
+	if err := u.decode(&u.Line, offset, func(c *cursor) { size, _ = tableSize(c, u.Line.Size()-offset) }); err != nil {
+		return &lineTable{unit: u}, err
+	}
+	data, err := u.Line.Read(offset, size)
+	if err != nil {
+		return &lineTable{unit: u}, err
+	}
+	t := &lineTable{unit: u, offset: offset, size: size, data: data}
+	c := cursor{data: data, bigEndian: u.BigEndian}
+	if t.readHeader(&c); c.err != nil {
+		return &lineTable{unit: u, size: size}, damage(&u.Line, offset, c.err)
+	}
+	return t, nil
+}
+
+func (t *lineTable) readHeader(c *cursor) {
+	_, t.offsetSize = c.length()
+	t.version, t.addressSize = uint8(min(c.uint(2), 0xff)), 8
+	if t.version >= 5 {
+		t.addressSize = c.byte()
+		c.byte() // segment selector size
+	}
+	if err := t.check(); err != nil {
+		c.fail(err)
+	}
+	headerLength := c.uint(t.offsetSize)
+	program := *c
+	program.skip(headerLength)
+
+	t.minInstruction = c.byte()
+	if t.version >= 4 {
+		c.byte() // operations per instruction, for VLIW machines
+	}
+	c.byte() // default_is_stmt
+	t.lineBase, t.lineRange, t.opcodeBase = int8(c.byte()), c.byte(), c.byte()
+	if t.lineRange == 0 || t.opcodeBase == 0 || program.err != nil {
+		c.fail(errors.New("impossible line table header"))
+		return
+	}
+	counts := c.at
+	c.skip(uint64(t.opcodeBase) - 1)
+	t.operandCounts, t.program = c.data[counts:c.at], program.at
+
+	if t.version >= 5 {
+		t.directories = t.readPaths5(c)
+		t.files = t.readPaths5(c)
+	} else {
+		t.directories = readPaths(c, false)
+		t.files = readPaths(c, true)
+	}
+}
+
+// readPaths reads a list from before DWARF 5, whose numbers start at 1.
+func readPaths(c *cursor, files bool) []pathEntry {
+	entries := make([]pathEntry, 1)
+	for {
+		e := pathEntry{name: value{formString, uint64(c.at)}}
+		if len(c.text()) == 0 {
+			return entries
+		}
+		if files {
+			e.directory, _, _ = c.uleb(), c.uleb(), c.uleb() // then time and size
+		}
+		entries = append(entries, e)
+	}
+}
+
+func (t *lineTable) readPaths5(c *cursor) []pathEntry {
+	const contentPath, contentDirectory = 1, 2
+	type column struct {
+		content uint64
+		form    form
+	}
+	columns := make([]column, c.byte())
+	for i := range columns {
+		columns[i] = column{c.uleb(), form(c.uleb())}
+	}
+	count := c.uleb()
+	if count > uint64(max(0, t.program-c.at)) {
+		c.fail(errors.New("impossible number of files"))
+		return nil
+	}
+	entries := make([]pathEntry, count)
+	for i := 0; i < len(entries) && c.err == nil; i++ {
+		for _, col := range columns {
+			v := value{form: col.form}
+			if size := t.sizeOf(col.form); size == variable {
+				v = t.variableValue(c, col.form)
+			} else {
+				v.number = c.uint(size)
+			}
+			switch col.content {
+			case contentPath:
+				entries[i].name = v
+			case contentDirectory:
+				entries[i].directory = v.number
+			}
+		}
+	}
+	return entries
+}
+
+// locate spells out a position. Line 0 means that there is none.
+func (t *lineTable) locate(function string, at position) source.Location {
+	if at.line == 0 || uint64(at.file) >= uint64(len(t.files)) {
+		return source.Location{Function: function}
+	}
+	file := &t.files[at.file]
+	if file.full == "" {
+		if name := t.text(file.name, t.data); name != "" {
+			file.full = path.Clean(join(t.directory(file.directory), name))
+		}
+	}
+	if file.full == "" {
+		return source.Location{Function: function}
+	}
+	return source.Location{Function: function, File: file.full, Line: at.line, Column: at.column}
+}
+
+func (t *lineTable) directory(i uint64) string {
+	if i >= uint64(len(t.directories)) {
+		return ""
+	}
+	dir := &t.directories[i]
+	if dir.full == "" {
+		if dir.full = t.text(dir.name, t.data); i > 0 {
+			dir.full = join(t.directory(0), dir.full)
+		} else if dir.full == "" {
+			dir.full = t.text(t.unit.root.get(atCompDir), t.unit.rootData)
+		}
+	}
+	return dir.full
+}
+
+func (t *lineTable) text(v value, data []byte) string {
+	text, err := t.unit.text(v, data)
+	t.pathErr = cmp.Or(t.pathErr, err)
+	return text
+}
+
+// join treats paths as the machine that compiled did, which may have run Windows.
+func join(dir, name string) string {
+	if dir == "" || strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\\`) ||
+		len(name) > 2 && name[1] == ':' && (name[2] == '\\' || name[2] == '/') {
+		return name
+	}
+	return dir + "/" + name
+}

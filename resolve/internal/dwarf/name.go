@@ -1,0 +1,202 @@
+package dwarf
+
+import (
+	"cmp"
+	"errors"
+	"sort"
+	"strings"
+)
+
+// maxHops bounds a chain of references, which hostile input can make a cycle.
+const maxHops = 16
+
+var errCycle = errors.New("references form a cycle")
+
+type name struct {
+	text     string
+	plain    bool // text is no linkage name, though the language has them
+	declLine uint32
+}
+
+// A namer names the functions of one unit. A name it cannot read is empty.
+type namer struct {
+	unit  *unit
+	known map[ref]name
+	err   error
+}
+
+func newNamer(u *unit) *namer { return &namer{unit: u, known: map[ref]name{}} }
+
+func (n *namer) of(offset uint64) name {
+	found, err := n.name(ref{n.unit, offset})
+	n.err = cmp.Or(n.err, n.unit.damage(err))
+	return found
+}
+
+// A declaration is what an entry and those it refers to say of its name.
+type declaration struct {
+	at            ref // the entry that lies in the right scope
+	tag           tag
+	name, linkage string
+	line          uint32
+}
+
+func (n *namer) name(r ref) (name, error) {
+	// An inlined call holds no name itself, and many share one origin.
+	var e entry
+	if _, err := r.read(&e); err != nil {
+		return name{}, err
+	}
+	if e.tag == tagInlined && e.fields.has(atOrigin) {
+		var err error
+		if r, err = r.unit.reference(e.get(atOrigin)); err != nil {
+			return name{}, err
+		}
+	}
+	if found, ok := n.known[r]; ok {
+		return found, nil
+	}
+
+	d, err := declare(r, true)
+	found := name{text: cmp.Or(d.linkage, d.name), declLine: d.line}
+	if err == nil && d.linkage == "" && d.name != "" && (n.unit.mangles() || d.at.unit.mangles()) {
+		found.plain = true
+		found.text, err = qualified(d, maxHops)
+	}
+	n.known[r] = found
+	return found, err
+}
+
+func (u *unit) mangles() bool { return mangles(u.root.get(atLanguage).number) }
+
+// read decodes the entry and returns the data that its strings point into.
+func (r ref) read(into *entry) ([]byte, error) {
+	c, abbrevs := r.unit.cursorAt(r.offset)
+	a := abbrevs.next(&c)
+	if a == nil {
+		return nil, cmp.Or(c.err, errors.New("a reference leads to no entry"))
+	}
+	r.unit.read(&c, a, into)
+	return c.data, c.err
+}
+
+// declare follows an entry's origins. If a linkage name is wanted it stops at one.
+func declare(r ref, wantLinkage bool) (d declaration, err error) {
+	var e entry
+	for hops := 0; r.unit != nil; hops++ {
+		if hops == maxHops {
+			return d, errCycle
+		}
+		data, err := r.read(&e)
+		if err != nil {
+			return d, err
+		}
+		d.at, d.tag, d.line = r, e.tag, cmp.Or(d.line, uint32(e.get(atDeclLine).number))
+		if wantLinkage && e.fields.has(atLinkageName) {
+			d.linkage, err = r.unit.text(e.get(atLinkageName), data)
+			return d, err
+		}
+		if d.name == "" {
+			if d.name, err = r.unit.text(e.get(atName), data); err != nil {
+				return d, err
+			}
+		}
+		if r, err = r.unit.reference(e.get(atOrigin)); err != nil {
+			return d, err
+		}
+	}
+	return d, nil
+}
+
+// qualified spells a name with its enclosing scopes, as a demangler would. gcc
+// gives no linkage name to functions that other units cannot call.
+func qualified(d declaration, hops int) (string, error) {
+	own := d.name
+	switch {
+	case own == "" && d.tag == tagNamespace:
+		own = "(anonymous namespace)"
+	case own == "" || strings.HasPrefix(own, "<lambda"):
+		own = "{unnamed type}"
+	}
+	parent, err := d.at.parent()
+	if err != nil || parent.unit == nil || hops == 0 {
+		return own, err
+	}
+	outer, err := declare(parent, false)
+	if err != nil {
+		return own, err
+	}
+	prefix, err := qualified(outer, hops-1)
+	if closure, unnamed := strings.CutSuffix(prefix, "{unnamed type}"); unnamed && strings.HasPrefix(own, "operator()") {
+		prefix = closure + "{lambda}"
+	}
+	return prefix + "::" + own, err
+}
+
+// A scope is an entry with children, and the offset where they end.
+type scope struct {
+	start, end uint32
+	tag        tag
+}
+
+// parent returns the nearest namespace, type or function around an entry.
+// Entries do not link upward, so it descends from the root.
+func (r ref) parent() (parent ref, err error) {
+	u := r.unit
+	for at, depth := u.rootOffset, 0; depth < maxHops*4; depth++ {
+		inner, err := u.scopes.get(at, func() ([]scope, error) { return u.scopesIn(at) })
+		i := sort.Search(len(inner), func(i int) bool { return uint64(inner[i].end) > r.offset })
+		if i == len(inner) || uint64(inner[i].start) >= r.offset {
+			return parent, err
+		}
+		if at = uint64(inner[i].start); inner[i].tag != tagBlock {
+			parent = ref{u, at}
+		}
+	}
+	return parent, nil
+}
+
+func (t tag) isScope() bool {
+	switch t {
+	case tagNamespace, tagClass, tagStruct, tagUnion, tagEnum, tagSubprogram, tagInlined, tagBlock:
+		return true
+	}
+	return false
+}
+
+// scopesIn lists the scopes directly inside the entry at offset.
+func (u *unit) scopesIn(offset uint64) (scopes []scope, err error) {
+	c, abbrevs := u.cursorAt(offset)
+	if a := abbrevs.next(&c); a != nil {
+		u.skip(&c, a)
+	}
+	for {
+		start := c.at
+		a := abbrevs.next(&c)
+		if a == nil {
+			return scopes, c.err
+		}
+		u.skipTree(&c, abbrevs, a)
+		if a.hasChildren && a.tag.isScope() {
+			scopes = append(scopes, scope{uint32(start), uint32(c.at), a.tag})
+		}
+	}
+}
+
+// skipTree passes over the entry whose code was just read, and its children.
+func (u *unit) skipTree(c *cursor, abbrevs *abbrevTable, a *abbrev) {
+	for depth := 0; ; a = abbrevs.next(c) {
+		switch {
+		case a == nil:
+			depth--
+		case !a.hasChildren:
+			u.skip(c, a)
+		case !u.leap(c, a):
+			u.skip(c, a)
+			depth++
+		}
+		if depth == 0 || c.err != nil {
+			return
+		}
+	}
+}

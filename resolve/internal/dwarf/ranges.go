@@ -1,0 +1,131 @@
+package dwarf
+
+import (
+	"fmt"
+
+	"btfilt/resolve/internal/source"
+)
+
+// A rangeReader lists the code that entries cover.
+//
+// A linker that discards a function keeps its debug info, with a dummy address
+// near zero that can overlap real code. Such ranges never start inside code, so
+// only ranges that do are kept.
+type rangeReader struct {
+	text   source.Ranges
+	ranges []source.Range
+}
+
+func (r *rangeReader) add(start, end source.Address) {
+	if start < end && r.text.Contains(start) {
+		r.ranges = append(r.ranges, source.Range{Start: start, End: end})
+	}
+}
+
+func (a *abbrev) hasCode() bool { return a.fields.has(atHighPC) || a.fields.has(atRanges) }
+
+// of returns the ranges of an entry of u. They are valid until the next call.
+func (r *rangeReader) of(u *unit, e *entry) ([]source.Range, error) {
+	r.ranges = r.ranges[:0]
+	var err error
+	switch list := e.get(atRanges); {
+	case !e.fields.has(atRanges):
+		err = r.readPair(u, e.get(atLowPC), e.get(atHighPC))
+	case u.version < 5:
+		err = u.decode(&u.Ranges, u.rangesBase+list.number, func(c *cursor) { r.readList(u, c) })
+	default:
+		if list.form == formRnglistx {
+			list.number, err = u.uintAt(&u.RngLists, u.rngListsBase+list.number*uint64(u.offsetSize), u.offsetSize)
+			list.number += u.rngListsBase
+		}
+		if err == nil {
+			err = u.decode(&u.RngLists, list.number, func(c *cursor) { r.readList5(u, c) })
+		}
+	}
+	return r.ranges, err
+}
+
+func (r *rangeReader) readPair(u *unit, low, high value) error {
+	start, err := u.address(low)
+	if err != nil {
+		return err
+	}
+	end, err := u.address(high)
+	if !high.isAddress() {
+		end += start
+	}
+	r.add(start, end)
+	return err
+}
+
+// readList reads a list in .debug_ranges.
+func (r *rangeReader) readList(u *unit, c *cursor) {
+	r.ranges = r.ranges[:0]
+	base, live := u.base, true
+	for {
+		start, end := source.Address(c.uint(u.addressSize)), source.Address(c.uint(u.addressSize))
+		switch {
+		case start == 0 && end == 0:
+			return
+		case start == 1<<(8*u.addressSize)-1:
+			// A base of 0 makes what follows absolute; a discarded one is 1.
+			base, live = end, end == 0 || r.text.Contains(end)
+		case live:
+			r.add(base+start, base+end)
+		}
+	}
+}
+
+// readList5 reads a list in .debug_rnglists.
+func (r *rangeReader) readList5(u *unit, c *cursor) {
+	const (
+		endOfList = iota
+		baseAddressx
+		startxEndx
+		startxLength
+		offsetPair
+		baseAddress
+		startEnd
+		startLength
+	)
+	direct := func() source.Address { return source.Address(c.uint(u.addressSize)) }
+	offset := func() source.Address { return source.Address(c.uleb()) }
+	indexed := func() source.Address {
+		a, err := u.indexedAddress(c.uleb())
+		if err != nil {
+			c.fail(err)
+		}
+		return a
+	}
+
+	r.ranges = r.ranges[:0]
+	base, live := u.base, true
+	for {
+		switch kind := c.byte(); kind {
+		case endOfList:
+			return
+		case baseAddressx:
+			base = indexed()
+			live = r.text.Contains(base)
+		case baseAddress:
+			base = direct()
+			live = r.text.Contains(base)
+		case offsetPair:
+			if start, end := offset(), offset(); live {
+				r.add(base+start, base+end)
+			}
+		case startxEndx:
+			r.add(indexed(), indexed())
+		case startEnd:
+			r.add(direct(), direct())
+		case startxLength:
+			start := indexed()
+			r.add(start, start+offset())
+		case startLength:
+			start := direct()
+			r.add(start, start+offset())
+		default:
+			c.fail(fmt.Errorf("unknown range list entry %#x", kind))
+		}
+	}
+}

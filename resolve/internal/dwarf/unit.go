@@ -1,0 +1,189 @@
+package dwarf
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"sync"
+
+	"btfilt/resolve/internal/source"
+)
+
+// A file is one set of sections: the object's, a supplement's or a split unit's.
+type file struct {
+	*Sections
+	supplement func() (*file, error)
+	// starts returns the offset of every unit up to the first unreadable one.
+	starts  func() ([]uint64, error)
+	units   memo[uint64, *unit]
+	abbrevs memo[abbrevKey, *abbrevTable]
+}
+
+type abbrevKey struct {
+	offset uint64
+	encoding
+}
+
+func newFile(s *Sections, supplement func() (*file, error)) *file {
+	f := &file{Sections: s, supplement: supplement}
+	f.starts = sync.OnceValues(func() (starts []uint64, err error) {
+		for offset := uint64(0); offset < s.Info.Size(); {
+			var size uint64
+			if err := s.decode(&s.Info, offset, func(c *cursor) { size, _ = tableSize(c, s.Info.Size()-offset) }); err != nil {
+				return starts, err
+			}
+			if size > 4 { // else padding
+				starts = append(starts, offset)
+			}
+			offset += size
+		}
+		_, err = s.Info.Read(0, 0) // a broken section has no size
+		return starts, err
+	})
+	return f
+}
+
+// tableSize reads a table's length and returns its whole size, which must fit in room.
+func tableSize(c *cursor, room uint64) (size uint64, offsetSize uint8) {
+	start := c.at
+	length, offsetSize := c.length()
+	if size = length + uint64(c.at-start); length > room || size > room {
+		c.fail(fmt.Errorf("length %#x runs past the end of the section", length))
+	}
+	return size, offsetSize
+}
+
+// refAt returns the entry at an offset in the file's .debug_info.
+func (f *file) refAt(offset uint64) (ref, error) {
+	starts, err := f.starts()
+	i := sort.Search(len(starts), func(i int) bool { return starts[i] > offset })
+	if i == 0 {
+		return ref{}, errors.Join(err, damage(&f.Info, offset, errors.New("a reference leads to no unit")))
+	}
+	u, err := f.unit(starts[i-1])
+	if err != nil {
+		return ref{}, err
+	}
+	return ref{u, offset - u.offset}, nil
+}
+
+// A unit is a header and a root entry. The rest is loaded when it is needed.
+type unit struct {
+	*Sections
+	encoding
+	file         *file
+	kind         unitKind
+	offset, size uint64
+	abbrevOffset uint64
+	rootOffset   uint64 // like every entry's offset, from the start of the unit
+	dwoID        uint64
+
+	root     entry
+	rootData []byte // what the root's inline strings point into
+
+	base                                               source.Address // of range lists
+	strOffsetsBase, addrBase, rngListsBase, rangesBase uint64
+
+	body   func() (body, error)
+	scopes memo[uint64, []scope]
+}
+
+// A body is what it takes to read a unit's entries.
+type body struct {
+	data []byte
+	*abbrevTable
+}
+
+func (f *file) unit(offset uint64) (*unit, error) {
+	return f.units.get(offset, func() (*unit, error) { return f.readUnit(offset) })
+}
+
+func (f *file) readUnit(offset uint64) (*unit, error) {
+	u := &unit{Sections: f.Sections, file: f, offset: offset}
+	u.body = sync.OnceValues(u.loadBody)
+	err := f.decode(&f.Info, offset, func(c *cursor) {
+		if u.readHeader(c); c.err == nil {
+			u.readRoot(c)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	u.strOffsetsBase, u.addrBase = u.root.get(atStrOffsetsBase).number, u.root.get(atAddrBase).number
+	u.rngListsBase = u.root.get(atRngListsBase).number
+	if u.version < 5 {
+		u.dwoID = u.root.get(atDWOID).number
+	}
+	u.base, err = u.address(u.root.get(atLowPC))
+	return u, err
+}
+
+func (u *unit) readHeader(c *cursor) {
+	u.size, u.offsetSize = tableSize(c, u.Info.Size()-u.offset)
+	u.version, u.kind = uint8(min(c.uint(2), 0xff)), unitCompile
+	if u.version >= 5 {
+		u.kind, u.addressSize, u.abbrevOffset = unitKind(c.byte()), c.byte(), c.uint(u.offsetSize)
+	} else {
+		u.abbrevOffset, u.addressSize = c.uint(u.offsetSize), c.byte()
+	}
+	switch u.kind {
+	case unitSkeleton, unitSplitCompile:
+		u.dwoID = c.uint(8)
+	case unitType, unitSplitType:
+		c.skip(8 + uint64(u.offsetSize))
+	}
+	if err := u.check(); err != nil {
+		c.fail(err)
+	}
+	u.rootOffset = uint64(c.at)
+}
+
+func (u *unit) readRoot(c *cursor) {
+	code := c.uleb()
+	// Indexing reads every root. Where it has to (clang and Go write no
+	// aranges) the root's shape comes first, so the rest can stay unread.
+	table, err := u.abbrevsUpTo(1)
+	if err == nil && table.lookup(code) == nil {
+		table, err = u.allAbbrevs()
+	}
+	if err != nil {
+		c.fail(err)
+	} else if a := table.lookup(code); a == nil {
+		c.fail(fmt.Errorf("unknown abbreviation %d", code))
+	} else {
+		u.read(c, a, &u.root)
+		u.rootData = c.data
+	}
+}
+
+func (u *unit) abbrevsUpTo(count int) (table *abbrevTable, err error) {
+	err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table = u.readAbbrevs(c, count) })
+	return table, err
+}
+
+func (u *unit) allAbbrevs() (*abbrevTable, error) {
+	return u.file.abbrevs.get(abbrevKey{u.abbrevOffset, u.encoding}, func() (*abbrevTable, error) { return u.abbrevsUpTo(maxAbbrevs) })
+}
+
+func (u *unit) loadBody() (body, error) {
+	table, err := u.allAbbrevs()
+	if err != nil {
+		return body{}, err
+	}
+	data, err := u.Info.Read(u.offset, u.size)
+	return body{data, table}, err
+}
+
+// cursorAt returns a cursor at an entry of the unit.
+func (u *unit) cursorAt(offset uint64) (cursor, *abbrevTable) {
+	b, err := u.body()
+	c := cursor{data: b.data, bigEndian: u.BigEndian}
+	if err != nil {
+		c.fail(err)
+		return c, new(abbrevTable)
+	}
+	c.seek(offset)
+	return c, b.abbrevTable
+}
+
+func (u *unit) damage(err error) error { return damage(&u.Info, u.offset, err) }

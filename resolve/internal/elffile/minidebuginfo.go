@@ -1,0 +1,67 @@
+package elffile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+
+	"github.com/ulikunitz/xz"
+)
+
+// maxMiniDebugInfo bounds both the inflated file and xz's dictionary.
+const maxMiniDebugInfo = 128 << 20
+
+// MiniDebugInfo returns the symbols-only file kept in .gnu_debugdata, or nil.
+func (f *File) MiniDebugInfo() (*File, error) {
+	packed := f.stored(f.Header.Section(".gnu_debugdata"))
+	if packed == nil {
+		return nil, nil
+	}
+	image, err := unxz(packed)
+	if err != nil {
+		return nil, fmt.Errorf(".gnu_debugdata does not inflate: %w", err)
+	}
+	mini, err := Parse(f.Path, image)
+	if err != nil {
+		return nil, fmt.Errorf(".gnu_debugdata: %w", err)
+	}
+	return mini, nil
+}
+
+func unxz(packed []byte) ([]byte, error) {
+	tooLarge := fmt.Errorf("it needs more than the limit of %d MiB", maxMiniDebugInfo>>20)
+	if wantsHugeDictionary(packed) {
+		return nil, tooLarge
+	}
+	r, err := xz.ReaderConfig{SingleStream: true}.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	image, err := io.ReadAll(io.LimitReader(r, maxMiniDebugInfo+1))
+	if len(image) > maxMiniDebugInfo {
+		return nil, tooLarge
+	}
+	return image, err
+}
+
+// wantsHugeDictionary reports whether any xz block header in packed asks for a
+// dictionary over the limit. The xz package would allocate up to 4 GiB unasked.
+func wantsHugeDictionary(packed []byte) bool {
+	const lzma2, sizeCodeOfLimit = 0x21, 30
+	// Headers are aligned to four bytes and end in their CRC.
+	for at := 0; at+12 <= len(packed); at += 4 {
+		end := at + int(packed[at])*4
+		if end == at || end+4 > len(packed) || packed[at+1]&0x3f != 0 ||
+			crc32.ChecksumIEEE(packed[at:end]) != binary.LittleEndian.Uint32(packed[end:]) {
+			continue
+		}
+		// The filter's one property comes last, before the padding.
+		fields := bytes.TrimRight(packed[at:end], "\x00")
+		if last := len(fields) - 1; bytes.IndexByte(fields, lzma2) >= 0 && fields[last] > sizeCodeOfLimit {
+			return true
+		}
+	}
+	return false
+}

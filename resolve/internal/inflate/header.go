@@ -1,0 +1,106 @@
+package inflate
+
+import "io"
+
+func (d *Decoder) peek() uint64 { return word(d.in, d.bit/8) >> (d.bit % 8) }
+
+func (d *Decoder) bits(n uint8) int {
+	value := d.peek() & (1<<n - 1)
+	d.bit += uint64(n)
+	return int(value)
+}
+
+func (d *Decoder) readHeader() error {
+	d.final = d.bits(1) == 1
+	err := ErrCorrupt
+	switch d.bits(2) {
+	case 0:
+		d.state, err = inStored, d.readStoredHeader()
+	case 1:
+		d.state, err = inCoded, d.useFixedCodes()
+	case 2:
+		d.state, err = inCoded, d.readCodes()
+	}
+	if d.overran() {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (d *Decoder) readStoredHeader() error {
+	d.bit = (d.bit + 7) &^ 7
+	size, check := d.bits(16), d.bits(16)
+	if size != check^0xffff {
+		return ErrCorrupt
+	}
+	d.until = d.bit/8 + uint64(size)
+	if d.until > uint64(len(d.in)) {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+
+func (d *Decoder) useFixedCodes() error {
+	var lengths [literalSymbols + distanceSymbols]uint8
+	for symbol := range lengths {
+		switch {
+		case symbol >= literalSymbols:
+			lengths[symbol] = 5
+		case symbol >= 144 && symbol < 256:
+			lengths[symbol] = 9
+		case symbol >= 256 && symbol < 280:
+			lengths[symbol] = 7
+		default:
+			lengths[symbol] = 8
+		}
+	}
+	return d.useCodes(lengths[:literalSymbols], lengths[literalSymbols:])
+}
+
+// readCodes reads a dynamic block's code lengths, which are Huffman-coded too.
+func (d *Decoder) readCodes() error {
+	literals, distances, given := d.bits(5)+257, d.bits(5)+1, d.bits(4)+4
+	if literals > 286 || distances > 30 {
+		return ErrCorrupt
+	}
+	order := [...]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+	var lengthLengths [len(order)]uint8
+	for _, symbol := range order[:given] {
+		lengthLengths[symbol] = uint8(d.bits(3))
+	}
+	var table [1 << 7]entry
+	if !build(table[:], 7, lengthLengths[:], literalEntry) {
+		return ErrCorrupt
+	}
+
+	lengths := make([]uint8, 0, literalSymbols+distanceSymbols)
+	for len(lengths) < literals+distances {
+		e := table[d.peek()%(1<<7)]
+		d.bit += uint64(e.width())
+		length, times := uint8(e.value()), 1
+		switch {
+		case e&isLiteral == 0, length == 16 && len(lengths) == 0:
+			return ErrCorrupt
+		case length == 16:
+			length, times = lengths[len(lengths)-1], 3+d.bits(2)
+		case length == 17:
+			length, times = 0, 3+d.bits(3)
+		case length == 18:
+			length, times = 0, 11+d.bits(7)
+		}
+		if len(lengths)+times > literals+distances {
+			return ErrCorrupt
+		}
+		for range times {
+			lengths = append(lengths, length)
+		}
+	}
+	return d.useCodes(lengths[:literals], lengths[literals:])
+}
+
+func (d *Decoder) useCodes(literals, distances []uint8) error {
+	if !build(d.literals[:], literalBits, literals, literalEntry) || !build(d.distances[:], distanceBits, distances, distanceEntry) {
+		return ErrCorrupt
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+// Package machine reads just enough machine code to recognise a return address
+// and a signal trampoline.
+package machine
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"iter"
+	"slices"
+
+	"btfilt/resolve/internal/source"
+)
+
+// A Piece is a stretch of instructions.
+type Piece struct {
+	Start source.Address
+	Bytes []byte
+}
+
+func (p Piece) end() source.Address { return p.Start + source.Address(len(p.Bytes)) }
+
+// A call is what is known of a call instruction.
+type call struct {
+	direct   bool
+	distance int64 // of a direct call's target from its return address
+}
+
+// An architecture describes one instruction set.
+type architecture struct {
+	// callEnding decodes the call that code ends with, if it does.
+	callEnding func(code []byte) (call, bool)
+	// alignment is that of every instruction.
+	alignment source.Address
+	// maxStepBack is the furthest that any producer moves a return address.
+	maxStepBack source.Address
+	// sigreturns are the ways to make the system call that ends a signal handler.
+	sigreturns []string
+}
+
+func architectureOf(header *elf.FileHeader) architecture {
+	switch header.Machine {
+	case elf.EM_X86_64:
+		return architecture{x86Call, 1, 1, []string{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", "\xb8\x0f\x00\x00\x00\x0f\x05"}}
+	case elf.EM_386:
+		return architecture{x86Call, 1, 1, []string{"\x58\xb8\x77\x00\x00\x00\xcd\x80", "\xb8\xad\x00\x00\x00\xcd\x80"}}
+	case elf.EM_AARCH64:
+		return architecture{aarch64Call, 4, 4, []string{"\x68\x11\x80\xd2\x01\x00\x00\xd4"}}
+	case elf.EM_RISCV:
+		return architecture{riscvCall, 2, 4, []string{"\x93\x08\xb0\x08\x73\x00\x00\x00"}}
+	case elf.EM_ARM:
+		if header.Data == elf.ELFDATA2LSB { // big-endian ARM has two byte orders for code
+			return architecture{armCall, 2, 4, []string{
+				"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
+			}}
+		}
+	}
+	return architecture{}
+}
+
+// Code is the instructions of one object.
+type Code struct {
+	architecture
+	pieces []Piece
+}
+
+// New returns the code of an object with the given header.
+func New(header *elf.FileHeader, pieces []Piece) Code {
+	slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Start, b.Start) })
+	return Code{architectureOf(header), pieces}
+}
+
+// Present reports whether there are any instructions.
+func (c *Code) Present() bool { return len(c.pieces) > 0 }
+
+// Readable reports whether there are instructions of a known architecture.
+// If not, the other methods find nothing.
+func (c *Code) Readable() bool { return c.Present() && c.callEnding != nil }
+
+// Equal reports whether two objects have the same instructions in the same places.
+func (c *Code) Equal(other *Code) bool {
+	return c.Present() && slices.EqualFunc(c.pieces, other.pieces, func(a, b Piece) bool {
+		return a.Start == b.Start && bytes.Equal(a.Bytes, b.Bytes)
+	})
+}
+
+// Size returns the number of bytes of code.
+func (c *Code) Size() (size int) {
+	for _, p := range c.pieces {
+		size += len(p.Bytes)
+	}
+	return size
+}
+
+// Alignment returns the distance between places where an instruction can start.
+func (c *Code) Alignment() int { return int(c.alignment) }
+
+// split returns the instructions before address a and from it on, within the
+// piece that holds the address held.
+func (c *Code) split(held, a source.Address) (before, after []byte) {
+	low, high := 0, len(c.pieces)
+	for low < high {
+		if middle := (low + high) / 2; c.pieces[middle].Start <= held {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low == 0 || held >= c.pieces[low-1].end() || a < held {
+		return nil, nil
+	}
+	p := c.pieces[low-1]
+	return p.Bytes[:a-p.Start], p.Bytes[a-p.Start:]
+}
+
+// callBefore decodes the call that returns to a.
+func (c *Code) callBefore(a source.Address) (call, bool) {
+	if c.callEnding == nil || a&(c.alignment-1) != 0 {
+		return call{}, false
+	}
+	before, _ := c.split(a-1, a)
+	found, ok := c.callEnding(before)
+	if ok && found.direct {
+		// Bytes that only look like a call rarely aim at code.
+		target := a + source.Address(found.distance)
+		ok = c.pieces[0].Start <= target && target <= c.pieces[len(c.pieces)-1].end()
+	}
+	return found, ok
+}
+
+// FollowsCall reports whether a can be a return address.
+func (c *Code) FollowsCall(a source.Address) bool {
+	_, ok := c.callBefore(a)
+	return ok
+}
+
+// InCall reports whether a can be a return address that was stepped back.
+func (c *Code) InCall(a source.Address) bool {
+	for step := range c.maxStepBack {
+		if c.FollowsCall(a + step + 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// Callee returns the target of the direct call that returns to a.
+func (c *Code) Callee(a source.Address) (source.Address, bool) {
+	found, ok := c.callBefore(a)
+	return a + source.Address(found.distance), ok && found.direct
+}
+
+// IsSigreturn reports whether a is the start of a signal trampoline.
+func (c *Code) IsSigreturn(a source.Address) bool {
+	_, code := c.split(a, a)
+	for _, pattern := range c.sigreturns {
+		if len(code) >= len(pattern) && string(code[:len(pattern)]) == pattern {
+			return true
+		}
+	}
+	return false
+}
+
+// ReturnSites yields each address that follows a call and leaves the given
+// remainder when divided by stride, a power of two.
+func (c *Code) ReturnSites(remainder, stride source.Address) iter.Seq[source.Address] {
+	return func(yield func(source.Address) bool) {
+		for _, p := range c.pieces {
+			for into := (remainder-p.Start-1)%stride + 1; into <= source.Address(len(p.Bytes)); into += stride {
+				if c.FollowsCall(p.Start+into) && !yield(p.Start+into) {
+					return
+				}
+			}
+		}
+	}
+}

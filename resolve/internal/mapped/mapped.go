@@ -1,0 +1,109 @@
+// Package mapped gives read-only access to untrusted files through memory.
+// It opens only regular files, never blocks on one, and holds no descriptor.
+package mapped
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"runtime/debug"
+)
+
+// ErrNotRegular is returned for a folder, FIFO, socket or device.
+var ErrNotRegular = errors.New("not a regular file")
+
+// A File is a file's contents. Code that reads Data must run under [Guard].
+type File struct {
+	Path string
+	Data []byte
+	Info fs.FileInfo
+}
+
+// OpenRegular opens path for reading if it is a regular file.
+func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
+	// Merely opening a device can have effects, so look first. Look again
+	// afterwards, because the path can change in between.
+	if _, err := regular(os.Stat(path)); err != nil {
+		return nil, nil, err
+	}
+	f, err := os.OpenFile(path, os.O_RDONLY|nonBlocking, 0)
+	if err != nil {
+		return nil, nil, cause(err)
+	}
+	info, err := regular(f.Stat())
+	if err != nil {
+		f.Close()
+		return nil, nil, err
+	}
+	return f, info, nil
+}
+
+func regular(info fs.FileInfo, err error) (fs.FileInfo, error) {
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, ErrNotRegular
+	}
+	return info, cause(err)
+}
+
+// cause strips the operation and path, which callers word themselves.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// Open maps the regular file at path. Files under /proc have size zero, so
+// they come back empty and unread.
+func Open(path string) (*File, error) {
+	f, info, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	file := &File{Path: path, Info: info}
+	if info.Size() > math.MaxInt {
+		return nil, errors.New("too large for this machine")
+	}
+	if info.Size() > 0 {
+		if file.Data, err = mapFile(f, int(info.Size())); err != nil {
+			return nil, fmt.Errorf("cannot be mapped: %w", err)
+		}
+	}
+	return file, nil
+}
+
+// Changed reports whether the path now holds other contents. A file that was
+// only removed is unchanged: the mapping keeps it alive.
+func (f *File) Changed() bool {
+	now, err := os.Stat(f.Path)
+	return err == nil && (!os.SameFile(now, f.Info) || now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime()))
+}
+
+// Close invalidates Data.
+func (f *File) Close() {
+	Release(f.Data)
+	f.Data = nil
+}
+
+// Guard runs read, and turns a fault in mapped memory into an error: that is
+// how a file that was cut short under us shows. As a last resort it does the
+// same for any other panic. It covers only the calling goroutine.
+func Guard(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch trouble := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = errors.New("the file changed while it was being read")
+		default:
+			err = fmt.Errorf("%w: %v", ErrPanic, trouble)
+		}
+	}()
+	return read()
+}
+
+// ErrPanic marks a panic that [Guard] caught. It is always a bug.
+var ErrPanic = errors.New("internal error")

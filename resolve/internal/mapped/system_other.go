@@ -1,0 +1,28 @@
+//go:build !unix
+
+package mapped
+
+import (
+	"io"
+	"io/fs"
+	"os"
+)
+
+const nonBlocking = 0
+
+// mapFile reads the file whole: on Windows a mapping would stop a build from
+// replacing it.
+func mapFile(f *os.File, size int) ([]byte, error) {
+	data := make([]byte, size)
+	_, err := io.ReadFull(f, data)
+	return data, err
+}
+
+// Reserve returns zeroed memory.
+func Reserve(size int) ([]byte, error) { return make([]byte, size), nil }
+
+// Release gives back what [Reserve] returned.
+func Release([]byte) {}
+
+// Owner returns -1, as os.Geteuid does where there are no user IDs.
+func Owner(fs.FileInfo) int { return -1 }

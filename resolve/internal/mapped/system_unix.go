@@ -1,0 +1,31 @@
+//go:build unix
+
+package mapped
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const nonBlocking = unix.O_NONBLOCK | unix.O_NOCTTY
+
+func mapFile(f *os.File, size int) ([]byte, error) {
+	return unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_PRIVATE)
+}
+
+// Reserve returns zeroed memory that costs nothing until it is written. Unlike
+// make, it fails with an error, and the garbage collector does not count it.
+func Reserve(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+}
+
+// Release gives back what [Reserve] returned.
+func Release(memory []byte) {
+	_ = unix.Munmap(memory) // fails only for an empty slice
+}
+
+// Owner returns the user ID of a file's owner.
+func Owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }

@@ -1,0 +1,167 @@
+// Package section gives random access to a debug section, however it is
+// stored. A compressed one is inflated piece by piece, as it is read.
+package section
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"btfilt/resolve/internal/inflate"
+	"btfilt/resolve/internal/mapped"
+)
+
+const (
+	chunkSize = inflate.Step
+	// maxSize is the largest section that is inflated.
+	maxSize = 16 << 30
+)
+
+// ErrBounds is returned for a read past the end of a section.
+var ErrBounds = errors.New("offset out of range")
+
+// A stream fills a section's memory from compressed data.
+type stream interface {
+	// fill makes chunk i valid.
+	fill(i int) error
+	// prefetch does work that later fills are likely to need.
+	prefetch(ctx context.Context)
+	// keepAll says that nearly every chunk will be filled.
+	keepAll()
+	close()
+}
+
+// A Section is safe for concurrent use. The zero Section is empty.
+type Section struct {
+	name   string
+	data   []byte
+	stream stream // nil if all of data is valid
+	base   uint64 // offset of data in the stream's output
+	err    error  // why the section cannot be read at all
+}
+
+// Plain returns a section that is stored as it is.
+func Plain(name string, data []byte) Section { return Section{name: name, data: data} }
+
+// Broken returns a section that exists but fails every read.
+func Broken(name string, err error) Section {
+	return Section{name: name, err: fmt.Errorf("%s: %w", name, err)}
+}
+
+// compressed reserves size bytes for the stream that open returns to fill.
+func compressed(name string, size, possible uint64, open func(out []byte) stream) Section {
+	if size == 0 {
+		return Plain(name, nil)
+	}
+	if size > min(possible, maxSize) || uint64(int(size)) != size {
+		return Broken(name, fmt.Errorf("claims to inflate to %d bytes, which is more than it can hold or than the limit of %d GiB", size, maxSize>>30))
+	}
+	out, err := mapped.Reserve(int(size))
+	if err != nil {
+		return Broken(name, fmt.Errorf("no room to inflate %d bytes: %w", size, err))
+	}
+	return Section{name: name, data: out, stream: open(out)}
+}
+
+// Name returns the section's name, for messages.
+func (s *Section) Name() string { return s.name }
+
+// Exists reports whether there is anything to read, or to fail at reading.
+func (s *Section) Exists() bool { return len(s.data) > 0 || s.err != nil }
+
+// Compressed reports whether reading means inflating.
+func (s *Section) Compressed() bool { return s.stream != nil }
+
+// Size returns the inflated size.
+func (s *Section) Size() uint64 { return uint64(len(s.data)) }
+
+// Part returns a view of size bytes at offset.
+func (s *Section) Part(offset, size uint64) Section {
+	part := *s
+	if part.err = s.check(offset, size); part.err != nil {
+		part.data = nil
+		return part
+	}
+	part.data, part.base = s.data[offset:offset+size], s.base+offset
+	return part
+}
+
+func (s *Section) check(offset, size uint64) error {
+	if s.err == nil && (offset > s.Size() || size > s.Size()-offset) {
+		return fmt.Errorf("%s: %w (%#x)", s.name, ErrBounds, offset)
+	}
+	return s.err
+}
+
+// Read returns size bytes at offset.
+func (s *Section) Read(offset, size uint64) ([]byte, error) {
+	if err := s.check(offset, size); err != nil {
+		return nil, err
+	}
+	if s.stream != nil {
+		for i := (s.base + offset) / chunkSize; i*chunkSize < s.base+offset+size; i++ {
+			if err := s.stream.fill(int(i)); err != nil {
+				return nil, fmt.Errorf("%s does not inflate: %w", s.name, err)
+			}
+		}
+	}
+	return s.data[offset : offset+size], nil
+}
+
+// From returns at least size bytes at offset, or all that remain, and as many
+// more as cost nothing. It serves readers that do not know where they will stop.
+func (s *Section) From(offset, size uint64) ([]byte, error) {
+	rest := s.Size() - min(offset, s.Size())
+	if s.stream != nil {
+		chunkEnd := (s.base + offset + size + chunkSize - 1) / chunkSize * chunkSize
+		rest = min(rest, chunkEnd-s.base-offset)
+	}
+	return s.Read(offset, rest)
+}
+
+// maxString bounds a name or path, and so the cost of each reference to one.
+const maxString = 1 << 20
+
+// String returns a copy of the NUL-terminated string at offset.
+func (s *Section) String(offset uint64) (string, error) {
+	for _, size := range [...]uint64{1, chunkSize, maxString} {
+		data, err := s.From(offset, size)
+		if err != nil {
+			return "", err
+		}
+		if n := bytes.IndexByte(data[:min(len(data), maxString)], 0); n >= 0 {
+			return string(data[:n]), nil
+		}
+	}
+	return "", fmt.Errorf("%s: the string at %#x has no end", s.name, offset)
+}
+
+// Prefetch prepares for reads anywhere in the section, until it is done or ctx
+// is.
+func (s *Section) Prefetch(ctx context.Context) {
+	if s.stream != nil {
+		s.stream.prefetch(ctx)
+	}
+}
+
+// KeepAll says that nearly everything will be read, so that nothing inflated
+// on the way to something else should be dropped.
+func (s *Section) KeepAll() {
+	if s.stream != nil {
+		s.stream.keepAll()
+	}
+}
+
+// Close saves what is worth caching and invalidates everything read. It must
+// not be called on a Part.
+func (s *Section) Close() {
+	if s.stream != nil {
+		s.stream.close()
+		mapped.Release(s.data)
+	}
+}
+
+func chunks(out []byte) int { return (len(out) + chunkSize - 1) / chunkSize }
+
+func chunk(out []byte, i int) []byte { return out[i*chunkSize : min(len(out), (i+1)*chunkSize)] }

@@ -1,0 +1,175 @@
+package section
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/adler32"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/inflate"
+)
+
+const (
+	maxDeflateRatio = 1032
+	// Up to this size a section is inflated whole, so that its checksum can be
+	// verified. In a larger one that would undo the gain of stopping early.
+	checkedSize = 4 * chunkSize
+	// Up to this size it is cheaper to keep every chunk than to inflate some twice.
+	keptSize = 8 << 20
+)
+
+// Zlib returns a section that inflates in to size bytes. Restart points found
+// on the way are kept in slot for later runs.
+func Zlib(name string, in []byte, size uint64, slot cache.Slot) Section {
+	const header, trailer = 2, 4
+	if len(in) < header+trailer || in[0]&0x0f != 8 || binary.BigEndian.Uint16(in)%31 != 0 {
+		return Broken(name, errors.New("does not inflate: bad zlib header"))
+	}
+	return compressed(name, size, uint64(len(in))*maxDeflateRatio, func(out []byte) stream {
+		z := &zlibStream{in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
+		z.decoders.New = func() any { return new(inflate.Decoder) }
+		z.keeping.Store(size <= keptSize)
+		if size <= keptSize {
+			slot = cache.Slot{}
+		}
+		z.start = sync.OnceValue(func() error {
+			z.marks.load(slot, len(z.in), len(z.chunks))
+			z.passed.Store(int64(z.marks.cached()))
+			return z.verify()
+		})
+		return z
+	})
+}
+
+// A zlibStream has a scout that runs ahead through the compressed data, keeps
+// only the chunks that are asked for, and leaves marks. A chunk behind the
+// scout is inflated from the nearest mark, on any core.
+type zlibStream struct {
+	in, out  []byte
+	chunks   []chunkState
+	marks    marks
+	decoders sync.Pool
+	keeping  atomic.Bool // every chunk that the scout passes
+	start    func() error
+
+	passed   atomic.Int64 // the scout's next chunk
+	scoutMu  sync.Mutex
+	scout    *inflate.Decoder
+	scoutErr error
+}
+
+type chunkState struct {
+	mu    sync.Mutex // held while the chunk is written
+	valid atomic.Bool
+}
+
+func (z *zlibStream) verify() error {
+	if len(z.out) > checkedSize {
+		return nil
+	}
+	if err := z.scoutThrough(len(z.chunks) - 1); err != nil {
+		return err
+	}
+	if adler32.Checksum(z.out) != binary.BigEndian.Uint32(z.in[len(z.in)-4:]) {
+		return errors.New("wrong checksum")
+	}
+	return nil
+}
+
+func (z *zlibStream) fill(i int) error {
+	if err := z.start(); err != nil || z.chunks[i].valid.Load() {
+		return err
+	}
+	if err := z.scoutThrough(i); err != nil || z.chunks[i].valid.Load() {
+		return err
+	}
+	d := z.decoders.Get().(*inflate.Decoder)
+	defer z.decoders.Put(d)
+	if err := z.seek(d, i); err != nil {
+		return err
+	}
+	return z.step(d, i, true)
+}
+
+// seek leaves d about to inflate chunk i.
+func (z *zlibStream) seek(d *inflate.Decoder, i int) error {
+	at, mark := z.marks.nearest(i)
+	err := d.Reset(z.in, mark)
+	for ; err == nil && at < i; at++ {
+		err = z.step(d, at, false)
+	}
+	return err
+}
+
+// step inflates chunk i, at which d stands.
+func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
+	z.marks.note(i, d)
+	data, err := d.Next()
+	place := chunk(z.out, i)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case len(data) != len(place):
+		return errors.New("its size is not the stated one")
+	case keep:
+		state := &z.chunks[i]
+		state.mu.Lock()
+		defer state.mu.Unlock()
+		if !state.valid.Load() {
+			copy(place, data)
+			state.valid.Store(true)
+		}
+	}
+	return nil
+}
+
+// scoutThrough moves the scout past chunk i, which it keeps.
+func (z *zlibStream) scoutThrough(i int) error {
+	for int(z.passed.Load()) <= i {
+		if err := z.scoutStep(i, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scoutStep moves the scout by one chunk, unless it has passed goal.
+func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
+	z.scoutMu.Lock()
+	defer z.scoutMu.Unlock()
+	at := int(z.passed.Load())
+	if at > goal {
+		return nil
+	}
+	if z.scout == nil {
+		z.scout = new(inflate.Decoder)
+		z.scoutErr = z.seek(z.scout, at)
+	}
+	if z.scoutErr == nil {
+		z.scoutErr = z.step(z.scout, at, keepGoal && at == goal || z.keeping.Load())
+	}
+	if z.scoutErr == nil {
+		z.passed.Add(1)
+	}
+	return z.scoutErr
+}
+
+func (z *zlibStream) keepAll() { z.keeping.Store(true) }
+
+func (z *zlibStream) prefetch(ctx context.Context) {
+	// With marks from an earlier run, little is left to scout.
+	if z.start() != nil || z.marks.cached() > 0 {
+		return
+	}
+	for last := len(z.chunks) - 1; int(z.passed.Load()) <= last; {
+		if ctx.Err() != nil || z.scoutStep(last, false) != nil {
+			return
+		}
+	}
+}
+
+func (z *zlibStream) close() { z.marks.save() }

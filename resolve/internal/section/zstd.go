@@ -1,0 +1,78 @@
+package section
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// maxZstdRatio is reached by blocks that repeat one byte.
+	maxZstdRatio  = 1 << 15
+	maxZstdWindow = 128 << 20
+)
+
+// Zstd returns a section that inflates in to size bytes.
+func Zstd(name string, in []byte, size uint64) Section {
+	return compressed(name, size, uint64(len(in))*maxZstdRatio, func(out []byte) stream {
+		return &zstdStream{in: in, out: out}
+	})
+}
+
+// A zstdStream only moves forward, and keeps all it passes.
+type zstdStream struct {
+	in, out []byte
+	filled  atomic.Int64 // number of valid chunks
+
+	mu      sync.Mutex
+	decoder *zstd.Decoder
+	err     error
+}
+
+func (z *zstdStream) fill(i int) error {
+	for int(z.filled.Load()) <= i {
+		if err := z.advanceToward(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (z *zstdStream) advanceToward(i int) error {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	next := int(z.filled.Load())
+	if next > i {
+		return nil
+	}
+	if z.err == nil && z.decoder == nil {
+		z.decoder, z.err = zstd.NewReader(bytes.NewReader(z.in), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	}
+	if z.err == nil {
+		_, z.err = io.ReadFull(z.decoder, chunk(z.out, next))
+	}
+	if z.err == nil {
+		z.filled.Add(1)
+	}
+	return z.err
+}
+
+func (z *zstdStream) prefetch(ctx context.Context) {
+	for i := range chunks(z.out) {
+		if ctx.Err() != nil || z.fill(i) != nil {
+			return
+		}
+	}
+}
+
+func (z *zstdStream) keepAll() {}
+
+func (z *zstdStream) close() {
+	if z.decoder != nil {
+		z.decoder.Close()
+	}
+}

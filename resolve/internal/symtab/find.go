@@ -1,0 +1,54 @@
+package symtab
+
+import (
+	"slices"
+	"strings"
+
+	"btfilt/resolve/internal/names"
+	"btfilt/resolve/internal/source"
+)
+
+// Named returns the distinct functions whose symbol is exactly name.
+func (t *Table) Named(name string) []source.Range {
+	if t.byName == nil {
+		t.byName = make(map[string][]int32, len(t.symbols))
+		for i, s := range t.symbols {
+			name := string(t.name(s))
+			t.byName[name] = append(t.byName[name], int32(i))
+		}
+	}
+	return t.ranges(t.byName[name], func(symbol) bool { return true })
+}
+
+// NamedAtPageOffset returns the distinct functions that start at the given
+// offset into a page and that a log could call name, demangled or not. Knowing
+// the offset spares reading, let alone demangling, nearly every name.
+func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.Range {
+	if t.byPageOffset == nil {
+		t.byPageOffset = map[source.Address][]int32{}
+		for i, s := range t.symbols {
+			t.byPageOffset[s.Start%source.PageSize] = append(t.byPageOffset[s.Start%source.PageSize], int32(i))
+		}
+	}
+	nearby := t.byPageOffset[offset%source.PageSize]
+	found := t.ranges(nearby, func(s symbol) bool { return string(t.name(s)) == name })
+	if len(found) > 0 || !strings.ContainsAny(name, ":(") {
+		return found
+	}
+	// Demanglers differ in spacing and abbreviations, but not in the short form.
+	short := names.Function(name, names.Short)
+	last := identifier(short)
+	return t.ranges(nearby, func(s symbol) bool {
+		mangled := string(t.name(s))
+		return strings.Contains(mangled, last) && names.Function(mangled, names.Short) == short
+	})
+}
+
+func (t *Table) ranges(indexes []int32, wanted func(symbol) bool) (found []source.Range) {
+	for _, i := range indexes {
+		if s := t.symbols[i]; wanted(s) {
+			found = append(found, s.Range)
+		}
+	}
+	return slices.CompactFunc(found, func(a, b source.Range) bool { return a.Start == b.Start })
+}

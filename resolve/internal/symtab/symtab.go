@@ -1,0 +1,113 @@
+// Package symtab names addresses from ELF symbol tables, and finds the address
+// of a name.
+package symtab
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"slices"
+	"sort"
+
+	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/source"
+)
+
+// A Table merges the code symbols of files that describe one object.
+type Table struct {
+	tables  []elffile.SymbolTable
+	symbols []symbol // by address
+
+	// Built on first use; they hold indexes into symbols.
+	byName       map[string][]int32
+	byPageOffset map[source.Address][]int32
+}
+
+type symbol struct {
+	source.Range
+	name     uint32
+	table    uint8
+	exported bool
+	sized    bool
+}
+
+// New indexes the symbols of files, the first of which has the right header.
+func New(files ...*elffile.File) *Table {
+	t := new(Table)
+	for _, file := range files {
+		for _, table := range file.SymbolTables() {
+			t.add(file, table)
+		}
+	}
+	slices.SortFunc(t.symbols, func(a, b symbol) int { return cmp.Compare(a.Start, b.Start) })
+	t.limitUnsized()
+	return t
+}
+
+func (t *Table) add(file *elffile.File, table elffile.SymbolTable) {
+	t.symbols = slices.Grow(t.symbols, table.Len())
+	for i := range table.Len() {
+		s := table.At(i)
+		if !table.IsCode(s) || s.Name == 0 || elf.ST_TYPE(s.Info) == elf.STT_NOTYPE && isMarker(table.Name(s.Name)) {
+			continue
+		}
+		if file.Header.Machine == elf.EM_ARM {
+			s.Value &^= 1 // the Thumb bit
+		}
+		end := s.Value + source.Address(s.Size)
+		if home := table.Home(s); s.Size == 0 && home != nil {
+			end = source.Address(home.Addr + home.Size)
+		}
+		t.symbols = append(t.symbols, symbol{
+			Range: source.Range{Start: s.Value, End: end}, name: s.Name, table: uint8(len(t.tables)),
+			exported: elf.ST_BIND(s.Info) != elf.STB_LOCAL, sized: s.Size > 0,
+		})
+	}
+	t.tables = append(t.tables, table)
+}
+
+// isMarker recognises mapping symbols and assembler-local labels.
+func isMarker(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("$")) || bytes.HasPrefix(name, []byte(".L"))
+}
+
+// limitUnsized ends each symbol of size 0 at the next symbol.
+func (t *Table) limitUnsized() {
+	next := ^source.Address(0)
+	for i := len(t.symbols) - 1; i >= 0; i-- {
+		s := &t.symbols[i]
+		if i+1 < len(t.symbols) && t.symbols[i+1].Start > s.Start {
+			next = t.symbols[i+1].Start
+		}
+		if !s.sized {
+			s.End = min(s.End, next)
+		}
+	}
+}
+
+func (t *Table) name(s symbol) []byte { return t.tables[s.table].Name(s.name) }
+
+// covering returns the aliases of the function that holds a. A function with a
+// size beats a label inside it.
+func (t *Table) covering(a source.Address) (aliases []symbol) {
+	const lookBack = 64
+	after := sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].Start > a })
+	for _, s := range slices.Backward(t.symbols[max(0, after-lookBack):after]) {
+		switch {
+		case len(aliases) > 0 && aliases[0].sized && s.Start != aliases[0].Start:
+			return aliases
+		case !s.Contains(a):
+		case len(aliases) == 0 || s.sized && !aliases[0].sized:
+			aliases = append(aliases[:0], s)
+		case s.sized == aliases[0].sized:
+			aliases = append(aliases, s)
+		}
+	}
+	return aliases
+}
+
+// IsEntry reports whether a function starts at a.
+func (t *Table) IsEntry(a source.Address) bool {
+	_, found := slices.BinarySearchFunc(t.symbols, a, func(s symbol, a source.Address) int { return cmp.Compare(s.Start, a) })
+	return found
+}
