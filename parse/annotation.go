@@ -1,0 +1,56 @@
+package parse
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// Mark begins each line that btfilt adds to a log, after at least four blanks.
+const Mark = "-> "
+
+func isOurs(line []byte) bool {
+	text := bytes.TrimLeft(line, " \t")
+	return len(text) < len(line) && bytes.HasPrefix(text, []byte(Mark))
+}
+
+// readAnnotation reports whether line, which follows the draft's latest frames,
+// was added by an earlier run. It keeps what that run found, for when the
+// objects are gone.
+func (d *draft) readAnnotation(line []byte) bool {
+	text, marked := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte(Mark))
+	if !marked { // perhaps behind a prefix
+		if _, text, marked = bytes.Cut(line, []byte("    "+Mark)); !marked {
+			return false
+		}
+	}
+	if len(d.Frames) == 0 {
+		if d.Profile != nil && !d.taken {
+			d.Profile.Annotated = true
+		}
+		return true
+	}
+	last, onLine := &d.Frames[len(d.Frames)-1], 0
+	for i := len(d.Frames) - 1; i >= 0 && d.Frames[i].Site.Line == last.Site.Line && !d.Frames[i].Annotated; i-- {
+		d.Frames[i].Annotated = true
+		onLine++
+	}
+	// Source lines are indented further. On a line of many frames, each
+	// annotation starts with its address.
+	if onLine <= 1 && len(text) > 0 && text[0] != ' ' && !bytes.HasPrefix(text, []byte("0x")) {
+		last.Sources = append(last.Sources, annotatedSource(string(text)))
+	}
+	return true
+}
+
+func annotatedSource(text string) Source {
+	text = strings.TrimSuffix(strings.TrimSuffix(text, " (load address inferred)"), " (inlined)")
+	at, colon := strings.LastIndex(text, " at "), strings.LastIndexByte(text, ':')
+	if line, err := strconv.Atoi(text[colon+1:]); err == nil && at >= 0 && colon > at {
+		return Source{Function: text[:at], File: text[at+len(" at ") : colon], Line: line}
+	}
+	if plus := strings.LastIndex(text, "+0x"); plus > 0 {
+		text = text[:plus]
+	}
+	return Source{Function: text}
+}

@@ -1,0 +1,32 @@
+package parse
+
+// glibc is backtrace_symbols and backtrace_symbols_fd, which omits the blank:
+//
+//	libcart.so(_ZN4cart4pokeEPii+0x1f) [0x7f41e4ab114b]
+//	./shop(+0x121a) [0x55a2a71d221a]
+//	./shop() [0x401206]
+//	./shop[0x401206]
+//	[0x401636]
+//
+// A program's name is its argv[0], so it can hold anything.
+func glibc() *dialect {
+	const longFixed = `\[0x(?<fixed>[0-9a-f]{5,16})\]$`
+	return &dialect{name: "glibc", announced: true, rules: []rule{
+		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses},
+		// Ordinary text has brackets too, so these need a path, a line of their
+		// own, or a trace just before them.
+		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed},
+		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed},
+		{hint: "[0x|[(nil)]", pattern: `^\s*` + glibcNoObject},
+		{pattern: `[^a-z] +` + glibcNoObject},
+		{pattern: `\s(?<word>[\w.+-]+)` + longFixed},
+	}}
+}
+
+const (
+	glibcAddress = ` ?\[0x{address}\]`
+	// Offset zero is "+0". The rare negative offset leaves only the address to go by.
+	glibcParentheses = `\((?:(?:\+(?:0x)?{elf}|(?<symbol>[^\s()]+)\+(?:0x)?{symoffset}|[^\s()]+-0x` + hex + `)\)` + glibcAddress +
+		`|\) ?\[0x{fixed}\])`
+	glibcNoObject = `\[(?:0x{address}|\(nil\))\]$`
+)

@@ -1,0 +1,36 @@
+package parse
+
+// dmesg is the kernel's line about a fault in a program. Older kernels leave
+// out the file offset:
+//
+//	shop[812]: segfault at 0 ip 00007f52aaa9c754 sp 00007fffd0ce0d40 error 6 in libcart.so[754,7f52aaa9c000+1000]
+func dmesg() *dialect {
+	const fault = `(?<title>\b(?:trap )?(?<crash>segfault|general protection|invalid opcode|divide error|int3|stack segment).*?) ip[ :]{address} ` +
+		`.* in {object}\[(?:{fileoffset},)?{start}\+{size}\]`
+	return &dialect{name: "dmesg", position: Exact, rules: []rule{
+		{hint: " ip 0| ip:|segfault at ", pattern: fault, do: kernelFault},
+	}}
+}
+
+func kernelFault(s *stream, m *match) {
+	cause(s, m)
+	if d := s.add(m, s.frameOf(m)); !m.has(fFileOffset) {
+		d.Mappings = []Mapping{s.mappingOf(m, SegmentRelative)}
+	}
+	ending(s, m)
+}
+
+// kernel is an oops. A frame with no module is in vmlinux:
+//
+//	RIP: 0010:cart_poll+0x1a/0x40 [cart]
+//	 ? cart_read+0x2b/0x60 [cart]
+func kernel() *dialect {
+	const symbol = `(?<symbol>[\w.]+)\+0x{symoffset}/0x{symsize}(?: \[(?<object>[\w-]+)(?: {buildid})?\])?(?: \([A-Z]\))?$`
+	return &dialect{name: "kernel", object: "vmlinux", rules: []rule{
+		{hint: "/0x", pattern: `(?:[RE]IP:? +(?:\w+:)?(?:\[<\w+>\] +)*|pc : |PC is at )` + symbol, do: leadFrame},
+		{hint: "/0x", pattern: `WARNING: CPU: .* at ` + place + ` `, do: cause, crash: "warning"},
+		{hint: "/0x", pattern: `(?:^|\s)(?:\[<{address}>\] )?(?:{doubt} )?` + symbol},
+		{hint: "BUG: |kernel BUG at |Unable to handle kernel", pattern: `^(?:BUG: (?:kernel|unable|KASAN|soft|sleeping|scheduling)|kernel BUG at |Unable to handle kernel)`, do: cause, crash: "oops"},
+		{hint: "Out of memory: Kill", pattern: `Out of memory: Kill`, do: cause, crash: "out-of-memory"},
+	}}
+}

@@ -1,0 +1,20 @@
+package parse
+
+// mysql demangles glibc's lines in place:
+//
+//	mysqld(Cart::add(int)+0x2e) [0x55711453ef0b]
+func mysql() *dialect {
+	return &dialect{name: "mysql", extends: "glibc", rules: []rule{
+		{hint: ") [0x|)[0x", pattern: `(?:^|\s)(?<word>[^\s(]+)\({symbol}\+(?:0x)?{symoffset}\)` + glibcAddress},
+		{hint: " got signal ", pattern: `\w+ got signal (?<crash>\d+)`, do: signal},
+	}}
+}
+
+// mariadb mixes glibc's lines with those it could resolve:
+//
+//	sql/handler.cc:26(Cart::add(int))[0x55711453ef0b]
+func mariadb() *dialect {
+	return &dialect{name: "mariadb", extends: "glibc", rules: []rule{
+		{hint: ")[0x", pattern: `(?:^|\s)(?:\?\?:0|(?<file>[^\s(]+\.[ch]\w{0,2}):{line})\({symbol}\)\[0x{address}\]`},
+	}}
+}

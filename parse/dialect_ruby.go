@@ -1,0 +1,12 @@
+package parse
+
+// ruby looks like glibc, but with no symbol the parentheses repeat the address:
+//
+//	/usr/lib/libruby.so.3.1(0x7f22ef464998) [0x7f22ef464998]
+func ruby() *dialect {
+	return &dialect{name: "ruby", extends: "glibc", mapFollows: true, rules: []rule{
+		{hint: ") [0x", pattern: `(?:^|\s){word}\(0x` + hex + `\)` + glibcAddress},
+		{hint: ") [0x", pattern: `(?:^|\s){word}\((?<symbol>[^\s()]+)\+0x{symoffset}\)` + glibcAddress + ` ` + place + `$`},
+		{hint: "[BUG] ", pattern: `\[BUG\] (?<crash>Segmentation fault|Aborted|Bus error|Illegal instruction)?`, do: signal, crash: "assertion"},
+	}}
+}

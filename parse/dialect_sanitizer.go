@@ -1,0 +1,34 @@
+package parse
+
+// sanitizer is ASan, LSan, MSan, UBSan, TSan and libFuzzer:
+//
+//	#1 0x7fd03e5bf14a  (/srv/lib/libcart.so+0x114a) (BuildId: 7ac376b5)
+//	#1 0x7fd03e5bf14a in cart::poke(int) /src/cart.cc:17:9
+//	#1 <null> <null> (shop+0x130e)
+func sanitizer() *dialect {
+	const (
+		numbered = `#{index} +0x{address} `
+		module   = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
+		pid      = `(?:=={pid}== ?)?`
+	)
+	return &dialect{name: "sanitizer", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
+		{hint: "+0x", pattern: numbered + ` ` + module},
+		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
+		{hint: "+0x", pattern: `#{index} (?<symbol>[^0\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + module},
+		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|\S*[/.]\w+)(?: \(BuildId: \w+\))?$`},
+		{hint: "(<unknown module>)", pattern: numbered + ` ?\(<unknown module>\)`},
+		// Word wrap can leave the module on a line of its own.
+		{hint: "+0x", pattern: `^\s*` + module + `$`, above: `#{index} +0x{address}(?: in {symbol})?$`},
+		{hint: "+0x", pattern: `^\s*` + module + `$`},
+
+		{hint: "SUMMARY: ", pattern: `SUMMARY: \w+Sanitizer: [\w -]+ ` + module, do: both(excerpt, ending)},
+		{hint: "SUMMARY: ", pattern: `SUMMARY: (?:\w+Sanitizer|libFuzzer): `, do: ending},
+		{hint: "irect leak of ", pattern: `(?<title>(?:D|Ind)irect leak of .*?)(?: allocated from:)?$`, do: cause, crash: "leak"},
+		{hint: "LeakSanitizer: detected", pattern: `LeakSanitizer: detected memory leaks`, do: ending},
+		{hint: "Sanitizer: ABRT|libFuzzer: deadly", pattern: pid + `ERROR: (?<title>\w+: (?:(?<crash>ABRT)|deadly signal))`, do: signal, crash: "SIGABRT"},
+		{hint: "Sanitizer: |libFuzzer: ", do: cause, pattern: pid + `(?:ERROR|WARNING): (?<title>(?:\w+Sanitizer|libFuzzer): (?:allocator is |attempting )?` +
+			`(?<crash>out of memory|data race|[a-z]+ leak|[\w-]+).*?)(?: at pc .*| \(pc .*| \(pid={pid}\))?$`},
+		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + place + `): (?<title>runtime error: .+)`, do: cause,
+			crash: "undefined-behavior", advice: "UBSAN_OPTIONS=print_stacktrace=1"},
+	}}
+}

@@ -1,0 +1,17 @@
+package parse
+
+// seastar prints link-time addresses less one, and names only libraries:
+//
+//	Backtrace:
+//	  0x1a2b3c
+//	  /srv/lib/libcart.so+0x114a
+//
+// Other programs print return addresses in the same layout, so the code decides.
+func seastar() *dialect {
+	const entry = `(?:(?<object>/[^\s+]+(?:\+[^\s0][^\s+]*)*)\+)?0x{elf}`
+	return &dialect{name: "seastar", position: ReturnOrAdjusted, announced: true, rules: []rule{
+		{hint: "Backtrace: ", pattern: `Backtrace: +(?<list>(?:/\S+\+)?0x` + hex + `(?: +(?:/\S+\+)?0x` + hex + `)+)$`, each: entry},
+		{hint: " on shard ", pattern: `(?<crash>Segmentation fault|Aborting) on shard \d+`, do: signal},
+		{pattern: `(?:^|\s) ` + entry + `$`},
+	}}
+}

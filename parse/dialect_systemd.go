@@ -1,0 +1,13 @@
+package parse
+
+// systemd is what systemd-coredump writes to the journal:
+//
+//	#1  0x00007f41e4ab114b _ZN4cart4pokeEPii (libcart.so + 0x114b)
+func systemd() *dialect {
+	return &dialect{name: "systemd-coredump", firstExact: true, rules: []rule{
+		{hint: " 0x0000| + 0x", pattern: `#{index} +0x{address} (?<symbol>\S+) \((?<object>[^()]+?)(?: \+ 0x{base})?\)$`},
+		{hint: "build-id", pattern: `(?:Module|Found module) (?<object>\S+) .*build-id(?:=|: ){buildid}`, do: ownModule},
+		{hint: "dumped core", pattern: `Process {pid} \(.*\) of user \d+ dumped core`, do: both(forget, aftermath), crash: "core-dump"},
+		{hint: "Stack trace of thread", pattern: `Stack trace of thread \d+:`, do: another},
+	}}
+}

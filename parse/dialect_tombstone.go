@@ -1,0 +1,12 @@
+package parse
+
+// android is a tombstone. The offset into a container is not to be added:
+//
+//	#01 pc 000000000001a2b4  /data/base.apk!libcart.so (offset 0x5000) (cart::poke(int)+36) (BuildId: 7ac3)
+func android() *dialect {
+	return &dialect{name: "android", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
+		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x` + hex + `\))?` +
+			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
+		{hint: "), code ", pattern: `(?:^|: )(?<title>signal \d+ \({crash}\), code .*)`, do: signal},
+	}}
+}

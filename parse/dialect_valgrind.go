@@ -1,0 +1,23 @@
+package parse
+
+// valgrind gives load addresses only with -v -v:
+//
+//	--812-- Reading syms from /srv/lib/libcart.so
+//	--812--    svma 0x0000001060, avma 0x0004853060
+//	==812==    by 0x4853165: ??? (in /srv/lib/libcart.so)
+func valgrind() *dialect {
+	const (
+		pid   = `=={pid}== `
+		where = ` 0x{address}: {symbol}(?: \(in {object}\)| \((?<file>[^\s()]+):{line}\))?$`
+	)
+	return &dialect{name: "valgrind", position: Adjusted, rules: []rule{
+		{hint: " at 0x", pattern: pid + ` +at` + where, do: exactFrame},
+		{hint: " by 0x", pattern: pid + ` +by` + where},
+		{hint: "svma 0x", pattern: `--{pid}-- +svma 0x{elf}, avma 0x{start}`, above: `Reading syms from {object}$`, do: ownMapping(ELFAddress)},
+		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+).*)`, do: cause},
+		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: cause, crash: "use-of-uninitialized-value"},
+		{hint: " in loss record ", pattern: pid + `(?<title>.*) in loss record `, do: cause, crash: "leak"},
+		{hint: "Process terminating", pattern: pid + `(?<title>Process terminating .*\({crash}\))`, do: aftermath},
+		{hint: "==  Address 0x|==  Block was|==  Uninitialised", pattern: pid + ` [A-Z]`, do: another},
+	}}
+}

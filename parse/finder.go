@@ -1,0 +1,290 @@
+package parse
+
+import (
+	"bytes"
+	"slices"
+
+	"btfilt/parse/internal/pattern"
+	"btfilt/parse/internal/unwrap"
+)
+
+// A tick counts lines as they were printed, so a folded line is several and a
+// line that btfilt added is none.
+type tick int
+
+const (
+	// lookBack is how many earlier lines can be consulted.
+	lookBack = 16
+	// followWindow is for how many lines after a match a dialect's rules with no hint are tried.
+	followWindow = 8
+	// maxPrinted is the longest line, as printed, that can be a frame.
+	maxPrinted = 256 << 10
+)
+
+// A finder runs the rules over lines and collects what they find.
+type finder struct {
+	*grammar
+	options Options
+
+	line      int   // number of the current raw line
+	lineStart int64 // and its offset
+	rawHints  pattern.Set
+	raw       []byte
+	now       tick
+	recent    [lookBack]pastLine
+
+	eager      pattern.Set // rules tried whatever the line holds
+	eagerUntil []tick      // by dialect
+	nextExpiry tick
+
+	streams   map[string]*stream
+	current   *stream // of the latest match
+	justFound *draft  // has frames on the line before
+	match     match
+	strings   map[string]string
+
+	found   Batch
+	drafts  []*draft // in the order they began
+	frames  int      // in drafts
+	table   *table
+	reports int
+	notices int
+}
+
+type pastLine struct {
+	text []byte
+	raw  bool // it was passed over, so it may still be a JSON record
+}
+
+func newFinder(options Options) *finder {
+	f := &finder{grammar: theGrammar(), options: options, streams: map[string]*stream{}, strings: map[string]string{}}
+	f.eagerUntil = make([]tick, len(f.dialects))
+	for i, d := range f.dialects {
+		f.eagerUntil[i] = tick(d.opening)
+	}
+	f.refreshEager()
+	return f
+}
+
+// beginLine reports whether a raw line needs reading. Most do not.
+func (f *finder) beginLine(raw []byte, offset int64) bool {
+	f.line++
+	f.lineStart, f.raw, f.rawHints = offset, raw, pattern.Set{}
+	f.hints.Find(raw, &f.rawHints)
+	if !f.rawHints.Empty() || !f.eager.Empty() || f.justFound != nil || unwrap.Wrapped(raw) {
+		return true
+	}
+	f.pass(pastLine{raw, true})
+	return false
+}
+
+func (f *finder) pass(line pastLine) {
+	f.recent[f.now%lookBack] = line
+	if f.now++; f.now == f.nextExpiry {
+		f.refreshEager()
+	}
+}
+
+func (f *finder) refreshEager() {
+	f.eager, f.nextExpiry = pattern.Set{}, 0
+	for i, until := range f.eagerUntil {
+		if until > f.now && (f.options.BareAddresses || f.dialects[i].kind != AbsoluteOrELF) {
+			f.eager.Merge(&f.unhinted[i])
+			if f.nextExpiry == 0 || until < f.nextExpiry {
+				f.nextExpiry = until
+			}
+		}
+	}
+}
+
+// follow turns on a dialect's rules with no hint.
+func (f *finder) follow(dialect int) {
+	if f.unhinted[dialect].Empty() {
+		return
+	}
+	wasOn := f.eagerUntil[dialect] > f.now
+	if f.eagerUntil[dialect] = f.now + 1 + followWindow; !wasOn {
+		f.refreshEager()
+	}
+}
+
+func (f *finder) hasHint(text []byte) bool {
+	var found pattern.Set
+	f.hints.Find(text, &found)
+	return !found.Empty()
+}
+
+// isFrame has no effect on what is found.
+func (f *finder) isFrame(text []byte) bool {
+	var m match
+	var candidates pattern.Set
+	f.hints.Find(text, &candidates)
+	return f.recognise(&m, &candidates, f.body(text)) && (m.has(fAddress) || m.has(fFixed) || m.has(fELF) || m.has(fBase) ||
+		m.has(fSymbolOffset) || m.has(fList) || m.has(fIndex) || m.has(fLine))
+}
+
+// read handles one line as it was printed.
+func (f *finder) read(line *unwrap.Line) {
+	b := f.body(line.Text)
+	if f.justFound != nil && f.justFound.readAnnotation(b.text) {
+		return
+	}
+	f.justFound = nil
+	defer f.pass(pastLine{text: line.Text})
+	if isOurs(b.text) {
+		return
+	}
+
+	candidates := f.rawHints
+	if len(line.Text) != len(f.raw) {
+		candidates = pattern.Set{}
+		f.hints.Find(line.Text, &candidates)
+	}
+	candidates.Merge(&f.eager)
+	m := &f.match
+	*m = match{line: line, shift: b.start}
+	if !f.recognise(m, &candidates, b) {
+		return
+	}
+	if !line.Continues || f.current == nil || b.speaker != nil {
+		f.current = f.streamOf(b)
+	}
+	f.follow(m.rule.dialectIndex)
+	if m.rule.do != nil {
+		m.rule.do(f.current, m)
+	} else {
+		frame(f.current, m)
+	}
+}
+
+// recognise finds the first of the candidate rules that matches.
+func (f *finder) recognise(m *match, candidates *pattern.Set, b body) bool {
+	if len(b.text) > maxPrinted {
+		return false
+	}
+	for i := range candidates.All() {
+		r := &f.rules[i]
+		if r.dialect.kind == AbsoluteOrELF && !f.options.BareAddresses || !m.find(r.line, b.text) {
+			continue
+		}
+		if r.above == "" || m.above.find(r.before, f.lineAbove(b.speaker)) {
+			m.rule = r
+			return true
+		}
+		m.captures = captures{}
+	}
+	return false
+}
+
+// past returns the line printed at a tick, if it is recent enough.
+func (f *finder) past(at tick) (body, bool) {
+	if at < 0 || at < f.now-lookBack {
+		return body{}, false
+	}
+	line := f.recent[at%lookBack]
+	if line.raw {
+		never := func([]byte) bool { return false }
+		reader := unwrap.Reader{Deliver: func(l *unwrap.Line) { line.text = l.Text }, Interesting: never, IsFrame: never, Ours: never}
+		reader.Read(line.text, unwrap.LF)
+	}
+	return f.body(line.text[:min(len(line.text), maxPrinted)]), true
+}
+
+// linesAbove returns what a speaker printed lately, from the given tick on, latest first.
+func (f *finder) linesAbove(speaker []byte, since tick, limit int) (lines [][]byte) {
+	for at := f.now - 1; at >= since && len(lines) < limit; at-- {
+		b, ok := f.past(at)
+		if !ok {
+			break
+		}
+		if b.speaker == nil || bytes.Equal(b.speaker, speaker) {
+			lines = append(lines, b.text)
+		}
+	}
+	return lines
+}
+
+func (f *finder) lineAbove(speaker []byte) []byte {
+	if lines := f.linesAbove(speaker, 0, 1); len(lines) > 0 {
+		return lines[0]
+	}
+	return nil
+}
+
+func (f *finder) streamOf(b body) *stream {
+	const maxStreams = 4096
+	s := f.streams[string(b.speaker)]
+	if s == nil {
+		if len(f.streams) == maxStreams {
+			f.forgetIdleStreams()
+		}
+		s = &stream{finder: f, speaker: bytes.Clone(b.speaker), speakerPID: b.pid}
+		f.streams[string(b.speaker)] = s
+	}
+	s.heard = f.now
+	return s
+}
+
+func (f *finder) forgetIdleStreams() {
+	for speaker, s := range f.streams {
+		if f.now-s.heard > reportWindow {
+			delete(f.streams, speaker)
+		}
+	}
+}
+
+// intern spares an allocation for each frame's object and build ID.
+func (f *finder) intern(text []byte) string {
+	if len(text) == 0 {
+		return ""
+	}
+	s, ok := f.strings[string(text)]
+	if !ok {
+		s = string(text)
+		f.strings[s] = s
+	}
+	return s
+}
+
+func (f *finder) notice(message string) {
+	const maxNotices = 10
+	if f.notices++; f.notices <= maxNotices {
+		f.found.Notices = append(f.found.Notices, message)
+	}
+}
+
+// lastGap returns the latest offset up to end that no trace straddles or may
+// come to, and how many traces lie before it.
+func (f *finder) lastGap(end int64) (offset int64, count int) {
+	count = slices.IndexFunc(f.drafts, func(d *draft) bool { return !d.closed && f.now-d.heard <= reportWindow })
+	if count < 0 {
+		return end, len(f.drafts)
+	}
+	offset = f.drafts[count].firstLine
+	for i := count - 1; i >= 0; i-- {
+		if f.drafts[i].lastLine >= offset {
+			offset, count = f.drafts[i].firstLine, i
+		}
+	}
+	return offset, count
+}
+
+// take hands over the first count traces, and everything else that was found.
+func (f *finder) take(count int) Batch {
+	if f.table != nil && f.now-f.table.heard > followWindow {
+		f.closeTable()
+	}
+	batch := f.found
+	f.found = Batch{}
+	batch.Traces = slices.Grow(batch.Traces, count)
+	for _, d := range f.drafts[:count] {
+		if len(d.Frames) > 0 || d.Crash != "" || d.Profile != nil && !d.Profile.Sampled {
+			batch.Traces = append(batch.Traces, d.Trace)
+		}
+		f.frames -= len(d.Frames)
+		d.Frames, d.taken = nil, true
+	}
+	f.drafts = slices.Delete(f.drafts, 0, count)
+	clear(f.strings)
+	return batch
+}

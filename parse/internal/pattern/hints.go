@@ -1,0 +1,125 @@
+package pattern
+
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+	"strings"
+)
+
+// A Set holds small numbers, which stand for patterns.
+type Set [4]uint64
+
+// Add puts n in the set.
+func (s *Set) Add(n int) { s[n/64] |= 1 << (n % 64) }
+
+// Merge adds everything in other.
+func (s *Set) Merge(other *Set) {
+	for i := range s {
+		s[i] |= other[i]
+	}
+}
+
+// Empty reports whether the set holds nothing.
+func (s *Set) Empty() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
+
+// All yields the numbers in ascending order.
+func (s *Set) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Hints is the cheap test before any pattern runs: it finds which of many
+// literals a line holds, in one pass that hashes each three bytes.
+type Hints struct {
+	buckets [1 << 16]uint8 // 1 + an index into lists, or 0
+	lists   [][]hint
+}
+
+type hint struct {
+	literal string
+	anchor  int // where in literal the hashed bytes are
+	owners  Set
+}
+
+func hash(threeBytes uint32) uint16 { return uint16(threeBytes << 8 * 0x9e3779b1 >> 16) }
+
+func threeBytes[Text string | []byte](text Text) uint32 {
+	return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16
+}
+
+// Add says that pattern n is worth trying on lines that hold literal, which is
+// at least three bytes long.
+func (h *Hints) Add(literal string, n int) {
+	anchor := 0
+	for at := range len(literal) - 2 {
+		if rarity(literal[at:at+3]) > rarity(literal[anchor:anchor+3]) {
+			anchor = at
+		}
+	}
+	bucket := &h.buckets[hash(threeBytes(literal[anchor:]))]
+	if *bucket == 0 {
+		h.lists = append(h.lists, nil)
+		*bucket = uint8(len(h.lists))
+	}
+	list := &h.lists[*bucket-1]
+	for i := range *list {
+		if (*list)[i].literal == literal {
+			(*list)[i].owners.Add(n)
+			return
+		}
+	}
+	*list = append(*list, hint{literal: literal, anchor: anchor})
+	(*list)[len(*list)-1].owners.Add(n)
+}
+
+// rarity guesses how seldom text occurs in logs.
+func rarity(text string) (score int) {
+	const commonestFirst = " e0t1a2oinsr:3456789dlc-.upmfhgb/="
+	for _, r := range text {
+		if rank := strings.IndexRune(commonestFirst, r); rank >= 0 {
+			score += rank
+		} else {
+			score += len(commonestFirst)
+		}
+	}
+	return score
+}
+
+// Find adds to found the patterns whose literal is in line.
+func (h *Hints) Find(line []byte, found *Set) {
+	for at := h.skip(line, 0); at+3 <= len(line); at = h.skip(line, at+1) {
+		bucket := h.buckets[hash(threeBytes(line[at:]))]
+		if bucket == 0 {
+			continue
+		}
+		for i := range h.lists[bucket-1] {
+			hint := &h.lists[bucket-1][i]
+			if start := at - hint.anchor; start >= 0 && len(line)-start >= len(hint.literal) &&
+				string(line[start:start+len(hint.literal)]) == hint.literal {
+				found.Merge(&hint.owners)
+			}
+		}
+	}
+}
+
+// skip returns the first place from at on where a literal's anchor may start.
+func (h *Hints) skip(line []byte, at int) int {
+	for ; at+8 <= len(line); at += 4 {
+		w := binary.LittleEndian.Uint64(line[at : at+8])
+		if h.buckets[hash(uint32(w))]|h.buckets[hash(uint32(w>>8))]|h.buckets[hash(uint32(w>>16))]|h.buckets[hash(uint32(w>>24))] != 0 {
+			break
+		}
+	}
+	for at+3 <= len(line) && h.buckets[hash(threeBytes(line[at:]))] == 0 {
+		at++
+	}
+	return at
+}

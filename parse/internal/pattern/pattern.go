@@ -1,0 +1,191 @@
+// Package pattern matches regular expressions against log lines, quickly.
+//
+// It takes regexp's syntax and gives regexp's answers, but works on bytes and
+// backtracks over whole runs of a class. regexp needs over a microsecond to take
+// a frame line apart, which is more than resolving the frame costs; see
+// BenchmarkMatch. Backtracking is given a budget, so time stays linear.
+package pattern
+
+import (
+	"fmt"
+	"regexp/syntax"
+	"unicode"
+)
+
+type op uint8
+
+const (
+	opAccept op = iota
+	opLiteral
+	opRun    // min to max bytes of a class
+	opEither // next, or failing that, other
+	opMark   // record the position in a slot
+	opBegin
+	opEnd
+	opBoundary
+)
+
+type class [256]bool
+
+type node struct {
+	op          op
+	lazy        bool
+	min, max    int
+	slot        int
+	literal     string
+	class       *class
+	next, other *node
+}
+
+// A Pattern is a compiled regular expression. It is safe for concurrent use.
+type Pattern struct {
+	start    *node
+	first    class // bytes that can start a match after the beginning of the text
+	anchored bool  // there are none
+}
+
+// MustCompile compiles expr, and panics if it is wrong. The named group for
+// which slotOf returns n is reported in spans[n]. Classes may only tell ASCII
+// characters apart.
+func MustCompile(expr string, slotOf func(name string) int) *Pattern {
+	tree, err := syntax.Parse(expr, syntax.Perl|syntax.DotNL)
+	if err != nil {
+		panic(err)
+	}
+	p := &Pattern{start: compiler{slotOf}.compile(tree, &node{op: opAccept})}
+	p.first.addFirst(p.start, map[*node]bool{})
+	p.anchored = p.first == class{}
+	return p
+}
+
+type compiler struct{ slotOf func(string) int }
+
+// compile returns nodes that match re and then go on to next.
+func (c compiler) compile(re *syntax.Regexp, next *node) *node {
+	if set := classOf(re); set != nil && (re.Op != syntax.OpLiteral || re.Flags&syntax.FoldCase != 0) {
+		return &node{op: opRun, class: set, min: 1, max: 1, next: next}
+	}
+	switch re.Op {
+	case syntax.OpEmptyMatch:
+		return next
+	case syntax.OpLiteral:
+		if re.Flags&syntax.FoldCase == 0 {
+			return &node{op: opLiteral, literal: string(re.Rune), next: next}
+		}
+		for i := len(re.Rune) - 1; i >= 0; i-- {
+			next = c.compile(&syntax.Regexp{Op: re.Op, Flags: re.Flags, Rune: re.Rune[i : i+1]}, next)
+		}
+		return next
+	case syntax.OpBeginText:
+		return &node{op: opBegin, next: next}
+	case syntax.OpEndText:
+		return &node{op: opEnd, next: next}
+	case syntax.OpWordBoundary:
+		return &node{op: opBoundary, next: next}
+	case syntax.OpCapture:
+		if re.Name == "" {
+			return c.compile(re.Sub[0], next)
+		}
+		slot := 2 * c.slotOf(re.Name)
+		return &node{op: opMark, slot: slot, next: c.compile(re.Sub[0], &node{op: opMark, slot: slot + 1, next: next})}
+	case syntax.OpConcat:
+		for i := len(re.Sub) - 1; i >= 0; i-- {
+			next = c.compile(re.Sub[i], next)
+		}
+		return next
+	case syntax.OpAlternate:
+		choice := c.compile(re.Sub[len(re.Sub)-1], next)
+		for i := len(re.Sub) - 2; i >= 0; i-- {
+			choice = &node{op: opEither, next: c.compile(re.Sub[i], next), other: choice}
+		}
+		return choice
+	case syntax.OpQuest:
+		return c.repeat(re, 0, 1, next)
+	case syntax.OpStar:
+		return c.repeat(re, 0, -1, next)
+	case syntax.OpPlus:
+		return c.repeat(re, 1, -1, next)
+	case syntax.OpRepeat:
+		return c.repeat(re, re.Min, re.Max, next)
+	}
+	panic(fmt.Sprintf("pattern: %v is not supported", re))
+}
+
+// repeat compiles least to most repetitions; a negative most means no limit.
+func (c compiler) repeat(re *syntax.Regexp, least, most int, next *node) *node {
+	body, lazy := re.Sub[0], re.Flags&syntax.NonGreedy != 0
+	if set := classOf(body); set != nil {
+		if most < 0 {
+			most = 1 << 30
+		}
+		return &node{op: opRun, class: set, min: least, max: most, lazy: lazy, next: next}
+	}
+	optional := func(again *node) node {
+		if lazy {
+			return node{op: opEither, next: next, other: again}
+		}
+		return node{op: opEither, next: again, other: next}
+	}
+	rest := next
+	if most < 0 {
+		rest = new(node)
+		*rest = optional(c.compile(body, rest))
+	}
+	for range most - least {
+		rest = new(optional(c.compile(body, rest)))
+	}
+	for range least {
+		rest = c.compile(body, rest)
+	}
+	return rest
+}
+
+// classOf returns the bytes that re matches, if it matches exactly one.
+func classOf(re *syntax.Regexp) *class {
+	var ranges []rune
+	switch {
+	case re.Op == syntax.OpAnyChar:
+		ranges = []rune{0, unicode.MaxRune}
+	case re.Op == syntax.OpCharClass:
+		ranges = re.Rune
+	case re.Op != syntax.OpLiteral || len(re.Rune) != 1 || re.Rune[0] > unicode.MaxASCII:
+		return nil
+	case re.Flags&syntax.FoldCase != 0:
+		upper, lower := unicode.ToUpper(re.Rune[0]), unicode.ToLower(re.Rune[0])
+		ranges = []rune{upper, upper, lower, lower}
+	default:
+		ranges = []rune{re.Rune[0], re.Rune[0]}
+	}
+	set := new(class)
+	for ; len(ranges) > 0; ranges = ranges[2:] {
+		for b := ranges[0]; b <= min(ranges[1], 0xff); b++ {
+			set[b] = true
+		}
+	}
+	return set
+}
+
+func (set *class) addFirst(n *node, seen map[*node]bool) {
+	for ; !seen[n]; n = n.next {
+		seen[n] = true
+		switch n.op {
+		case opBegin:
+			return
+		case opLiteral:
+			set[n.literal[0]] = true
+			return
+		case opRun:
+			for b, in := range n.class {
+				set[b] = set[b] || in
+			}
+			if n.min > 0 {
+				return
+			}
+		case opEither:
+			set.addFirst(n.other, seen)
+		case opAccept, opEnd:
+			panic("pattern: it can match nothing at all")
+		case opMark, opBoundary:
+		}
+	}
+}

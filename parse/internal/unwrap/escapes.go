@@ -1,0 +1,80 @@
+package unwrap
+
+import (
+	"bytes"
+	"strconv"
+	"unicode/utf16"
+)
+
+const escapeByte = 0x1b
+
+// terminalSequence reads a colour code or another control sequence, which
+// stands for nothing.
+func terminalSequence(text []byte) (string, int) {
+	const maxLength = 2048
+	text = text[:min(len(text), maxLength)]
+	switch {
+	case len(text) < 3:
+	case text[1] == '[':
+		for i := 2; i < len(text) && text[i] >= ' '; i++ {
+			if text[i] >= '@' {
+				return "", i + 1
+			}
+		}
+	case text[1] == ']': // a hyperlink or title, ended by BEL or ESC \
+		if i := 2 + bytes.IndexAny(text[2:], "\a\x1b"); i >= 2 && text[i] == '\a' {
+			return "", i + 1
+		} else if i >= 2 && i+1 < len(text) {
+			return "", i + 2
+		}
+	case text[1] == '(':
+		return "", 3
+	}
+	return "", 0
+}
+
+// syslogEscape reads rsyslog's octal form of the control characters in traces.
+func syslogEscape(text []byte) (string, int) {
+	switch string(text[:min(len(text), 4)]) {
+	case "#011":
+		return "\t", 4
+	case "#012":
+		return "\n", 4
+	case "#015":
+		return "\r", 4
+	case "#033":
+		return "\x1b", 4
+	}
+	return "", 0
+}
+
+// backslashEscape reads the escapes that quoting in most languages shares.
+func backslashEscape(text []byte) (string, int) {
+	if len(text) >= 2 {
+		if i := bytes.IndexByte([]byte(`nrt\"`), text[1]); i >= 0 {
+			return "\n\r\t\\\""[i : i+1], 2
+		}
+	}
+	if bytes.HasPrefix(text, []byte(`\x1b`)) || bytes.HasPrefix(text, []byte(`\033`)) {
+		return "\x1b", 4
+	}
+	return "", 0
+}
+
+// jsonEscape reads an escape in a valid JSON string.
+func jsonEscape(text []byte) (string, int) {
+	if i := bytes.IndexByte([]byte("/bf"), text[1]); i >= 0 {
+		return "/\b\f"[i : i+1], 2
+	}
+	if text[1] != 'u' {
+		return backslashEscape(text)
+	}
+	unit := func(at int) rune {
+		n, _ := strconv.ParseUint(string(text[at+2:at+6]), 16, 16)
+		return rune(n)
+	}
+	if utf16.IsSurrogate(unit(0)) && bytes.HasPrefix(text[6:], []byte(`\u`)) {
+		return string(utf16.DecodeRune(unit(0), unit(6))), 12
+	}
+	return string(unit(0)), 6
+}

@@ -1,0 +1,224 @@
+// Package unwrap recovers the lines that a program printed from what a log
+// collector made of them, and remembers where each byte came from.
+package unwrap
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// A Break is a way to end a line.
+type Break uint8
+
+// Syslog's #012 and a spelled-out \n fold many lines into one.
+const (
+	LF Break = iota
+	CRLF
+	CR
+	Syslog
+	Backslash
+)
+
+// A Line is one line as it was printed, without colour or its terminator.
+type Line struct {
+	Text []byte
+	// Break is what separates it from the next line, before any JSON escaping.
+	Break Break
+	// Quoted is the number of JSON strings it lies within.
+	Quoted uint8
+	// Continues is set for all but the first line that one raw line holds.
+	Continues bool
+
+	start   int     // of Text in the raw line, if origins is nil
+	origins []int32 // of each byte of Text, and of its end
+}
+
+// Origin returns the offset in the raw line of Text[i], or of Text's end.
+func (l *Line) Origin(i int) int {
+	if l.origins == nil {
+		return l.start + i
+	}
+	return int(l.origins[i])
+}
+
+// After returns the offset in the raw line that follows Text[:i]. Unlike
+// Origin(i), it comes before any colour code that stands there.
+func (l *Line) After(i int) int {
+	if i > 0 && l.Quoted == 0 {
+		return min(l.Origin(i), l.Origin(i-1)+1)
+	}
+	return l.Origin(i)
+}
+
+func (l Line) slice(from, to int) Line {
+	l.Text, l.start = l.Text[from:to], l.start+from
+	if l.origins != nil {
+		l.origins = l.origins[from : to+1]
+	}
+	return l
+}
+
+// A decoder reads one escape from the start of text. It returns what that
+// stands for, and its length, which is 0 if there is none.
+type decoder func(text []byte) (meaning string, length int)
+
+// decode replaces the escapes that begin with lead.
+func (l Line) decode(lead byte, escape decoder) Line {
+	if bytes.IndexByte(l.Text, lead) < 0 {
+		return l
+	}
+	text, origins := make([]byte, 0, len(l.Text)), make([]int32, 0, len(l.Text)+1)
+	for at := 0; at < len(l.Text); {
+		origin := int32(l.Origin(at))
+		if l.Text[at] == lead {
+			if meaning, length := escape(l.Text[at:]); length > 0 {
+				for i := range len(meaning) {
+					text, origins = append(text, meaning[i]), append(origins, origin)
+				}
+				at += length
+				continue
+			}
+		}
+		text, origins = append(text, l.Text[at]), append(origins, origin)
+		at++
+	}
+	l.Text, l.origins = text, append(origins, int32(l.Origin(len(l.Text))))
+	return l
+}
+
+// A Reader takes raw lines apart.
+type Reader struct {
+	// Deliver receives each line.
+	Deliver func(*Line)
+	// Interesting says whether a JSON string other than a message is worth
+	// delivering, and IsFrame whether text is a frame.
+	Interesting, IsFrame func(text []byte) bool
+	// Ours recognises a line that btfilt added, which is never taken apart.
+	Ours func(text []byte) bool
+
+	current Line
+	started bool
+}
+
+// Wrapped reports whether raw has escapes that could hide or split a keyword.
+func Wrapped(raw []byte) bool {
+	return bytes.IndexByte(raw, '\\') >= 0 || bytes.IndexByte(raw, escapeByte) >= 0
+}
+
+// Read delivers the lines in raw, which ended in lineBreak.
+func (r *Reader) Read(raw []byte, lineBreak Break) {
+	r.started = false
+	r.unwrap(Line{Text: raw, Break: lineBreak})
+}
+
+func (r *Reader) unwrap(l Line) {
+	const maxQuoted = 3
+	if !r.Ours(l.Text) {
+		if start := jsonStart(l.Text); start >= 0 && l.Quoted < maxQuoted {
+			r.unwrapJSON(l, start)
+			return
+		}
+		if unfolded, ok := r.unfold(l); ok {
+			r.split(unfolded, r.deliver)
+			return
+		}
+	}
+	r.deliver(l)
+}
+
+func (r *Reader) deliver(l Line) {
+	r.current = l.decode(escapeByte, terminalSequence)
+	r.current.Continues, r.started = r.started, true
+	r.Deliver(&r.current)
+}
+
+// split calls each for the lines of decoded text.
+func (r *Reader) split(l Line, each func(Line)) {
+	for start := 0; start < len(l.Text); {
+		end := len(l.Text)
+		if n := bytes.IndexAny(l.Text[start:], "\r\n"); n >= 0 {
+			end = start + n
+		}
+		each(l.slice(start, end))
+		if start = end + 1; bytes.HasPrefix(l.Text[end:], []byte("\r\n")) {
+			start++
+		}
+	}
+}
+
+// unfold decodes a line into which several were folded.
+func (r *Reader) unfold(l Line) (Line, bool) {
+	switch {
+	case bytes.Contains(l.Text, []byte("#012")):
+		l.Break = Syslog
+		return l.decode('#', syslogEscape), true
+	case bytes.Contains(l.Text, []byte(`\n`)):
+		// A debugger's frame can quote a string with \n in it.
+		l.Break = Backslash
+		l = l.decode('\\', backslashEscape)
+		holdsFrame := false
+		r.split(l, func(piece Line) {
+			holdsFrame = holdsFrame || r.IsFrame(piece.decode(escapeByte, terminalSequence).Text)
+		})
+		return l, holdsFrame
+	case bytes.IndexByte(l.Text, '\r') >= 0:
+		// Either the log's line ending, or a progress bar that redraws itself.
+		return l, true
+	}
+	return l, false
+}
+
+// jsonStart returns where a JSON record starts that runs to the end of text, or
+// 0 for one line of an indented record, or -1.
+func jsonStart(text []byte) int {
+	if bytes.IndexByte(text, '"') < 0 {
+		return -1
+	}
+	trimmed := bytes.TrimRight(text, ", \t")
+	member := bytes.TrimLeft(trimmed, " \t")
+	if member[0] == '"' && (json.Valid(enclose('[', member, ']')) || json.Valid(enclose('{', member, '}'))) ||
+		member[0] == '[' && json.Valid(member) {
+		return 0
+	}
+	if start := bytes.IndexByte(text, '{'); start >= 0 && json.Valid(trimmed[start:]) {
+		return start
+	}
+	return -1
+}
+
+func enclose(open byte, text []byte, closing byte) []byte {
+	return append(append(append(make([]byte, 0, len(text)+2), open), text...), closing)
+}
+
+// unwrapJSON reads the string values of the valid JSON from start on.
+func (r *Reader) unwrapJSON(l Line, start int) {
+	var key []byte
+	for at := start; at < len(l.Text); at++ {
+		if l.Text[at] != '"' {
+			continue
+		}
+		open := at + 1
+		for at++; l.Text[at] != '"'; at++ {
+			if l.Text[at] == '\\' {
+				at++
+			}
+		}
+		if bytes.HasPrefix(bytes.TrimLeft(l.Text[at+1:], " \t"), []byte(":")) {
+			key = l.Text[open:at]
+			continue
+		}
+		value := l.slice(open, at).decode('\\', jsonEscape)
+		value.Break, value.Quoted = LF, l.Quoted+1
+		if isMessageKey(key) || bytes.IndexByte(value.Text, '\n') >= 0 || r.Interesting(value.Text) {
+			r.split(value, r.unwrap)
+		}
+	}
+}
+
+func isMessageKey(key []byte) bool {
+	switch string(key) {
+	case "log", "msg", "message", "MESSAGE", "Output", "textPayload":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,155 @@
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"btfilt/parse/internal/unwrap"
+)
+
+const (
+	// A batch ends at the first gap between traces after either cap.
+	batchBytes  = 16 << 20
+	batchFrames = 200_000
+	// maxLine is the longest raw line that is searched for frames.
+	maxLine = 8 << 20
+)
+
+// Options adjust a [Parser].
+type Options struct {
+	// BareAddresses makes lines that hold only hexadecimal numbers count as frames.
+	BareAddresses bool
+}
+
+// A Parser cuts one log into batches. What it finds does not depend on how the
+// input is divided among calls to Feed.
+type Parser struct {
+	text     []byte // not yet handed out in a batch
+	start    int64  // offset of text in the log
+	scanned  int    // text[:scanned] is whole lines that were read
+	searched int    // text[scanned:searched] has no line terminator
+	written  int    // text[:written] was handed out early, as part of an unfinished line
+	overlong bool   // the current line is being passed through
+
+	lineBreak unwrap.Break // the log's latest
+	reader    unwrap.Reader
+	finder    *finder
+}
+
+// NewParser returns a parser for one log.
+func NewParser(options Options) *Parser {
+	f := newFinder(options)
+	return &Parser{finder: f, reader: unwrap.Reader{Deliver: f.read, Interesting: f.hasHint, IsFrame: f.isFrame, Ours: isOurs}}
+}
+
+// Feed reads more of the log. It returns a batch if one is complete, else nil.
+// Text with no frame before it comes back at once.
+func (p *Parser) Feed(input []byte) *Batch {
+	p.text = append(p.text, input...)
+	p.scan()
+	f := p.finder
+	switch {
+	case len(f.drafts) == 0:
+		return p.cut(p.scanned, 0)
+	case p.scanned > 4*batchBytes:
+		return p.cut(p.scanned, len(f.drafts))
+	case p.scanned > batchBytes || f.frames > batchFrames:
+		offset, finished := f.lastGap(p.start + int64(p.scanned))
+		return p.cut(int(offset-p.start), finished)
+	}
+	return nil
+}
+
+// Pending reports whether Flush would return anything.
+func (p *Parser) Pending() bool {
+	return p.scanned > p.written || p.showable() || p.finder.table != nil
+}
+
+// Flush returns what has been read so far, or nil, for when input has paused.
+// A trace that goes on afterwards is reported in two parts.
+func (p *Parser) Flush() *Batch {
+	p.finder.closeTable()
+	batch := p.cut(p.scanned, len(p.finder.drafts))
+	if p.showable() {
+		if batch == nil {
+			batch = &Batch{Start: p.start + int64(p.written)}
+		}
+		batch.Text = append(slices.Clip(batch.Text), p.text[p.written:]...)
+		p.written = len(p.text)
+	}
+	return batch
+}
+
+// showable reports whether an unfinished line, such as a prompt, can go out:
+// nothing will have to be inserted in it.
+func (p *Parser) showable() bool {
+	rest := p.text[p.scanned:]
+	return len(p.text) > max(p.scanned, p.written) && p.finder.eager.Empty() && !p.finder.hasHint(rest) &&
+		bytes.IndexByte(rest, '\\') < 0 && !bytes.HasSuffix(rest, []byte("\r"))
+}
+
+// Close ends the log and returns its last batch, or nil.
+func (p *Parser) Close() *Batch {
+	if rest := p.text[p.scanned:]; len(rest) > 0 && !p.overlong {
+		if bytes.IndexByte(rest, '\r') >= 0 && p.finder.line == 0 {
+			p.lineBreak = unwrap.CR
+		}
+		p.readLine(bytes.TrimRight(rest, "\r"))
+	}
+	p.scanned = len(p.text)
+	return p.Flush()
+}
+
+func (p *Parser) scan() {
+	for {
+		n := bytes.IndexByte(p.text[p.searched:], '\n')
+		end := p.searched + n
+		if n < 0 {
+			end = len(p.text)
+		}
+		if end-p.scanned > maxLine && !p.overlong {
+			p.overlong = true
+			p.finder.notice(fmt.Sprintf("line %d is longer than %d MiB, and was not searched for frames", p.finder.line+1, maxLine>>20))
+		}
+		if n < 0 {
+			if p.searched = end; p.overlong {
+				p.scanned = end
+			}
+			return
+		}
+
+		raw := p.text[p.scanned:end]
+		for p.lineBreak = unwrap.LF; len(raw) > 0 && raw[len(raw)-1] == '\r'; p.lineBreak = unwrap.CRLF {
+			raw = raw[:len(raw)-1]
+		}
+		if p.overlong {
+			raw, p.overlong = nil, false
+		}
+		p.readLine(raw)
+		p.scanned, p.searched = end+1, end+1
+	}
+}
+
+func (p *Parser) readLine(raw []byte) {
+	if p.finder.beginLine(raw, p.start+int64(p.scanned)) {
+		p.reader.Read(raw, p.lineBreak)
+	}
+}
+
+// cut hands out the first length bytes, which hold the first count traces.
+func (p *Parser) cut(length, count int) *Batch {
+	from := min(p.written, length)
+	batch := p.finder.take(count)
+	batch.Text, batch.Start = p.text[from:length:length], p.start+int64(from)
+	if length > 0 {
+		// The batch keeps the old buffer.
+		p.text = bytes.Clone(p.text[length:])
+	}
+	p.start += int64(length)
+	p.scanned, p.searched, p.written = p.scanned-length, max(0, p.searched-length), p.written-from
+	if len(batch.Text)+len(batch.Traces)+len(batch.Maps)+len(batch.Events)+len(batch.Notices) == 0 {
+		return nil
+	}
+	return &batch
+}
