@@ -11,6 +11,10 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  settings:
+    misspell:
+      ignore-rules:
+        - rela # the ELF term
   exclusions:
     presets:
       - std-error-handling

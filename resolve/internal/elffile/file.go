@@ -52,7 +52,7 @@ func Open(path string, slot cache.Slot) (*File, error) {
 	return f, nil
 }
 
-// Parse reads an ELF image that is already in memory. It needs no Close.
+// Parse reads an ELF image that is already in memory.
 func Parse(name string, image []byte) (*File, error) {
 	f := &File{File: &mapped.File{Path: name, Data: image}}
 	return f, f.parse()
@@ -106,6 +106,14 @@ func (f *File) Close() {
 		_ = mapped.Guard(func() error { s.Close(); return nil }) // only the cache can suffer
 	}
 	f.File.Close()
+}
+
+// Inflated returns roughly how much memory its compressed sections have filled.
+func (f *File) Inflated() (total int64) {
+	for _, s := range f.sections {
+		total += s.Inflated()
+	}
+	return total
 }
 
 // Slot returns the place in the cache for this version of this file.

@@ -29,6 +29,8 @@ type stream interface {
 	prefetch(ctx context.Context)
 	// keepAll says that nearly every chunk will be filled.
 	keepAll()
+	// inflated returns the number of valid chunks.
+	inflated() int
 	close()
 }
 
@@ -151,6 +153,14 @@ func (s *Section) KeepAll() {
 	if s.stream != nil {
 		s.stream.keepAll()
 	}
+}
+
+// Inflated returns roughly how much memory reading has filled.
+func (s *Section) Inflated() int64 {
+	if s.stream == nil {
+		return 0
+	}
+	return int64(s.stream.inflated()) * chunkSize
 }
 
 // Close saves what is worth caching and invalidates everything read. It must

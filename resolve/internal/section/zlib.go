@@ -54,6 +54,7 @@ type zlibStream struct {
 	marks    marks
 	decoders sync.Pool
 	keeping  atomic.Bool // every chunk that the scout passes
+	kept     atomic.Int64
 	start    func() error
 
 	passed   atomic.Int64 // the scout's next chunk
@@ -122,6 +123,7 @@ func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
 		if !state.valid.Load() {
 			copy(place, data)
 			state.valid.Store(true)
+			z.kept.Add(1)
 		}
 	}
 	return nil
@@ -171,5 +173,7 @@ func (z *zlibStream) prefetch(ctx context.Context) {
 		}
 	}
 }
+
+func (z *zlibStream) inflated() int { return int(z.kept.Load()) }
 
 func (z *zlibStream) close() { z.marks.save() }

@@ -71,6 +71,8 @@ func (z *zstdStream) prefetch(ctx context.Context) {
 
 func (z *zstdStream) keepAll() {}
 
+func (z *zstdStream) inflated() int { return int(z.filled.Load()) }
+
 func (z *zstdStream) close() {
 	if z.decoder != nil {
 		z.decoder.Close()

@@ -107,6 +107,12 @@ func (l *List) Skipped() int { return l.skipped }
 // process. Those of nm and its like may be link-time addresses.
 func (l *List) Runtime() bool { return l.kind != nmOutput }
 
+// IsPerfMap reports whether the list is of the one kind that can be appended to.
+func (l *List) IsPerfMap() bool { return l.kind == perfMap }
+
+// Pointwise reports whether the entries are single addresses, and not functions.
+func (l *List) Pointwise() bool { return l.kind == pprofRaw }
+
 // add lays s over the symbols added before it.
 func (l *List) add(s symbol) {
 	l.index.add(span{s.start, s.end, len(l.symbols)})

@@ -1,0 +1,187 @@
+// Package infer works out where an object was loaded from return addresses alone.
+//
+// The load bias is a multiple of the page size, and return addresses follow
+// calls. Each address therefore votes for the few biases that put it after a
+// call. A bias is accepted only if unrelated addresses would hardly ever agree
+// so well on any bias.
+package infer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"btfilt/parse"
+	"btfilt/resolve/internal/machine"
+	"btfilt/resolve/internal/source"
+)
+
+// maxChance is how often an object may be placed by another's trace.
+const maxChance = 1e-4
+
+// maxSites is the most distinct addresses of one trace that are considered.
+const maxSites = 96
+
+// Bias is what was added to an object's link-time addresses when it was loaded.
+type Bias uint64
+
+// Between returns the bias that moves an ELF address to a runtime one.
+func Between(elf source.Address, runtime parse.Address) Bias { return Bias(runtime) - Bias(elf) }
+
+// Remove returns the ELF address of a runtime one.
+func (b Bias) Remove(runtime parse.Address) source.Address { return source.Address(Bias(runtime) - b) }
+
+// A Site is a return address in a trace.
+type Site struct {
+	Return parse.Address
+	// Inner is the address of the frame that was called from here, or zero.
+	Inner parse.Address
+}
+
+// An Index serves one object. It learns about the code as it is used.
+type Index struct {
+	code    *machine.Code
+	text    source.Ranges
+	returns map[source.Address][]source.Address // by offset into a page
+	density float64                             // share of instruction slots that follow a call
+	last    Bias
+}
+
+// New returns an index of code, which must be readable and lie in text.
+func New(code *machine.Code, text source.Ranges) *Index {
+	x := &Index{code: code, text: text, returns: map[source.Address][]source.Address{}}
+	// Large code is sampled, with a stride that misses no pattern of alignment.
+	step := source.Address(code.Alignment())
+	offsets, count := source.PageSize/int(step), 0
+	if code.Size() > 1<<20 {
+		offsets, step = 32, step*(source.PageSize/32/step+1)
+	}
+	for i := range offsets {
+		count += len(x.returnsAt(source.Address(i) * step % source.PageSize))
+	}
+	const leastDensity = 0.02
+	x.density = max(leastDensity, float64(count)/float64(offsets)/(float64(code.Size())/source.PageSize))
+	return x
+}
+
+func (x *Index) returnsAt(pageOffset source.Address) []source.Address {
+	sites, known := x.returns[pageOffset]
+	if !known {
+		sites = slices.Collect(x.code.ReturnSites(pageOffset, source.PageSize))
+		x.returns[pageOffset] = sites
+	}
+	return sites
+}
+
+// Bias returns the one bias that the sites bear out. Some may belong to other
+// objects, or be junk. Tries is how many readings of one trace the caller will offer.
+func (x *Index) Bias(sites []Site, tries int) (Bias, bool) {
+	sites = distinct(sites)
+	limit := maxChance / float64(tries)
+	// A profile has thousands of traces from one process.
+	if x.chance(sites, x.last) < limit/1000 {
+		return x.last, true
+	}
+
+	votes, most := map[Bias]int{}, 0
+	for _, site := range sites {
+		for _, at := range x.returnsAt(source.Address(site.Return % source.PageSize)) {
+			bias := Between(at, site.Return)
+			votes[bias]++
+			most = max(most, votes[bias])
+		}
+	}
+	var best Bias
+	least, runnerUp := math.Inf(1), math.Inf(1)
+	for bias, count := range votes {
+		if count < max(2, most-2) {
+			continue
+		}
+		if chance := x.chance(sites, bias); chance < least {
+			best, least, runnerUp = bias, chance, least
+		} else {
+			runnerUp = min(runnerUp, chance)
+		}
+	}
+	if least > limit || runnerUp < least*20 {
+		return 0, false
+	}
+	x.last = best
+	return best, true
+}
+
+// distinct sorts the innermost sites by address, and drops repeats.
+func distinct(sites []Site) []Site {
+	var kept []Site
+	for _, site := range sites {
+		at, seen := slices.BinarySearchFunc(kept, site, func(a, b Site) int { return cmp.Compare(a.Return, b.Return) })
+		if !seen && len(kept) < maxSites {
+			kept = slices.Insert(kept, at, site)
+		}
+	}
+	return kept
+}
+
+// chance estimates for how many biases unrelated addresses, spaced as these
+// sorted ones are, would fit as well as these fit this bias.
+func (x *Index) chance(sites []Site, bias Bias) float64 {
+	var hits, misses int
+	var first, last source.Address
+	chance := 1.0
+	for _, site := range sites {
+		at := bias.Remove(site.Return)
+		switch {
+		case !x.text.Contains(at - 1):
+		case !x.code.FollowsCall(at):
+			misses++
+		default:
+			chance *= x.hitChance(at, last) * x.linkChance(at, bias.Remove(site.Inner))
+			first, last, hits = cmp.Or(first, at), at, hits+1
+		}
+	}
+	if hits < 2 || misses > 1+hits/4 {
+		return math.Inf(1)
+	}
+
+	// Any of the addresses could have been the ones to miss,
+	for i := 1; i <= misses; i++ {
+		chance *= float64(hits+i) / float64(i)
+	}
+	// any group of this many that lie close enough could have fitted,
+	size, groups := float64(x.code.Size()), 0
+	for i, n := 0, hits+misses; i+n <= len(sites); i++ {
+		if float64(sites[i+n-1].Return-sites[i].Return) <= max(size, float64(last-first)) {
+			groups++
+		}
+	}
+	// and at any page that keeps them in the code.
+	return chance * float64(max(groups, 1)) * max(size-float64(last-first), size/8) / source.PageSize
+}
+
+// hitChance is the chance that an address follows a call. Calls come in
+// clusters, so it is greater near the previous hit.
+func (x *Index) hitChance(at, previous source.Address) float64 {
+	const near, window = 2 * source.PageSize, 256
+	if previous == 0 || at-previous > near {
+		return x.density
+	}
+	calls, step := 0, source.Address(x.code.Alignment())
+	for a := at - window/2; a != at+window/2; a += step {
+		if a != at && x.code.FollowsCall(a) {
+			calls++
+		}
+	}
+	return max(x.density, float64(calls)*float64(step)/window)
+}
+
+// linkChance is the chance that the call before an address aims as closely at
+// the frame inside it as it does. It is 1 if the call does not aim there.
+func (x *Index) linkChance(at, inner source.Address) float64 {
+	const largeFunction, least = 16 << 10, 0.02
+	callee, direct := x.code.Callee(at)
+	if !direct || inner-callee > largeFunction {
+		return 1
+	}
+	distance := max(at, inner) - min(at, inner)
+	return min(1, max(least, 2*float64(inner-callee+16)/float64(distance+1)))
+}

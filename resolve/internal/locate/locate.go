@@ -1,0 +1,222 @@
+// Package locate finds the files that a log refers to, and their debug files.
+// It owns every file it opens.
+package locate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/debuginfod"
+	"btfilt/resolve/internal/elffile"
+)
+
+// Options say where to look.
+type Options struct {
+	// Given are the files named with -e, and Dirs the folders named with --debug-dir.
+	Given, Dirs []string
+	Cache       cache.Slot
+	// Getenv supplies PATH and the settings for debuginfod.
+	Getenv func(string) string
+	// Notice is for trouble, Verbose for each place tried, Progress for downloads.
+	Notice, Verbose, Progress func(message string)
+}
+
+// A Finder is safe for concurrent use, but for Adopt, Refresh and Close.
+type Finder struct {
+	options Options
+	ctx     context.Context
+	client  *debuginfod.Client
+	dirs    []*dir
+	host    *dir   // the root that logged paths are relative to on this machine
+	process []*dir // a live process's root, if there is one
+	adopted map[string]*elffile.File
+
+	mu       sync.Mutex
+	attempts map[string]attempt       // by path
+	files    map[string]*elffile.File // by path without symbolic links
+	served   map[string]bool          // by path of a given file
+	round    int                      // counts calls of Refresh
+}
+
+type attempt struct {
+	file  *elffile.File
+	err   error
+	round int
+}
+
+// New checks that every given file and folder is usable. Cancelling ctx stops downloads.
+func New(ctx context.Context, options Options) (*Finder, error) {
+	f := &Finder{
+		options: options, ctx: ctx, host: &dir{}, adopted: map[string]*elffile.File{},
+		attempts: map[string]attempt{}, files: map[string]*elffile.File{}, served: map[string]bool{},
+	}
+	for _, path := range options.Dirs {
+		d, err := newDir(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		f.dirs = append(f.dirs, d)
+	}
+	for _, path := range options.Given {
+		if _, err := f.try(path); err != nil {
+			f.Close()
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	f.client = debuginfod.New(debuginfod.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
+	return f, nil
+}
+
+func verify(path, buildID string) error {
+	file, err := elffile.Open(path, cache.Slot{})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if file.Damage == nil && !file.IsSupplement(buildID) {
+		return fmt.Errorf("its build ID is %q", file.BuildID)
+	}
+	return file.Damage
+}
+
+// Adopt makes the files of a live process serve the names they are mapped
+// under, and its root a place to look for debug files.
+func (f *Finder) Adopt(root string, files map[string]*elffile.File) {
+	f.process, f.adopted = []*dir{{path: root}}, files
+}
+
+// try opens path, or says why it cannot be used. Failures are remembered until
+// the next Refresh.
+func (f *Finder) try(path string) (*elffile.File, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	last, known := f.attempts[path]
+	if known && (last.file != nil || last.round == f.round) {
+		return last.file, last.err
+	}
+	now := attempt{round: f.round}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	if now.file = f.files[target]; now.file == nil {
+		if now.file, now.err = elffile.Open(path, f.options.Cache); now.err == nil {
+			f.files[target] = now.file
+		}
+	}
+	f.attempts[path] = now
+	if now.err == nil {
+		f.options.Verbose(fmt.Sprintf("looked at %s: found", path))
+	} else if !known {
+		f.options.Verbose(fmt.Sprintf("looked at %s: %v", path, now.err))
+	}
+	return now.file, now.err
+}
+
+// open returns nil for a path that cannot be used.
+func (f *Finder) open(path string) *elffile.File {
+	file, _ := f.try(path)
+	return file
+}
+
+func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
+
+func (f *Finder) download(buildID string, kind debuginfod.Kind) *elffile.File {
+	if f.client == nil || buildID == "" {
+		return nil
+	}
+	f.mu.Lock()
+	key := fmt.Sprintf("debuginfod:%s/%s", buildID, kind)
+	_, failed := f.attempts[key]
+	f.mu.Unlock()
+	if failed {
+		return nil
+	}
+	path, err := f.client.Fetch(f.ctx, buildID, kind)
+	if err == nil {
+		return f.open(path)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.attempts[key] = attempt{err: err}
+	f.options.Verbose(fmt.Sprintf("looked at %s: %v", key, err))
+	return nil
+}
+
+// Given returns the files named with -e.
+func (f *Finder) Given() (files []*elffile.File) {
+	for _, path := range f.options.Given {
+		if file := f.open(path); file != nil && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// Served notes that a file has helped with a frame.
+func (f *Finder) Served(file *elffile.File) {
+	for _, path := range f.options.Given {
+		if f.open(path) == file {
+			f.mu.Lock()
+			f.served[path] = true
+			f.mu.Unlock()
+		}
+	}
+}
+
+// Idle returns the given files that have not helped with any frame.
+func (f *Finder) Idle() []string {
+	return slices.DeleteFunc(slices.Clone(f.options.Given), func(path string) bool { return f.served[path] })
+}
+
+// These bound what is kept from one batch to the next. The largest file is
+// exempt, so that one huge program is never set up twice.
+const (
+	maxOpenFiles = 10_000
+	maxAttempts  = 200_000
+	maxInflated  = 2 << 30
+)
+
+// Refresh prepares for a batch. If a file has changed, or too much is open, it
+// closes every file it has handed out, and returns true.
+func (f *Finder) Refresh() (closed bool) {
+	f.round++
+	var inflated, largest int64
+	for _, file := range f.files {
+		closed = closed || file.Changed()
+		inflated, largest = inflated+file.Inflated(), max(largest, file.Inflated())
+	}
+	if closed = closed || len(f.files) > maxOpenFiles || len(f.attempts) > maxAttempts || inflated-largest > maxInflated; closed {
+		f.closeFiles()
+	}
+	for _, d := range f.dirs {
+		d.expire(closed)
+	}
+	return closed
+}
+
+func (f *Finder) closeFiles() {
+	for _, file := range f.files {
+		file.Close()
+	}
+	clear(f.files)
+	clear(f.attempts)
+}
+
+// Close closes every file, and saves what is worth caching.
+func (f *Finder) Close() {
+	f.closeFiles()
+	for _, file := range f.adopted {
+		file.Close()
+	}
+	if err := f.client.Close(); err != nil && !errors.Is(err, os.ErrNotExist) {
+		f.options.Notice(err.Error())
+	}
+}

@@ -1,0 +1,102 @@
+package locate
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Name is how a log refers to an object.
+type Name struct {
+	// Object and Lead are as in a parsed frame.
+	Object, Lead string
+	// Mapped is the path that a memory map gives for the same object.
+	Mapped  string
+	BuildID string
+}
+
+// A spelling is one reading of a Name.
+type spelling struct {
+	logged string // the text that is taken to be the name
+	path   string
+	guess  bool // it may be any word of a process title
+}
+
+// spellings returns the likeliest readings first.
+func (n Name) spellings() (all []spelling) {
+	const maxWords = 8
+	add := func(logged, file string, guess bool) {
+		file = strings.TrimSuffix(file, " (deleted)")
+		if _, member, packed := strings.Cut(file, "!"); packed { // a library in an APK
+			file = strings.TrimPrefix(member, "/")
+		}
+		if file != "" && file[0] != '[' && !slices.ContainsFunc(all, func(s spelling) bool { return s.path == file }) {
+			all = append(all, spelling{logged, file, guess})
+		}
+	}
+	whole := n.Lead + n.Object
+	if n.Object == "" {
+		add(n.Mapped, n.Mapped, false)
+		return all
+	}
+	add(n.Object, n.Mapped, false)
+
+	// The name can start at any word of the lead. With a slash before a blank,
+	// the longer reading is the likelier.
+	var starts []int
+	for i := len(n.Lead); i >= 0 && len(starts) < maxWords; i-- {
+		if i < len(whole) && whole[i] != ' ' && (i == 0 || whole[i-1] == ' ') {
+			starts = append(starts, i)
+		}
+	}
+	for _, i := range starts {
+		if first, _, _ := strings.Cut(whole[i:], " "); strings.Contains(first, "/") {
+			add(whole[i:], whole[i:], false)
+		}
+	}
+	for _, i := range starts {
+		add(whole[i:], whole[i:], false)
+	}
+	// It can also be stuck to a prefix.
+	for i := range len(n.Object) {
+		if strings.IndexByte(`="':|]>`, n.Object[i]) >= 0 {
+			add(n.Object[i+1:], n.Object[i+1:], false)
+		}
+	}
+	// A process title starts with the program's name.
+	for _, i := range starts {
+		first, _, _ := strings.Cut(whole[i:], " ")
+		add(whole[i:], strings.TrimSuffix(first, ":"), true)
+	}
+	return all
+}
+
+// IsLibrary reports whether a name is that of a shared library or a module
+// of the system, and so not of the main program.
+func IsLibrary(name string) bool {
+	base := path.Base(strings.TrimSuffix(name, " (deleted)"))
+	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasSuffix(base, ".node") || strings.HasPrefix(base, "[")
+}
+
+// IsSystem reports whether an object belongs to the operating system or a
+// toolchain, whose debug info people seldom have or need.
+func IsSystem(name string) bool {
+	folder, base := path.Split(name)
+	switch library, _, _ := strings.Cut(base, ".so"); library {
+	case "libc", "libm", "libdl", "librt", "libpthread", "libstdc++", "libc++", "libc++abi", "libgcc_s",
+		"libasan", "libtsan", "liblsan", "libubsan", "libhwasan", "linux-vdso", "linux-gate":
+		return library != base
+	}
+	for _, prefix := range [...]string{"ld-linux", "ld-musl", "libc-2.", "libclang_rt.", "vgpreload_", "[vdso]", "[vsyscall]", "[kernel."} {
+		if strings.HasPrefix(base, prefix) {
+			return true
+		}
+	}
+	for _, prefix := range [...]string{"/system/", "/apex/", "/usr/lib/jvm/", "/usr/lib/gcc/"} {
+		if strings.HasPrefix(folder, prefix) {
+			return true
+		}
+	}
+	top, below, _ := strings.Cut(strings.Trim(strings.TrimPrefix(folder, "/usr"), "/"), "/")
+	return path.IsAbs(name) && (top == "lib" || top == "lib32" || top == "lib64") && (below == "" || strings.Contains(below, "-linux-"))
+}

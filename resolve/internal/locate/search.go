@@ -1,0 +1,200 @@
+package locate
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"btfilt/resolve/internal/debuginfod"
+	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/mapped"
+)
+
+// A Candidate is a file that a name may mean.
+type Candidate struct {
+	File *elffile.File
+	// Logged is the text that was taken to be its name.
+	Logged string
+	// Given is set for a file named with -e.
+	Given bool
+	// Guess is set if the name is weak evidence, so the frames must show that it fits.
+	Guess bool
+}
+
+// A Search lists the candidates for one name, in tiers. Those of one tier are
+// equally likely. Later tiers cost more, and are only looked for when asked for.
+type Search struct {
+	finder    *Finder
+	name      Name
+	spellings []spelling
+	steps     []func() []Candidate
+	tiers     [][]Candidate
+	// Obstacle says why a file of the logged name could not be used, if one exists.
+	Obstacle error
+}
+
+// Search starts looking for a name.
+func (f *Finder) Search(name Name) *Search {
+	s := &Search{finder: f, name: name, spellings: name.spellings()}
+	s.steps = append(s.steps, s.given, s.live, s.byBuildID)
+	for _, guess := range [...]bool{false, true} {
+		for _, root := range append(slices.Clip(f.dirs), f.host) {
+			for _, sp := range s.spellings {
+				if sp.guess == guess {
+					s.steps = append(s.steps, func() []Candidate { return s.at(root, sp) })
+				}
+			}
+		}
+	}
+	s.steps = append(s.steps, s.inTrees, s.installed, s.mainProgram, s.downloaded)
+	return s
+}
+
+// Tier returns the i'th group of candidates, or nil after the last.
+func (s *Search) Tier(i int) []Candidate {
+	for len(s.tiers) <= i && len(s.steps) > 0 {
+		found := slices.DeleteFunc(s.steps[0](), func(c Candidate) bool { return c.File == nil })
+		if s.steps = s.steps[1:]; len(found) > 0 {
+			for j := range found {
+				found[j].File = s.withCode(found[j].File)
+			}
+			s.tiers = append(s.tiers, found)
+		}
+	}
+	if i < len(s.tiers) {
+		return s.tiers[i]
+	}
+	return nil
+}
+
+// withCode swaps a debug-only file for its object, if that is at hand. The
+// debug file is then found again by its build ID.
+func (s *Search) withCode(file *elffile.File) *elffile.File {
+	f := s.finder
+	if file.Code.Present() || file.BuildID == "" {
+		return file
+	}
+	others := append(f.Given(), f.inStores(file.BuildID, "")...)
+	for _, sp := range s.spellings {
+		for _, root := range append(slices.Clip(f.dirs), f.host) {
+			others = append(others, f.open(root.join(sp.path)))
+		}
+	}
+	for _, other := range others {
+		if other != nil && other.BuildID == file.BuildID && other.Code.Present() {
+			return other
+		}
+	}
+	return file
+}
+
+func (s *Search) logged() string {
+	if s.name.Object != "" {
+		return s.name.Object
+	}
+	return s.name.Mapped
+}
+
+func (s *Search) given() (found []Candidate) {
+	for _, path := range s.finder.options.Given {
+		c := Candidate{File: s.finder.open(path), Logged: s.logged(), Given: true}
+		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return stem(sp.path) == stem(path) }); i >= 0 {
+			c.Logged = s.spellings[i].logged
+		} else if c.File == nil || s.name.BuildID == "" || c.File.BuildID != s.name.BuildID {
+			continue
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func (s *Search) live() []Candidate {
+	for _, name := range [...]string{s.name.Mapped, s.name.Object} {
+		if file := s.finder.adopted[name]; file != nil {
+			return []Candidate{{File: file, Logged: s.logged()}}
+		}
+	}
+	return nil
+}
+
+func (s *Search) byBuildID() []Candidate {
+	for _, suffix := range [...]string{"", ".debug"} {
+		if files := s.finder.inStores(s.name.BuildID, suffix); len(files) > 0 {
+			return []Candidate{{File: files[0], Logged: s.logged()}}
+		}
+	}
+	return nil
+}
+
+func (s *Search) at(root *dir, sp spelling) []Candidate {
+	path := root.join(sp.path)
+	file, err := s.finder.try(path)
+	if err != nil && !isAbsent(err) && s.Obstacle == nil && !sp.guess && strings.Contains(sp.path, "/") {
+		s.Obstacle = fmt.Errorf("%s: %w", path, err)
+	}
+	return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
+}
+
+func (s *Search) inTrees() (found []Candidate) {
+	for _, sp := range s.spellings {
+		for _, d := range s.finder.dirs {
+			for _, match := range d.search(sp.path) {
+				// Another version of a library has the same stem.
+				sameVersion := !IsLibrary(sp.path) || strings.HasPrefix(filepath.Base(match), path.Base(sp.path))
+				found = append(found, Candidate{File: s.finder.open(match), Logged: sp.logged, Guess: sp.guess || !sameVersion})
+			}
+		}
+	}
+	return found
+}
+
+// installed looks for a name with no folder where the shell or the loader would.
+func (s *Search) installed() []Candidate {
+	getenv := s.finder.options.Getenv
+	for _, sp := range s.spellings {
+		if strings.ContainsAny(sp.path, "/ ") {
+			continue
+		}
+		folders := filepath.SplitList(getenv("PATH"))
+		if IsLibrary(sp.path) {
+			multiarch, _ := filepath.Glob("/usr/lib/*-linux-*")
+			folders = slices.Concat(filepath.SplitList(getenv("LD_LIBRARY_PATH")), multiarch, []string{"/usr/lib64", "/usr/lib", "/usr/local/lib"})
+		}
+		for _, folder := range folders {
+			if file := s.finder.open(filepath.Join(folder, sp.path)); file != nil {
+				return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Search) mainProgram() (found []Candidate) {
+	for _, file := range s.finder.Given() {
+		if !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") {
+			found = append(found, Candidate{File: file, Logged: s.logged(), Given: true})
+		}
+	}
+	return found
+}
+
+func (s *Search) downloaded() []Candidate {
+	for _, kind := range [...]debuginfod.Kind{debuginfod.Executable, debuginfod.DebugInfo} {
+		if file := s.finder.download(s.name.BuildID, kind); file != nil {
+			return []Candidate{{File: file, Logged: s.logged()}}
+		}
+	}
+	return nil
+}
+
+// SameBuild reports whether two files describe the same code.
+func SameBuild(a, b *elffile.File) bool {
+	if a == b || a.BuildID != "" && b.BuildID != "" {
+		return a.BuildID == b.BuildID
+	}
+	same := false
+	_ = mapped.Guard(func() error { same = a.Code.Equal(&b.Code); return nil }) // a file that changed is not the same
+	return same
+}

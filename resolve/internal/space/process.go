@@ -1,0 +1,167 @@
+package space
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+
+	"btfilt/parse"
+)
+
+// A region is a file-backed mapping and when it was made. The stamp keeps an
+// event that arrives too late for the timeline from undoing later ones.
+type region struct {
+	parse.Mapping
+	stamp time.Duration
+}
+
+type process struct {
+	regions []region      // in ascending order
+	began   time.Duration // at its latest exec or fork
+	threads int
+	exited  bool
+}
+
+// processes is the state of a recorded system.
+type processes struct {
+	byPID    map[int]*process
+	byThread map[int]thread
+	exits    []int // threads, oldest first
+}
+
+type thread struct {
+	pid    int
+	exited bool
+}
+
+// remembered is how many exits back a thread is still known; samples can trail an exit.
+const remembered = 1024
+
+func (ps *processes) apply(e *parse.Event) {
+	if ps.byPID == nil {
+		ps.byPID, ps.byThread = map[int]*process{}, map[int]thread{}
+	}
+	p := ps.byPID[e.PID]
+	if p == nil || p.exited && e.Kind != parse.Exit && e.Time > p.began {
+		p = new(process)
+		ps.byPID[e.PID] = p
+	}
+	if known, ok := ps.byThread[e.Thread]; !ok || known.pid != e.PID || known.exited && e.Kind != parse.Exit {
+		ps.byThread[e.Thread] = thread{pid: e.PID}
+		p.threads++
+	}
+
+	switch {
+	case e.Kind == parse.Mmap && e.Time >= p.began:
+		p.insert(region{e.Mapping, e.Time})
+	case e.Kind == parse.Exec:
+		p.restart(e.Time)
+	case e.Kind == parse.Fork && e.Parent != e.PID && e.Time >= p.began:
+		p.restart(e.Time)
+		if parent := ps.byPID[e.Parent]; parent != nil {
+			for _, r := range parent.regions {
+				if r.stamp <= e.Time {
+					p.insert(r)
+				}
+			}
+		}
+	case e.Kind == parse.Exit:
+		ps.exit(p, e)
+	}
+}
+
+// restart drops the mappings from before t. Output with no times has only its order.
+func (p *process) restart(t time.Duration) {
+	p.regions = slices.DeleteFunc(p.regions, func(r region) bool { return r.stamp < t || t == 0 })
+	p.began = max(p.began, t)
+}
+
+func (ps *processes) exit(p *process, e *parse.Event) {
+	if ps.byThread[e.Thread].exited {
+		return
+	}
+	ps.byThread[e.Thread] = thread{e.PID, true}
+	if p.threads--; p.threads <= 0 {
+		p.exited, p.began = true, e.Time
+	}
+	if ps.exits = append(ps.exits, e.Thread); len(ps.exits) <= remembered {
+		return
+	}
+	id := ps.exits[0]
+	ps.exits = ps.exits[1:]
+	if old := ps.byThread[id]; old.exited {
+		delete(ps.byThread, id)
+		if owner := ps.byPID[old.pid]; owner != nil && owner.exited {
+			delete(ps.byPID, old.pid)
+		}
+	}
+}
+
+// insert lays r over older regions and under newer ones. An anonymous r only cuts.
+func (p *process) insert(r region) {
+	if r.Start >= r.End {
+		return
+	}
+	from := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > r.Start })
+	to, next := from, r.Start
+	var result []region
+	keep := func(of region, start, end parse.Address) {
+		if start < end && !IsAnonymous(of.Object) {
+			of.Offset += parse.Offset(start - of.Start)
+			of.Start, of.End = start, end
+			result = append(result, of)
+		}
+	}
+	for ; to < len(p.regions) && p.regions[to].Start < r.End; to++ {
+		switch old := p.regions[to]; {
+		case old.stamp > r.stamp:
+			keep(r, next, old.Start)
+			result, next = append(result, old), old.End
+		case old.End > r.End:
+			keep(old, old.Start, r.Start)
+			keep(r, next, r.End)
+			keep(old, r.End, old.End)
+			next = r.End
+		default:
+			keep(old, old.Start, r.Start)
+		}
+	}
+	keep(r, next, r.End)
+	p.regions = slices.Replace(p.regions, from, to, result...)
+}
+
+// observe fills in a sample from the present state.
+func (ps *processes) observe(s *Sample) {
+	s.PID, s.settled = cmp.Or(s.PID, ps.byThread[s.thread].pid, s.thread), true
+	p := ps.byPID[s.PID]
+	if p == nil {
+		return
+	}
+	var relevant []*region
+	note := func(r *region) {
+		if !slices.Contains(relevant, r) {
+			relevant = append(relevant, r)
+		}
+	}
+	for _, a := range s.addresses {
+		if i := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > a }); i < len(p.regions) && p.regions[i].Contains(a) {
+			note(&p.regions[i])
+		}
+		for i := 0; a < 1<<32 && i < len(p.regions); i++ {
+			if HoldsOffset(&p.regions[i].Mapping, parse.Offset(a)) {
+				note(&p.regions[i])
+			}
+		}
+	}
+	slices.SortFunc(relevant, func(a, b *region) int { return cmp.Or(cmp.Compare(a.stamp, b.stamp), cmp.Compare(a.Start, b.Start)) })
+	for _, r := range relevant {
+		s.Mappings = append(s.Mappings, r.Mapping)
+	}
+	s.addresses = nil
+}
+
+// HoldsOffset reports whether m maps the code at an offset in its file.
+func HoldsOffset(m *parse.Mapping, offset parse.Offset) bool {
+	return m.Executable && offset-m.Offset < parse.Offset(m.End-m.Start)
+}

@@ -1,0 +1,105 @@
+// Package space knows which mapping held an address when a trace was taken:
+// from the memory maps around it in a log, or from a recording's events.
+package space
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"btfilt/parse"
+)
+
+// A Space is mappings in ascending order.
+type Space []parse.Mapping
+
+// Parse returns every mapping that text lists, in any layout that a log can have.
+func Parse(text []byte) (s Space) {
+	parser := parse.NewParser(parse.Options{})
+	for _, batch := range [...]*parse.Batch{parser.Feed(text), parser.Close()} {
+		for i := 0; batch != nil && i < len(batch.Maps); i++ {
+			s = append(s, batch.Maps[i].Mappings...)
+		}
+	}
+	slices.SortStableFunc(s, func(a, b parse.Mapping) int { return cmp.Compare(a.Start, b.Start) })
+	return s
+}
+
+// Find returns the mapping that holds a, or nil.
+func (s Space) Find(a parse.Address) *parse.Mapping {
+	i := sort.Search(len(s), func(i int) bool { return s[i].Start > a })
+	if i == 0 || !s[i-1].Contains(a) {
+		return nil
+	}
+	return &s[i-1]
+}
+
+// Named returns the executable mapping of the file with a base name, or nil.
+func (s Space) Named(base string) *parse.Mapping {
+	for i := range s {
+		if m := &s[i]; m.Executable && path.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base {
+			return m
+		}
+	}
+	return nil
+}
+
+// IsAnonymous reports whether a mapping's name stands for memory that no object
+// was loaded into, which is where generated code lives.
+func IsAnonymous(name string) bool {
+	for _, prefix := range [...]string{"//anon", "[anon", "[heap", "[stack", "/dev/zero", "/anon_hugepage", "/SYSV"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return name == "" || strings.HasPrefix(name, "/tmp/perf-") && strings.HasSuffix(name, ".map")
+}
+
+// Plausible reports whether user code could lie at a, unlike the junk that ends many stacks.
+func Plausible(a parse.Address) bool { return a >= 0x1000 && a < 1<<56 }
+
+// A score says how well a space explains a trace.
+type score struct {
+	held    int // frames in executable mappings
+	telling int // of those, the ones that another run would have elsewhere
+	foreign int // frames in no mapping at all
+}
+
+func (s Space) score(frames []parse.Frame) (total score) {
+	for i := range frames {
+		f := &frames[i]
+		if !f.HasAddress {
+			if f.Object != "" && s.Named(f.Object) != nil {
+				total.held++
+			}
+			continue
+		}
+		switch m := s.Find(f.Address); {
+		case m == nil && Plausible(f.Address):
+			total.foreign++
+		case m != nil && m.Executable:
+			if total.held++; f.Address >= 1<<32 {
+				total.telling++
+			}
+		}
+	}
+	return total
+}
+
+// sameRun allows for a junk frame, and for libraries loaded since the map was made.
+func (s score) sameRun() bool {
+	return s.held > 0 && (s.foreign == 0 || s.foreign == 1 && s.held >= 3 || s.telling > s.foreign)
+}
+
+// Best returns the space that holds the most frames, if any holds one.
+func Best(spaces []Space, frames []parse.Frame) (best Space) {
+	most := 0
+	for _, s := range spaces {
+		if held := s.score(frames).held; held > most {
+			best, most = s, held
+		}
+	}
+	return best
+}

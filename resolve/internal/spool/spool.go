@@ -1,0 +1,87 @@
+// Package spool is a queue of batches that overflows to disk, so that waiting
+// for a profile's memory map takes no more memory however long the profile is.
+package spool
+
+import (
+	"bufio"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"btfilt/parse"
+)
+
+// A Queue holds batches in order. The zero Queue is empty.
+type Queue struct {
+	front []*parse.Batch // in memory, and older than any on disk
+	size  int            // of front
+
+	file    *os.File
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+	onDisk  int
+}
+
+const maxInMemory = 64 << 20
+
+func sizeOf(b *parse.Batch) int {
+	const perFrame, perTrace = 200, 300
+	size := len(b.Text) + perTrace
+	for i := range b.Traces {
+		size += perTrace + perFrame*len(b.Traces[i].Frames)
+	}
+	return size
+}
+
+// Push adds a batch at the back.
+func (q *Queue) Push(b *parse.Batch) error {
+	// With nowhere to spill to, holding on is better than losing the log.
+	if q.onDisk == 0 && (q.size < maxInMemory || !q.createFile()) {
+		q.front, q.size = append(q.front, b), q.size+sizeOf(b)
+		return nil
+	}
+	if err := q.encoder.Encode(b); err != nil {
+		return fmt.Errorf("holding traces until their memory map: %w", err)
+	}
+	q.onDisk++
+	return nil
+}
+
+func (q *Queue) createFile() bool {
+	file, err := os.CreateTemp("", "btfilt-*")
+	if err != nil {
+		return false
+	}
+	os.Remove(file.Name()) // where that works, not even a kill leaves it behind
+	q.file, q.encoder = file, gob.NewEncoder(file)
+	q.decoder = gob.NewDecoder(bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64)))
+	return true
+}
+
+// Pop removes the batch at the front, of which there must be one.
+func (q *Queue) Pop() (*parse.Batch, error) {
+	if len(q.front) > 0 {
+		b := q.front[0]
+		q.front[0], q.front, q.size = nil, q.front[1:], q.size-sizeOf(b)
+		return b, nil
+	}
+	b := new(parse.Batch)
+	if err := q.decoder.Decode(b); err != nil {
+		return nil, fmt.Errorf("reading back held traces: %w", err)
+	}
+	if q.onDisk--; q.onDisk == 0 {
+		q.Close()
+	}
+	return b, nil
+}
+
+// Close removes the file, if there is one.
+func (q *Queue) Close() {
+	if q.file != nil {
+		q.file.Close()
+		os.Remove(q.file.Name())
+		q.file = nil
+	}
+}
