@@ -1,0 +1,110 @@
+package triage
+
+import (
+	"path"
+	"strings"
+)
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// isFailing recognises the functions through which a program gives up. Whatever
+// they go on to call, a user's handler included, is not where it went wrong.
+func isFailing(name string) bool {
+	switch name {
+	case "abort", "__GI_abort", "__assert_fail", "__GI___assert_fail", "__stack_chk_fail", "__cxa_throw", "__cxxabiv1::__cxa_throw",
+		"core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
+		return true
+	}
+	return false
+}
+
+// isStartUp recognises what runs before the first function of a program or thread.
+func isStartUp(name string) bool {
+	switch name {
+	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main":
+		return true
+	}
+	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start")
+}
+
+// isMachinery recognises, by its short name and its source, a function that
+// reports, allocates or copies on behalf of the code that went wrong.
+func isMachinery(name, file string, rust bool) bool {
+	return isFailing(name) || isStartUp(name) || isLibc(name) || isRuntime(name) || isToolchainFile(file) ||
+		rust && isRustLibrary(name) || isGoLibrary(name, file)
+}
+
+func isLibc(name string) bool {
+	for _, prefix := range [...]string{"tc_", "je_", "mi_"} { // other allocators
+		name = strings.TrimPrefix(name, prefix)
+	}
+	switch strings.TrimSuffix(strings.TrimLeft(name, "_"), "_chk") {
+	case "raise", "gsignal", "kill", "killpg", "tgkill", "pthread_kill", "pthread_kill_implementation", "pthread_kill_internal", "exit", "Exit",
+		"assert_fail_base", "assert_rtn", "libc_message", "fortify_fail", "chk_fail", "restore_rt", "backtrace", "sigaction":
+		return true
+	case "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "posix_memalign", "aligned_alloc", "valloc",
+		"int_malloc", "int_free", "int_realloc", "malloc_printerr", "malloc_consolidate":
+		return true
+	case "memcpy", "memmove", "memset", "memcmp", "memchr", "memrchr", "memmem", "mempcpy", "bcmp", "bzero",
+		"strlen", "strnlen", "strcpy", "strncpy", "stpcpy", "strcat", "strncat", "strcmp", "strncmp", "strcasecmp", "strncasecmp",
+		"strchr", "strrchr", "strstr", "strdup", "strndup", "strtol", "atoi", "wcslen", "wcscpy", "wmemcpy",
+		"printf", "fprintf", "sprintf", "snprintf", "vprintf", "vfprintf", "vsprintf", "vsnprintf", "printf_common", "puts", "fwrite", "fread":
+		return true
+	}
+	return hasAnyPrefix(name, "__GI_", "__libc_", "__mem", "__str") // such as __memmove_avx_unaligned_erms
+}
+
+func isRuntime(name string) bool {
+	switch name {
+	case "operator new", "operator new[]", "operator delete", "operator delete[]", "asan_thread_start", "MemcmpInterceptorCommon",
+		"rust_begin_unwind", "rust_panic", "dump_stack", "dump_stack_lvl", "__die", "__warn", "report_bug":
+		return true
+	}
+	return hasAnyPrefix(name,
+		"std::", "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__cxa_", "__gxx_", "__clang_call_terminate", "_Unwind_",
+		"__asan", "__lsan", "__msan", "__tsan", "__ubsan", "__hwasan", "__sanitizer", "__interceptor_", "___interceptor_", "fuzzer::", "__afl_",
+		"__rust_", "__rustc::", "__rdl_", "libfuzzer_sys::", "tcmalloc::",
+		"google::LogMessage", "google::logging_fail", "google::DumpStackTrace", "google::FailureSignalHandler", "google::glog_internal_namespace_::",
+		"absl::", "folly::symbolizer::", "boost::stacktrace::", "llvm::sys::")
+}
+
+func isToolchainFile(file string) bool {
+	for _, part := range [...]string{"/include/c++/", "compiler-rt/lib/", "libsanitizer/", "libstdc++-v3/", "/rustlib/src/", "sysdeps/"} {
+		if strings.Contains(file, part) {
+			return true
+		}
+	}
+	return hasAnyPrefix(file, "/rustc/", "/rust/deps/", "library/core/", "library/std/", "library/alloc/") ||
+		strings.HasPrefix(file, "/usr/include/") && strings.Contains(file, "/bits/")
+}
+
+// isRustLibrary goes by the type of a trait's method, or if that is built in, by the trait.
+func isRustLibrary(name string) bool {
+	owner, trait, isMethod := strings.Cut(strings.TrimLeft(name, "<&*"), " as ")
+	if isMethod && !strings.Contains(owner, "::") {
+		owner = trait
+	}
+	return hasAnyPrefix(strings.TrimPrefix(owner, "mut "), "core::", "alloc::", "std::", "test::", "panic_unwind::", "panic_abort::")
+}
+
+// isGoLibrary goes by the folder, since a module can have any name.
+func isGoLibrary(name, file string) bool {
+	if !strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, ".s") {
+		return false
+	}
+	folder, rest := path.Split(name)
+	last, _, _ := strings.Cut(rest, ".")
+	top, _, _ := strings.Cut(folder+last, "/")
+	const standard = " archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash" +
+		" html image index internal io iter log maps math mime net os path plugin reflect regexp runtime slices sort strconv strings sync" +
+		" syscall testing text time unicode unique vendor weak "
+	return strings.Contains(file, "/src/runtime/") || strings.HasPrefix(file, "runtime/") ||
+		strings.Contains(standard, " "+top+" ") && (strings.Contains(file, "/src/"+top+"/") || strings.HasPrefix(file, top+"/"))
+}

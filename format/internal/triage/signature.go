@@ -1,0 +1,200 @@
+// Package triage tells which crashes are the same bug.
+//
+// A signature is the kind of crash and the top three functions that are not
+// machinery. It holds no address or line, so it survives ASLR and rebuilds.
+package triage
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"btfilt/resolve"
+)
+
+const (
+	namesInSignature = 3
+	// The top of a nameless stack may be all machinery, so more of it is needed.
+	addressesInSignature = 16
+)
+
+// A Step is one function of a crash's stack.
+type Step struct {
+	resolve.Location
+	// Number counts from the top of the stack, and Repeats is how many equal steps follow.
+	Number, Repeats int
+	// Address stands for a step with no name, in a form that ASLR does not change.
+	Address   string
+	Machinery bool
+
+	short    string
+	inObject bool // its object is known
+}
+
+// A Signer computes signatures.
+type Signer struct {
+	ignore   []*regexp.Regexp
+	short    map[string]string
+	byReport map[int]string
+}
+
+// NewSigner returns a signer that also leaves out functions whose whole short name matches.
+func NewSigner(ignore []*regexp.Regexp) *Signer {
+	s := &Signer{short: map[string]string{}, byReport: map[int]string{}}
+	for _, re := range ignore {
+		s.ignore = append(s.ignore, regexp.MustCompile(`^(?:`+re.String()+`)$`))
+	}
+	return s
+}
+
+// Begin starts a log.
+func (s *Signer) Begin() { clear(s.byReport) }
+
+// recentReports is how many reports can be open at once, in a log of many processes.
+const recentReports = 1024
+
+// OfReport returns the signature of a trace's report, which its first stack
+// decides, or "" if it is no crash. It takes traces in order.
+func (s *Signer) OfReport(t *resolve.Trace) string {
+	signature, decided := s.byReport[t.Logged.Report]
+	if decided || t.Logged.Crash == "" {
+		return signature
+	}
+	if signature = signatureOf(t, s.steps(t)); hasStack(t) {
+		s.byReport[t.Logged.Report] = signature
+	}
+	delete(s.byReport, t.Logged.Report-recentReports)
+	return signature
+}
+
+func hasStack(t *resolve.Trace) bool { return len(t.Frames) > 0 && !t.Logged.Excerpt }
+
+// steps returns the stack from where the program failed, without signal
+// handlers and start-up code.
+func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
+	for i := range t.Frames {
+		f := &t.Frames[i]
+		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {
+			steps = steps[:0]
+		}
+		chain := f.Known()
+		if f.Logged.Doubtful || len(chain) == 0 && f.Problem == resolve.OutsideCode && f.Object == "" {
+			continue
+		}
+		if len(chain) == 0 {
+			chain = make([]resolve.Location, 1)
+		}
+		for _, at := range chain {
+			step := s.step(t, f, at)
+			if isFailing(step.short) || step.short == "panic" && t.Logged.Dialect == "go" {
+				steps = steps[:0]
+			}
+			steps = append(steps, step)
+		}
+	}
+	if end := slices.IndexFunc(steps, func(s Step) bool { return isStartUp(s.short) }); end > 0 {
+		steps = steps[:end]
+	}
+	if end := slices.IndexFunc(steps, func(s Step) bool { return s.short == "main" }); end >= 0 {
+		steps = steps[:end+1]
+	}
+	return steps
+}
+
+func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Location) Step {
+	step := Step{Location: at, short: s.shorten(at.Function), inObject: f.Object != ""}
+	rust := t.Logged.Dialect == "rust" || strings.HasSuffix(at.File, ".rs")
+	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
+		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.MatchString(step.short) })
+	switch {
+	case step.short != "":
+	case step.inObject && (f.HasELFAddress || f.Logged.Offset != 0):
+		step.Address = fmt.Sprintf("%s+%#x", path.Base(f.Object), cmp.Or(uint64(f.ELFAddress), uint64(f.Logged.Offset)))
+	case step.inObject:
+		step.Address = fmt.Sprintf("%s+0x...%03x", path.Base(f.Object), f.Logged.Address%4096)
+	default:
+		step.Address = fmt.Sprintf("0x...%03x", cmp.Or(uint64(f.Logged.Address), uint64(f.Logged.Offset))%4096)
+	}
+	return step
+}
+
+func (s *Signer) shorten(name string) string {
+	const maxRemembered = 50_000
+	short, known := s.short[name]
+	if !known {
+		if len(s.short) == maxRemembered {
+			clear(s.short)
+		}
+		// Not every producer spells out an anonymous namespace.
+		short = strings.ReplaceAll(resolve.Short.Spell(name), "(anonymous namespace)::", "")
+		s.short[name] = short
+	}
+	return short
+}
+
+func signatureOf(t *resolve.Trace, steps []Step) string {
+	crash := t.Logged.Crash
+	if crash == "timeout" || crash == "out-of-memory" {
+		return crash // where they strike is chance
+	}
+	own := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Machinery })
+	if len(own) == 0 {
+		own = steps
+	}
+	parts := topOf(own, crash)
+	if len(parts) == 0 {
+		parts = []string{withoutNumbers(t.Logged.Title)}
+		if file := t.Logged.Origin.File; file != "" {
+			parts = append(parts, path.Base(file))
+		}
+	}
+	return crash + ": " + strings.Join(parts, " < ")
+}
+
+// topOf returns the distinct names at the top of a stack, after any addresses
+// that lie above the first name.
+func topOf(steps []Step, crash string) []string {
+	var names, addresses []string
+	counts, last := map[string]int{}, ""
+	// Frames in no known object are mostly the system's, and count only if nothing else does.
+	anyKnown := slices.ContainsFunc(steps, func(s Step) bool { return s.short != "" || s.inObject })
+	for _, s := range steps {
+		switch {
+		case s.short != "":
+			if counts[s.short]++; counts[s.short] == 1 {
+				names = append(names, s.short)
+			}
+			last = s.short
+		case names == nil && (s.inObject || !anyKnown) && len(addresses) < addressesInSignature && !slices.Contains(addresses, s.Address):
+			addresses = append(addresses, s.Address)
+		}
+	}
+
+	// Runaway recursion can stop in any function of its cycle, or in one they call.
+	const cycling = 3
+	cycle := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return counts[name] < cycling })
+	if len(cycle) > 0 && (crash == "stack-overflow" || counts[names[0]] >= cycling && counts[last] >= cycling) {
+		names, addresses = slices.Sorted(slices.Values(cycle)), nil
+	}
+	return append(addresses, names[:min(len(names), namesInSignature)]...)
+}
+
+// withoutNumbers replaces each word that starts with a digit.
+func withoutNumbers(text string) string {
+	var out []byte
+	isWord := func(b byte) bool { return b == '_' || b-'0' < 10 || b|0x20-'a' < 26 }
+	for i := 0; i < len(text); i++ {
+		if text[i]-'0' >= 10 || i > 0 && isWord(text[i-1]) {
+			out = append(out, text[i])
+			continue
+		}
+		for out = append(bytes.TrimSuffix(out, []byte("-")), 'N'); i+1 < len(text) && isWord(text[i+1]); {
+			i++
+		}
+	}
+	return string(out)
+}

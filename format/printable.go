@@ -1,0 +1,53 @@
+package format
+
+import (
+	"fmt"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable spells out whatever in text could act on a terminal or break a
+// line: control characters, changes of writing direction and invalid UTF-8.
+func Printable(text string) string {
+	if plainPrefix(text) == len(text) {
+		return text
+	}
+	return string(appendPrintable(nil, text))
+}
+
+func appendPrintable(out []byte, text string) []byte {
+	for {
+		n := plainPrefix(text)
+		if out, text = append(out, text[:n]...), text[n:]; text == "" {
+			return out
+		}
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case size == 1:
+			out = fmt.Appendf(out, `\x%02x`, text[0])
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			out = fmt.Appendf(out, `\u%04x`, r)
+		default:
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+}
+
+// plainPrefix returns how much of text is printable ASCII. C++ names make up
+// most of the output, so it tests eight bytes at a time.
+func plainPrefix(text string) (n int) {
+	const ones = 0x0101010101010101
+	for ; n+8 <= len(text); n += 8 {
+		b := text[n : n+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		if (word|(word+ones)|(word-' '*ones))&(0x80*ones) != 0 {
+			break
+		}
+	}
+	for n < len(text) && text[n] >= ' ' && text[n] <= '~' {
+		n++
+	}
+	return n
+}

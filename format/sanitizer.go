@@ -1,0 +1,125 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+
+	"btfilt/resolve"
+)
+
+type sanitizerWriter struct {
+	splicer
+	painter
+	inserted int // frames added to the current stack, by which later ones are renumbered
+}
+
+// Sanitizer returns the format that rewrites a sanitizer's frames and SUMMARY
+// lines as it would have printed them with symbols. All else passes through.
+func Sanitizer(w io.Writer, options Options) Writer {
+	return &sanitizerWriter{splicer: splicer{w: w}, painter: newPainter(options)}
+}
+
+func (*sanitizerWriter) Begin(string) {}
+func (*sanitizerWriter) Close() error { return nil }
+
+func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
+	s.start(batch)
+	for _, m := range marks(batch) {
+		start, end := m.site.Line+int64(m.site.Start), m.site.Line+int64(m.site.End)
+		if dialect := m.trace.Logged.Dialect; dialect != "sanitizer" && dialect != "markup" || m.site.Line < s.done {
+			continue
+		}
+		if m.trace.Logged.Excerpt {
+			s.summary(m, start, end)
+		} else {
+			s.frame(m, start, end)
+		}
+	}
+	return s.finish()
+}
+
+func (s *sanitizerWriter) summary(m mark, start, end int64) {
+	f := m.frame()
+	if len(f.Locations) == 0 {
+		return
+	}
+	s.copyTo(start + int64(bytes.IndexAny(s.text(start, end), "({")))
+	from, at := len(s.out), &f.Locations[0]
+	s.where(f, at)
+	s.out = appendPrintable(append(s.out, " in "...), cmp.Or(at.Function, "??"))
+	s.wrap(from, m.site)
+	s.done = end
+}
+
+func (s *sanitizerWriter) frame(m mark, start, end int64) {
+	f, logged := m.frame(), s.text(start, end)
+	number, address, indent := m.index, fmt.Sprintf("%#x", f.Logged.Address), ""
+	if words := bytes.Fields(logged); logged[0] == '#' {
+		number, _ = strconv.Atoi(string(words[0][1:]))
+		if bytes.HasPrefix(words[1], []byte("0x")) {
+			address = string(words[1]) // with its padding
+		}
+	} else if logged[0] != '{' {
+		return // word wrap has parted it from its number
+	} else if m.site.Start == 0 {
+		indent = "    "
+	}
+	if number == 0 {
+		s.inserted = 0
+	}
+
+	if len(f.Locations) == 0 {
+		if logged[0] == '#' && s.inserted > 0 {
+			s.copyTo(start)
+			s.out, s.done = fmt.Appendf(s.out, "#%d", number+s.inserted), start+int64(bytes.IndexByte(logged, ' '))
+		}
+		return
+	}
+	s.copyTo(start)
+	for i := range f.Locations {
+		if i > 0 { // an inlined call's caller gets a line of its own, with the same prefix
+			s.inserted++
+			s.out = append(s.out, '\n')
+			s.wrap(len(s.out)-1, m.site)
+			s.out = append(s.out, s.text(m.site.Line, start)...)
+		}
+		from := len(s.out)
+		s.out = fmt.Appendf(s.out, "%s#%d ", indent, number+s.inserted)
+		s.describe(f, &f.Locations[i], address)
+		s.wrap(from, m.site)
+	}
+	s.done = end
+}
+
+func (s *sanitizerWriter) describe(f *resolve.Frame, at *resolve.Location, address string) {
+	if f.Logged.HasAddress {
+		s.out = fmt.Appendf(s.out, "%s in %s ", address, Printable(cmp.Or(at.Function, "??")))
+		s.where(f, at)
+		return
+	}
+	// ThreadSanitizer has no address, and always names the module.
+	if s.out = fmt.Appendf(s.out, "%s ", Printable(cmp.Or(at.Function, "<null>"))); at.Line == 0 {
+		s.out = append(s.out, "<null>"...)
+	} else {
+		s.where(f, at)
+	}
+	s.out = append(s.out, ' ')
+	s.module(f)
+}
+
+func (s *sanitizerWriter) where(f *resolve.Frame, at *resolve.Location) {
+	if at.Line == 0 {
+		s.module(f)
+	} else if s.out = s.place(s.out, at); at.Column != 0 {
+		s.out = fmt.Appendf(s.out, ":%d", at.Column)
+	}
+}
+
+func (s *sanitizerWriter) module(f *resolve.Frame) {
+	if s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress); f.Logged.BuildID != "" {
+		s.out = fmt.Appendf(s.out, " (BuildId: %s)", f.Logged.BuildID)
+	}
+}

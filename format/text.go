@@ -1,0 +1,86 @@
+package format
+
+import (
+	"cmp"
+	"io"
+	"strconv"
+	"strings"
+
+	"btfilt/parse"
+	"btfilt/resolve"
+)
+
+type textWriter struct {
+	splicer
+	painter
+}
+
+// Text returns the format that keeps every byte of the log, and adds a marked
+// line for each location.
+func Text(w io.Writer, options Options) Writer {
+	return &textWriter{splicer{w: w}, newPainter(options)}
+}
+
+func (*textWriter) Begin(string) {}
+func (*textWriter) Close() error { return nil }
+
+func (t *textWriter) Write(batch *resolve.Batch) error {
+	t.start(batch)
+	all := marks(batch)
+	for i, m := range all {
+		// Inserting before the line's terminator also serves a line that has none.
+		t.copyTo(lineEnd(m.site))
+		from := len(t.out)
+		if m.index < 0 {
+			t.annotateHeading(m)
+		} else {
+			crowded := i > 0 && all[i-1].site.Line == m.site.Line || i+1 < len(all) && all[i+1].site.Line == m.site.Line
+			t.annotateFrame(m, crowded)
+		}
+		if t.wrap(from, m.site); len(t.out) >= flushSize {
+			t.flush()
+		}
+	}
+	return t.finish()
+}
+
+// lead returns the start of a line that is added at a site.
+func lead(site *parse.Site) string {
+	const longest = "\n                    "
+	return longest[:min(len(longest), len("\n    ")+int(site.Indent))]
+}
+
+func (t *textWriter) annotateHeading(m mark) {
+	if profile := m.trace.Logged.Profile; !profile.Annotated && m.trace.Types[0] != profile.Types[0] {
+		t.out = append(append(t.out, lead(m.site)...), parse.Mark...)
+		t.out = paletteFor(t.Color && isPlain(m.site), false).function.paint(t.out, typesLabel(m.trace))
+	}
+}
+
+func typesLabel(t *resolve.Trace) string { return strings.Join(t.Types, " with a ") }
+
+// annotateFrame names the address too if the line is crowded with several frames.
+func (t *textWriter) annotateFrame(m mark, crowded bool) {
+	f := m.frame()
+	if f.Logged.Annotated {
+		return
+	}
+	colors := paletteFor(t.Color && isPlain(m.site), f.System)
+	for i := range f.Locations {
+		at := &f.Locations[i]
+		if at.Line == 0 && (t.NoFunctions || len(f.Locations) == 1 && at.Function == f.Logged.Symbol) {
+			continue // nothing that the line does not say
+		}
+		t.out = append(t.out, lead(m.site)...)
+		t.out = colors.aside.paint(t.out, parse.Mark)
+		if crowded {
+			t.out = append(strconv.AppendUint(append(t.out, "0x"...), cmp.Or(uint64(f.Logged.Address), uint64(f.Logged.Offset)), 16), ": "...)
+		}
+		if t.out = t.location(t.out, at, colors); f.Inferred && i == len(f.Locations)-1 {
+			t.out = colors.aside.paint(t.out, " (load address inferred)")
+		}
+		if t.Context > 0 {
+			t.out = t.context(t.out, lead(m.site)+string(colors.aside.paint(nil, parse.Mark))+"  ", at, f.System, colors)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+// Btfilt makes raw native backtraces readable. Pipe any log through it, and
+// every frame gains its function, file and line. Run btfilt --help for more.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"btfilt/resolve"
+)
+
+type exitStatus int
+
+const (
+	exitOK exitStatus = iota
+	exitFailed
+	exitUsage
+	exitFailOn
+	exitSignal = 128 // plus the signal's number, as shells have it
+)
+
+func main() { os.Exit(int(run(os.Args[1:]))) }
+
+func run(args []string) exitStatus {
+	config, err := parseFlags(args)
+	switch {
+	case err != nil:
+		newConsole(normal).fail(fmt.Errorf("%w (see btfilt --help)", err))
+		return exitUsage
+	case config.help:
+		return show(usage)
+	case config.version:
+		return show(versionText())
+	}
+	tuneGarbageCollector()
+
+	ctx, stop := untilSignal()
+	defer stop()
+	console := newConsole(config.verbosity)
+	defer console.idle()
+	status := filterAll(ctx, config, console)
+	if caught, ok := errors.AsType[signalError](context.Cause(ctx)); ok {
+		return exitSignal + exitStatus(caught)
+	}
+	return status
+}
+
+func show(text string) exitStatus {
+	if _, err := fmt.Print(text); err != nil {
+		newConsole(normal).fail(err)
+		return exitFailed
+	}
+	return exitOK
+}
+
+func filterAll(ctx context.Context, config *config, console *console) exitStatus {
+	options := config.resolve
+	options.CacheDir, options.Notice, options.Verbose, options.Progress = cacheDir(), console.notice, console.verbose, console.busy
+	resolver, err := resolve.New(ctx, options)
+	if err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+	defer resolver.Close()
+	output, err := newOutput(config, console)
+	if err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+
+	f := filter{config: config, console: console, resolver: resolver, output: output}
+	for _, in := range config.inputs {
+		if err == nil && ctx.Err() == nil {
+			err = f.run(ctx, in)
+		}
+	}
+	if err == nil {
+		err = output.close()
+	}
+	if errors.Is(err, syscall.EPIPE) { // the reader has had enough
+		return exitOK
+	} else if err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+
+	resolver.Complain()
+	for _, path := range resolver.Unused() {
+		console.notice(path + ": given with -e, but it served no frame")
+	}
+	switch {
+	case f.inputFailed:
+		return exitFailed
+	case f.failOnMet:
+		return exitFailOn
+	}
+	return exitOK
+}
+
+func cacheDir() string {
+	switch dir := os.Getenv("BTFILT_CACHE"); dir {
+	case "off":
+		return ""
+	case "":
+		if root, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(root, "btfilt")
+		}
+		return ""
+	default:
+		return dir
+	}
+}
+
+type signalError syscall.Signal
+
+func (s signalError) Error() string { return syscall.Signal(s).String() }
+
+// untilSignal returns a context that SIGINT or SIGTERM cancels. A second signal
+// ends the process at once.
+func untilSignal() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case caught := <-signals:
+			number, _ := caught.(syscall.Signal)
+			cancel(signalError(number))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
