@@ -81,12 +81,15 @@ func (w *walk) run(mayLeap bool) (leapt bool, err error) {
 	c, abbrevs := u.cursorAt(u.rootOffset)
 	inside := none     // the matched function whose children are being read
 	var parents []link // the value of inside around each open entry
-	for !c.done() && (w.missing > 0 || inside != none) {
+	unfinished := 0    // how many of those are not none
+	for !c.done() && (w.missing > 0 || inside != none || unfinished > 0) {
 		start := c.at
 		a := abbrevs.next(&c)
 		if a == nil {
 			if last := len(parents) - 1; last >= 0 && c.err == nil {
-				inside, parents = parents[last], parents[:last]
+				if inside, parents = parents[last], parents[:last]; inside != none {
+					unfinished--
+				}
 			}
 			continue
 		}
@@ -115,6 +118,9 @@ func (w *walk) run(mayLeap bool) (leapt bool, err error) {
 		if a.hasChildren && c.err == nil {
 			if len(parents) == maxDepth {
 				c.fail(errTooDeep)
+			}
+			if inside != none {
+				unfinished++
 			}
 			parents, inside = append(parents, inside), below
 		}
