@@ -91,13 +91,13 @@ func (p *pipeline) read(ctx context.Context) error {
 		select {
 		case c := <-r.chunks:
 			waited += time.Since(since)
-			if more, err := p.take(c); !more {
+			last := ctx.Err() != nil
+			if !last {
+				r.requests <- struct{}{}
+			}
+			if more, err := p.take(c); !more || last {
 				return err
 			}
-			if ctx.Err() != nil {
-				return nil
-			}
-			r.requests <- struct{}{}
 		case <-paused:
 			if err := p.pause(); err != nil {
 				return err

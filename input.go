@@ -80,7 +80,7 @@ func (in input) open() (io.ReadCloser, error) {
 	return os.Open(in.path)
 }
 
-// A chunk is the result of one read. Its data is valid until the next request.
+// A chunk is the result of one read. Its data is valid until the next chunk is taken.
 type chunk struct {
 	data []byte
 	err  error
@@ -113,7 +113,7 @@ func (r reader) serve(in input) error {
 	}
 	defer file.Close()
 	text, err := parse.Decode(file)
-	for buffer := make([]byte, chunkSize); err == nil; {
+	for buffer, spare := make([]byte, chunkSize), make([]byte, chunkSize); err == nil; {
 		var n int
 		if n, err = text.Read(buffer); n == 0 {
 			continue
@@ -122,6 +122,7 @@ func (r reader) serve(in input) error {
 		if _, more := <-r.requests; !more {
 			return io.EOF
 		}
+		buffer, spare = spare, buffer
 	}
 	return err
 }

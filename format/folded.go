@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
@@ -47,7 +48,7 @@ func (f *foldedWriter) fold(t *resolve.Trace) {
 		}
 		chain := frame.Known()
 		if len(chain) == 0 {
-			chain = make([]resolve.Location, 1)
+			chain = make([]parse.Location, 1)
 		}
 		for _, at := range slices.Backward(chain) {
 			if at.Function == "" {

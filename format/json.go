@@ -100,19 +100,18 @@ func (j *jsonWriter) trace(t *resolve.Trace) jsonTrace {
 		f := &t.Frames[i]
 		out.Frames[i] = jsonFrame{
 			Address: hexadecimal(f.Logged.Address, f.Logged.HasAddress), Object: f.Object, ELFAddress: hexadecimal(f.ELFAddress, f.HasELFAddress),
-			BuildID: f.BuildID, Locations: j.locations(f.Locations), Problem: f.Problem.String(), Inferred: f.Inferred,
+			BuildID: f.BuildID, Locations: j.locations(f), Problem: f.Problem.String(), Inferred: f.Inferred,
 		}
 		if len(f.Locations) == 0 {
-			out.Frames[i].Logged = j.locations(f.Known())
+			out.Frames[i].Locations, out.Frames[i].Logged = []jsonLocation{}, out.Frames[i].Locations
 		}
 	}
 	return out
 }
 
-func (j *jsonWriter) locations(chain []resolve.Location) []jsonLocation {
-	out := make([]jsonLocation, len(chain))
-	for i, at := range chain {
-		out[i] = jsonLocation{at.Function, j.tree.Rewrite(at.File), at.Line, at.Column, hexadecimal(at.SymbolOffset, at.HasSymbolOffset), at.Inlined}
+func (j *jsonWriter) locations(f *resolve.Frame) (out []jsonLocation) {
+	for at := range f.Calls() {
+		out = append(out, jsonLocation{at.Function, j.tree.Rewrite(at.File), at.Line, at.Column, hexadecimal(at.SymbolOffset, at.HasSymbolOffset), at.Inlined})
 	}
 	return out
 }

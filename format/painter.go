@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"btfilt/format/internal/sources"
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
@@ -54,7 +55,7 @@ type painter struct {
 func newPainter(options Options) painter { return painter{options, options.sources()} }
 
 // location appends "function at file:line", as far as they are known.
-func (p *painter) location(out []byte, at *resolve.Location, colors palette) []byte {
+func (p *painter) location(out []byte, at *resolve.Call, colors palette) []byte {
 	if !p.NoFunctions {
 		if out = colors.function.paint(out, cmp.Or(at.Function, "??")); at.Line != 0 {
 			out = append(out, " at "...)
@@ -63,7 +64,7 @@ func (p *painter) location(out []byte, at *resolve.Location, colors palette) []b
 		}
 	}
 	if at.Line != 0 {
-		out = colors.place.close(p.place(colors.place.open(out), at))
+		out = colors.place.close(p.place(colors.place.open(out), &at.Location))
 	}
 	if at.Inlined {
 		out = colors.aside.paint(out, " (inlined)")
@@ -72,12 +73,12 @@ func (p *painter) location(out []byte, at *resolve.Location, colors palette) []b
 }
 
 // place appends "file:line".
-func (p *painter) place(out []byte, at *resolve.Location) []byte {
+func (p *painter) place(out []byte, at *parse.Location) []byte {
 	return strconv.AppendInt(append(appendPrintable(out, p.tree.Rewrite(at.File)), ':'), int64(at.Line), 10)
 }
 
 // context appends the source around a location, each line after lead.
-func (p *painter) context(out []byte, lead string, at *resolve.Location, system bool, colors palette) []byte {
+func (p *painter) context(out []byte, lead string, at *parse.Location, system bool, colors palette) []byte {
 	if p.Context == 0 || at.Line == 0 {
 		return out
 	}

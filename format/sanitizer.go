@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
@@ -94,7 +95,7 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 	s.done = end
 }
 
-func (s *sanitizerWriter) describe(f *resolve.Frame, at *resolve.Location, address string) {
+func (s *sanitizerWriter) describe(f *resolve.Frame, at *parse.Location, address string) {
 	if f.Logged.HasAddress {
 		s.out = fmt.Appendf(s.out, "%s in %s ", address, Printable(cmp.Or(at.Function, "??")))
 		s.where(f, at)
@@ -110,7 +111,7 @@ func (s *sanitizerWriter) describe(f *resolve.Frame, at *resolve.Location, addre
 	s.module(f)
 }
 
-func (s *sanitizerWriter) where(f *resolve.Frame, at *resolve.Location) {
+func (s *sanitizerWriter) where(f *resolve.Frame, at *parse.Location) {
 	if at.Line == 0 {
 		s.module(f)
 	} else if s.out = s.place(s.out, at); at.Column != 0 {

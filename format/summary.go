@@ -91,7 +91,7 @@ func (g *grouper) stack(out []byte, group *triage.Group, color bool) []byte {
 		if step.Function == "" && step.Line == 0 {
 			out = colors.aside.paint(out, step.Address)
 		} else {
-			out = g.location(out, &step.Location, colors)
+			out = g.location(out, &step.Call, colors)
 		}
 		if step.Repeats > 0 {
 			out = colors.aside.paint(out, fmt.Sprintf(" (%d times)", step.Repeats+1))

@@ -62,12 +62,11 @@ func typesLabel(t *resolve.Trace) string { return strings.Join(t.Types, " with a
 // annotateFrame names the address too if the line is crowded with several frames.
 func (t *textWriter) annotateFrame(m mark, crowded bool) {
 	f := m.frame()
-	if f.Logged.Annotated {
+	if f.Logged.Annotated || len(f.Locations) == 0 {
 		return
 	}
 	colors := paletteFor(t.Color && isPlain(m.site), f.System)
-	for i := range f.Locations {
-		at := &f.Locations[i]
+	for at := range f.Calls() {
 		if at.Line == 0 && (t.NoFunctions || len(f.Locations) == 1 && at.Function == f.Logged.Symbol) {
 			continue // nothing that the line does not say
 		}
@@ -76,11 +75,11 @@ func (t *textWriter) annotateFrame(m mark, crowded bool) {
 		if crowded {
 			t.out = append(strconv.AppendUint(append(t.out, "0x"...), cmp.Or(uint64(f.Logged.Address), uint64(f.Logged.Offset)), 16), ": "...)
 		}
-		if t.out = t.location(t.out, at, colors); f.Inferred && i == len(f.Locations)-1 {
+		if t.out = t.location(t.out, &at, colors); f.Inferred && !at.Inlined {
 			t.out = colors.aside.paint(t.out, " (load address inferred)")
 		}
 		if t.Context > 0 {
-			t.out = t.context(t.out, lead(m.site)+string(colors.aside.paint(nil, parse.Mark))+"  ", at, f.System, colors)
+			t.out = t.context(t.out, lead(m.site)+string(colors.aside.paint(nil, parse.Mark))+"  ", &at.Location, f.System, colors)
 		}
 	}
 }

@@ -121,7 +121,7 @@ func (t *thriftWriter) heading(trace *resolve.Trace) {
 }
 
 func (t *thriftWriter) frame(f *resolve.Frame) {
-	var at resolve.Location
+	var at parse.Location
 	if len(f.Locations) > 0 {
 		at = f.Locations[0]
 	}

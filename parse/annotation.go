@@ -38,19 +38,19 @@ func (d *draft) readAnnotation(line []byte) bool {
 	// Source lines are indented further. On a line of many frames, each
 	// annotation starts with its address.
 	if onLine <= 1 && len(text) > 0 && text[0] != ' ' && !bytes.HasPrefix(text, []byte("0x")) {
-		last.Sources = append(last.Sources, annotatedSource(string(text)))
+		last.Locations = append(last.Locations, annotatedLocation(string(text)))
 	}
 	return true
 }
 
-func annotatedSource(text string) Source {
+func annotatedLocation(text string) Location {
 	text = strings.TrimSuffix(strings.TrimSuffix(text, " (load address inferred)"), " (inlined)")
 	at, colon := strings.LastIndex(text, " at "), strings.LastIndexByte(text, ':')
 	if line, err := strconv.Atoi(text[colon+1:]); err == nil && at >= 0 && colon > at {
-		return Source{Function: text[:at], File: text[at+len(" at ") : colon], Line: line}
+		return Location{Function: text[:at], File: text[at+len(" at ") : colon], Line: line}
 	}
 	if plus := strings.LastIndex(text, "+0x"); plus > 0 {
 		text = text[:plus]
 	}
-	return Source{Function: text}
+	return Location{Function: text}
 }

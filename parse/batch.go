@@ -40,7 +40,7 @@ type Trace struct {
 	// lists of addresses.
 	Crash string
 	// Origin is the place that the heading names, if any.
-	Origin Source
+	Origin Location
 	// Advice names the setting that makes this kind of report print a stack.
 	Advice string
 	// Excerpt marks a single frame that is quoted apart from the report's stack.
@@ -137,8 +137,8 @@ type Frame struct {
 	BuildID      string // in lower case
 	// Symbol is the function as the line names it.
 	Symbol string
-	// Sources are the places that the log already gives, innermost first.
-	Sources []Source
+	// Locations are the places that the log already gives, innermost first.
+	Locations []Location
 
 	Site     Site
 	Kind     Kind
@@ -153,8 +153,8 @@ type Frame struct {
 	Annotated bool
 }
 
-// A Source is a place in a program's source.
-type Source struct {
+// A Location is a function and a place in its source. What is unknown is zero.
+type Location struct {
 	Function, File string
 	Line, Column   int
 }

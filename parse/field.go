@@ -182,6 +182,6 @@ func (m *match) items() iter.Seq[*match] {
 	}
 }
 
-func (m *match) source() Source {
-	return Source{File: m.string(fFile), Line: m.int(fLine), Column: m.int(fColumn)}
+func (m *match) location() Location {
+	return Location{File: m.string(fFile), Line: m.int(fLine), Column: m.int(fColumn)}
 }

@@ -24,12 +24,12 @@ const (
 // A finder runs the rules over lines and collects what they find.
 type finder struct {
 	*grammar
-	options Options
+	disabled pattern.Set // rules
 
 	line      int   // number of the current raw line
 	lineStart int64 // and its offset
 	rawHints  pattern.Set
-	raw       []byte
+	rawLength int
 	now       tick
 	recent    [lookBack]pastLine
 
@@ -57,25 +57,34 @@ type pastLine struct {
 }
 
 func newFinder(options Options) *finder {
-	f := &finder{grammar: theGrammar(), options: options, streams: map[string]*stream{}, strings: map[string]string{}}
+	f := &finder{grammar: theGrammar(), streams: map[string]*stream{}, strings: map[string]string{}}
 	f.eagerUntil = make([]tick, len(f.dialects))
 	for i, d := range f.dialects {
 		f.eagerUntil[i] = tick(d.opening)
+	}
+	for i := range f.rules {
+		if f.rules[i].dialect.kind == AbsoluteOrELF && !options.BareAddresses {
+			f.disabled.Add(i)
+		}
 	}
 	f.refreshEager()
 	return f
 }
 
 // beginLine reports whether a raw line needs reading. Most do not.
-func (f *finder) beginLine(raw []byte, offset int64) bool {
+func (f *finder) beginLine(raw []byte, offset int64, mayHoldHint, escaped bool) bool {
 	f.line++
-	f.lineStart, f.raw, f.rawHints = offset, raw, pattern.Set{}
-	f.hints.Find(raw, &f.rawHints)
-	if !f.rawHints.Empty() || !f.eager.Empty() || f.justFound != nil || unwrap.Wrapped(raw) {
-		return true
+	var hinted pattern.Set
+	if mayHoldHint {
+		f.hints.Find(raw, &hinted)
+		hinted.Remove(&f.disabled)
 	}
-	f.pass(pastLine{raw, true})
-	return false
+	if hinted.Empty() && f.eager.Empty() && f.justFound == nil && !escaped {
+		f.pass(pastLine{raw, true})
+		return false
+	}
+	f.lineStart, f.rawLength, f.rawHints = offset, len(raw), hinted
+	return true
 }
 
 func (f *finder) pass(line pastLine) {
@@ -88,13 +97,14 @@ func (f *finder) pass(line pastLine) {
 func (f *finder) refreshEager() {
 	f.eager, f.nextExpiry = pattern.Set{}, 0
 	for i, until := range f.eagerUntil {
-		if until > f.now && (f.options.BareAddresses || f.dialects[i].kind != AbsoluteOrELF) {
+		if until > f.now {
 			f.eager.Merge(&f.unhinted[i])
 			if f.nextExpiry == 0 || until < f.nextExpiry {
 				f.nextExpiry = until
 			}
 		}
 	}
+	f.eager.Remove(&f.disabled)
 }
 
 // follow turns on a dialect's rules with no hint.
@@ -136,7 +146,7 @@ func (f *finder) read(line *unwrap.Line) {
 	}
 
 	candidates := f.rawHints
-	if len(line.Text) != len(f.raw) {
+	if len(line.Text) != f.rawLength {
 		candidates = pattern.Set{}
 		f.hints.Find(line.Text, &candidates)
 	}
@@ -162,9 +172,10 @@ func (f *finder) recognise(m *match, candidates *pattern.Set, b body) bool {
 	if len(b.text) > maxPrinted {
 		return false
 	}
+	candidates.Remove(&f.disabled)
 	for i := range candidates.All() {
 		r := &f.rules[i]
-		if r.dialect.kind == AbsoluteOrELF && !f.options.BareAddresses || !m.find(r.line, b.text) {
+		if !m.find(r.line, b.text) {
 			continue
 		}
 		if r.above == "" || m.above.find(r.before, f.lineAbove(b.speaker)) {

@@ -12,6 +12,7 @@ const (
 	// A batch ends at the first gap between traces after either cap.
 	batchBytes  = 16 << 20
 	batchFrames = 200_000
+	smallBatch  = 128 << 10
 	// maxLine is the longest raw line that is searched for frames.
 	maxLine = 8 << 20
 )
@@ -46,6 +47,10 @@ func NewParser(options Options) *Parser {
 // Feed reads more of the log. It returns a batch if one is complete, else nil.
 // Text with no frame before it comes back at once.
 func (p *Parser) Feed(input []byte) *Batch {
+	if needed := len(p.text) + len(input); needed > cap(p.text) && len(p.text) > smallBatch {
+		// Growing by steps would copy, and touch, several times as much memory.
+		p.text = append(make([]byte, 0, max(2*needed, batchBytes+2*len(input))), p.text...)
+	}
 	p.text = append(p.text, input...)
 	p.scan()
 	f := p.finder
@@ -95,13 +100,15 @@ func (p *Parser) Close() *Batch {
 		if bytes.IndexByte(rest, '\r') >= 0 && p.finder.line == 0 {
 			p.lineBreak = unwrap.CR
 		}
-		p.readLine(bytes.TrimRight(rest, "\r"))
+		p.readLine(bytes.TrimRight(rest, "\r"), true, true)
 	}
 	p.scanned = len(p.text)
 	return p.Flush()
 }
 
 func (p *Parser) scan() {
+	// Looking ahead across lines is much quicker than looking into each.
+	nextHint, nextEscape := -1, [len(unwrap.Escapes)]int{-1, -1}
 	for {
 		n := bytes.IndexByte(p.text[p.searched:], '\n')
 		end := p.searched + n
@@ -126,13 +133,29 @@ func (p *Parser) scan() {
 		if p.overlong {
 			raw, p.overlong = nil, false
 		}
-		p.readLine(raw)
+		if nextHint < p.scanned {
+			nextHint = p.finder.hints.Skip(p.text, p.scanned)
+		}
+		for i, at := range nextEscape {
+			if at < p.scanned {
+				nextEscape[i] = p.nextByte(unwrap.Escapes[i])
+			}
+		}
+		p.readLine(raw, nextHint < end, min(nextEscape[0], nextEscape[1]) < end)
 		p.scanned, p.searched = end+1, end+1
 	}
 }
 
-func (p *Parser) readLine(raw []byte) {
-	if p.finder.beginLine(raw, p.start+int64(p.scanned)) {
+// nextByte returns where b next is in the unread text, or the text's length.
+func (p *Parser) nextByte(b byte) int {
+	if n := bytes.IndexByte(p.text[p.scanned:], b); n >= 0 {
+		return p.scanned + n
+	}
+	return len(p.text)
+}
+
+func (p *Parser) readLine(raw []byte, mayHoldHint, escaped bool) {
+	if p.finder.beginLine(raw, p.start+int64(p.scanned), mayHoldHint, escaped) {
 		p.reader.Read(raw, p.lineBreak)
 	}
 }

@@ -19,7 +19,7 @@ type report struct {
 	number               int
 	dialect              *dialect
 	crash, title, advice string
-	origin               Source
+	origin               Location
 	pid                  int
 
 	heard    tick
@@ -141,7 +141,7 @@ func ending(s *stream, _ *match) {
 }
 
 func (r *report) learn(m *match) {
-	r.crash, r.advice, r.origin = crashOf(m), m.rule.advice, m.source()
+	r.crash, r.advice, r.origin = crashOf(m), m.rule.advice, m.location()
 	r.pid, r.title = cmp.Or(m.int(fPID), r.pid), title(m.text[m.whole.Start:])
 	if m.has(fTitle) {
 		r.title = title(m.bytes(fTitle))

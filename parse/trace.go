@@ -97,9 +97,9 @@ func excerpt(s *stream, m *match) {
 // placed is for a line that gives the source of the frame before it.
 func placed(s *stream, m *match) {
 	if d := s.draft; d != nil && len(d.Frames) > 0 && s.now-d.heard <= 2 {
-		last, source := &d.Frames[len(d.Frames)-1], m.source()
-		if source.Function = last.Symbol; len(last.Sources) == 0 {
-			last.Sources = []Source{source}
+		last, source := &d.Frames[len(d.Frames)-1], m.location()
+		if source.Function = last.Symbol; len(last.Locations) == 0 {
+			last.Locations = []Location{source}
 		}
 		d.heard, d.lastLine = s.now, s.lineStart
 	}
@@ -161,8 +161,8 @@ func (s *stream) frameOf(m *match) Frame {
 		f.BuildID = s.context.modules[f.Object].buildID
 	}
 	if m.has(fLine) {
-		f.Sources = []Source{m.source()}
-		f.Sources[0].Function = f.Symbol
+		f.Locations = []Location{m.location()}
+		f.Locations[0].Function = f.Symbol
 	}
 	return f
 }

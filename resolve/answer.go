@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,103 +19,102 @@ import (
 // A target is an object, and what has been learned about it.
 type target struct {
 	*object.Object
-	index   *infer.Index
-	answers map[source.Address]*answer
-	damage  *cause
+	index  *infer.Index
+	damage *cause
 
-	wanted []source.Address // in the current batch, and not answered before
-}
-
-type answer struct {
-	locations   []Location
-	symbolStart source.Address
-	damaged     bool
+	// Most runs have one batch, so its answers are only indexed when another comes.
+	latest  []source.Query
+	earlier map[source.Address]*source.Query
+	wanted  []*lookup // in the current batch, and not answered before
 }
 
 // A lookup is what placing a frame has left to do.
 type lookup struct {
 	target   *target // nil if there is no code to look in
 	address  source.Address
-	stepBack source.Address
-	pid      int
+	answer   *source.Query
 	cause    *cause
+	pid      int32
+	stepBack uint8
 }
 
 // maxAnswers bounds what is remembered from one batch to the next.
 const maxAnswers = 500_000
 
-// answer resolves each object's new addresses in one pass.
-func (r *Resolver) answer(lookups []lookup) {
+func (r *Resolver) rememberAnswers() {
 	remembered := 0
 	for _, t := range r.targets {
-		if remembered += len(t.answers); remembered > maxAnswers {
-			t.answers = nil
+		if remembered += len(t.earlier) + len(t.latest); remembered > maxAnswers {
+			t.forget()
 		}
+		if t.earlier == nil && len(t.latest) > 0 {
+			t.earlier = make(map[source.Address]*source.Query, len(t.latest))
+		}
+		for i := range t.latest {
+			t.earlier[t.latest[i].Address] = &t.latest[i]
+		}
+		t.latest = nil
 	}
+}
+
+func (t *target) forget() { t.latest, t.earlier = nil, nil }
+
+// answer resolves each object's new addresses in one pass.
+func (r *Resolver) answer(lookups []lookup) {
+	r.rememberAnswers()
 	var targets []*target
-	for _, l := range lookups {
-		if t := l.target; t != nil && t.answers[l.address] == nil {
-			if t.wanted = append(t.wanted, l.address); len(t.wanted) == 1 {
+	for i := range lookups {
+		l, t := &lookups[i], lookups[i].target
+		if t == nil {
+			continue
+		}
+		if l.answer = t.earlier[l.address]; l.answer == nil {
+			if t.wanted == nil {
 				targets = append(targets, t)
 			}
+			t.wanted = append(t.wanted, l)
 		}
 	}
 
-	fresh := make([][]Location, len(targets))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, t := range targets {
+	for _, t := range targets {
 		workers.Go(func() error {
 			r.options.Progress(fmt.Sprintf("reading %s", t.Path))
-			fresh[i] = t.answerWanted()
+			t.answerWanted()
 			return nil
 		})
 	}
 	_ = workers.Wait() // damage is kept with each target
 
 	var mangled []*string
-	for _, locations := range fresh {
-		for i := range locations {
-			if r.speller.changes(locations[i].Function) {
-				mangled = append(mangled, &locations[i].Function)
+	for _, t := range targets {
+		for _, q := range t.latest {
+			for i := range q.Chain {
+				if r.speller.changes(q.Chain[i].Function) {
+					mangled = append(mangled, &q.Chain[i].Function)
+				}
 			}
 		}
 	}
 	r.speller.spellAll(mangled)
 }
 
-// answerWanted returns the locations of all the new answers, still mangled.
-func (t *target) answerWanted() []Location {
-	slices.Sort(t.wanted)
-	addresses := slices.Compact(t.wanted)
-	queries := make([]source.Query, len(addresses))
-	for i, a := range addresses {
-		queries[i].Address = a
+func (t *target) answerWanted() {
+	source.Sort(t.wanted, func(l **lookup) source.Address { return (*l).address })
+	t.latest = make([]source.Query, 0, len(t.wanted))
+	for i, l := range t.wanted {
+		if i == 0 || l.address != t.wanted[i-1].address {
+			t.latest = append(t.latest, source.Query{Address: l.address})
+		}
+		l.answer = &t.latest[len(t.latest)-1]
 	}
 	t.wanted = nil
-	if err := t.Answer(queries); err != nil && t.damage == nil {
+	if err := t.Answer(t.latest); err != nil && t.damage == nil {
 		if t.damage = (&cause{detail: err.Error()}); errors.Is(err, dwarf.ErrMissing) {
 			t.damage.advice = "put it beside the object or under --debug-dir"
 		}
 	}
-
-	total := 0
-	for i := range queries {
-		total += len(queries[i].Chain)
-	}
-	if t.answers == nil {
-		t.answers = make(map[source.Address]*answer, len(queries))
-	}
-	all, answers := make([]Location, 0, total), make([]answer, len(queries))
-	for i, q := range queries {
-		start := len(all)
-		for depth, at := range q.Chain {
-			all = append(all, Location{Function: at.Function, File: at.File, Line: int(at.Line), Column: int(at.Column), Inlined: depth < len(q.Chain)-1})
-		}
-		answers[i] = answer{all[start:len(all):len(all)], q.SymbolStart, q.Damaged}
-		t.answers[q.Address] = &answers[i]
-	}
-	return all
 }
 
 // finish gives a frame its answer, or the best that can be had without one.
@@ -140,15 +138,14 @@ func (r *Resolver) finish(f *Frame, l *lookup, trace *parse.Trace) {
 }
 
 func (t *target) deliver(f *Frame, l *lookup) {
-	a := t.answers[l.address]
-	f.Locations = a.locations
+	q := l.answer
+	f.Locations = q.Chain
 	last := len(f.Locations) - 1
-	if last >= 0 && f.Locations[last].Line == 0 && a.symbolStart != 0 {
-		f.Locations = slices.Clone(f.Locations)
-		f.Locations[last].SymbolOffset, f.Locations[last].HasSymbolOffset = parse.Offset(l.address+l.stepBack-a.symbolStart), true
+	if last >= 0 && f.Locations[last].Line == 0 && q.HasSymbol {
+		f.SymbolOffset, f.HasSymbolOffset = parse.Offset(l.address-q.SymbolStart)+parse.Offset(l.stepBack), true
 	}
 	switch {
-	case a.damaged:
+	case q.Damaged:
 		f.Problem, l.cause = DamagedDebugInfo, cmp.Or(t.damage, l.cause)
 	case last < 0 || last == 0 && f.Locations[0].Line == 0:
 		f.Problem = NoDebugInfo
@@ -162,6 +159,7 @@ func (r *Resolver) nameFromLine(f *Frame) {
 		logged.Position = parse.Exact
 	}
 	if trustworthy(&logged) && (logged.HasSymbolOffset || names.IsMangled(logged.Symbol)) {
-		f.Locations = []Location{{Function: r.speller.spell(logged.Symbol), SymbolOffset: logged.SymbolOffset, HasSymbolOffset: logged.HasSymbolOffset}}
+		f.Locations = []parse.Location{{Function: r.speller.spell(logged.Symbol)}}
+		f.SymbolOffset, f.HasSymbolOffset = logged.SymbolOffset, logged.HasSymbolOffset
 	}
 }

@@ -144,11 +144,10 @@ func (r *Resolver) nameFromLists(f *Frame, l *lookup) {
 			continue
 		}
 		for _, name := range entry.Names {
-			f.Locations = append(f.Locations, Location{Function: r.speller.spell(name), Inlined: true})
+			f.Locations = append(f.Locations, parse.Location{Function: r.speller.spell(name)})
 		}
-		outer := &f.Locations[len(f.Locations)-1]
-		if outer.Inlined = false; !list.Pointwise() {
-			outer.SymbolOffset, outer.HasSymbolOffset = parse.Offset(at-entry.Start), true
+		if !list.Pointwise() {
+			f.SymbolOffset, f.HasSymbolOffset = parse.Offset(at-entry.Start), true
 		}
 		f.Problem = NoProblem
 		return
@@ -166,5 +165,5 @@ func (r *Resolver) perfMapOwner(f *Frame, l *lookup) (pid int) {
 	case r.live != nil:
 		return r.live.PID
 	}
-	return l.pid
+	return int(l.pid)
 }

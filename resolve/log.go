@@ -61,7 +61,7 @@ func usesMap(t *parse.Trace) bool {
 
 // needsResolving is false for a frame that has a line already, or no number.
 func needsResolving(f *parse.Frame) bool {
-	return f.Kind != parse.NameOnly && (len(f.Sources) == 0 || f.Annotated)
+	return f.Kind != parse.NameOnly && (len(f.Locations) == 0 || f.Annotated)
 }
 
 // Holding reports whether [Log.Pause] would release a batch.
@@ -122,7 +122,7 @@ func (l *Log) resolve(logged []parse.Trace) []Trace {
 	r.refresh()
 	if r.speller.use(l.style) {
 		for _, t := range r.targets {
-			t.answers = nil
+			t.forget()
 		}
 	}
 	for i := range logged {

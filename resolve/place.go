@@ -108,7 +108,7 @@ func (p *placer) lookupFor(s *slot) lookup {
 	if s.open() || s.generated {
 		p.explainUnplaced(s)
 	}
-	l := lookup{pid: p.pid, stepBack: s.stepBack(), cause: s.cause}
+	l := lookup{pid: int32(p.pid), stepBack: uint8(s.stepBack()), cause: s.cause}
 	if s.placed {
 		s.BuildID = cmp.Or(s.BuildID, s.target.BuildID)
 		s.ELFAddress, s.HasELFAddress = ELFAddress(s.address), s.address != nowhere

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"iter"
 	"slices"
 
 	"btfilt/parse"
@@ -32,14 +33,18 @@ type Frame struct {
 	// of the given file that holds the frame.
 	Object  string
 	BuildID string
-	// Locations are innermost first. They are empty if nothing was found, or if
-	// the log had already said where the frame is. Frames can share them.
-	Locations []Location
+	// Locations are innermost first, and all but the last are inlined. They are
+	// empty if nothing was found, or if the log had already said where the frame
+	// is. Frames can share them.
+	Locations []parse.Location
+	// SymbolOffset is the distance into the last location's function. It is only
+	// given if that location has no line.
+	SymbolOffset parse.Offset
 
 	// ELFAddress is where the logged number leads, before any step back.
-	ELFAddress    ELFAddress
-	HasELFAddress bool
-	Problem       Problem
+	ELFAddress                     ELFAddress
+	HasELFAddress, HasSymbolOffset bool
+	Problem                        Problem
 	// Inferred is set if the object's load address was worked out and not read.
 	Inferred bool
 	// Interrupted is set if a signal stopped this frame, so that the frames
@@ -47,16 +52,6 @@ type Frame struct {
 	Interrupted bool
 	// System is set if the object is part of the operating system or a toolchain.
 	System bool
-}
-
-// A Location is one function in a chain of inlined calls. What is unknown is zero.
-type Location struct {
-	Function, File string
-	Line, Column   int
-	// SymbolOffset is the distance into the function, for a location with no line.
-	SymbolOffset    parse.Offset
-	HasSymbolOffset bool
-	Inlined         bool
 }
 
 // A Problem says why a frame has no line, or may have too few. A frame can have
@@ -79,25 +74,42 @@ func (p Problem) String() string {
 	return [...]string{"", "no-object", "no-debug-info", "damaged-debug-info", "wrong-binary", "unknown-load-address", "outside-code"}[p]
 }
 
+// A Call is one of a frame's locations, with what its place in the chain says about it.
+type Call struct {
+	parse.Location
+	SymbolOffset             parse.Offset
+	HasSymbolOffset, Inlined bool
+}
+
+// Calls yields the locations that [Frame.Known] returns.
+func (f *Frame) Calls() iter.Seq[Call] {
+	return func(yield func(Call) bool) {
+		chain := f.Known()
+		for i, at := range chain {
+			inlined := i < len(chain)-1
+			if !yield(Call{at, f.SymbolOffset, f.HasSymbolOffset && !inlined && at.Line == 0, inlined}) {
+				return
+			}
+		}
+	}
+}
+
 // Known returns the frame's locations or, if there are none, what the log said of it.
-func (f *Frame) Known() []Location {
-	if len(f.Locations) > 0 && (f.Locations[0].Line != 0 || len(f.Logged.Sources) == 0) {
+func (f *Frame) Known() []parse.Location {
+	switch logged := f.Logged.Locations; {
+	case len(f.Locations) > 0 && (f.Locations[0].Line != 0 || len(logged) == 0):
 		return f.Locations
+	case len(logged) == 0 && trustworthy(f.Logged):
+		return []parse.Location{{Function: f.Logged.Symbol}}
+	default:
+		return logged
 	}
-	var known []Location
-	for i, s := range f.Logged.Sources {
-		known = append(known, Location{Function: s.Function, File: s.File, Line: s.Line, Column: s.Column, Inlined: i < len(f.Logged.Sources)-1})
-	}
-	if known == nil && trustworthy(f.Logged) {
-		known = []Location{{Function: f.Logged.Symbol}}
-	}
-	return known
 }
 
 // Unresolved reports whether the frame has no name, although it is neither in a
 // system library nor the junk that ends many stacks.
 func (f *Frame) Unresolved() bool {
-	return !f.System && !f.isJunk() && !slices.ContainsFunc(f.Known(), func(at Location) bool { return at.Function != "" })
+	return !f.System && !f.isJunk() && !slices.ContainsFunc(f.Known(), func(at parse.Location) bool { return at.Function != "" })
 }
 
 func (f *Frame) isJunk() bool {

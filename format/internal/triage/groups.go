@@ -100,7 +100,7 @@ func (c *Collector) groupOf(t *resolve.Trace) *Group {
 		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: !hasStack(t), Advice: logged.Advice,
 	}
 	if len(steps) == 0 && logged.Origin.Line != 0 {
-		steps = []Step{{Location: resolve.Location{File: logged.Origin.File, Line: logged.Origin.Line}}}
+		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}
 	}
 	for i, step := range steps {
 		last := len(g.Stack) - 1

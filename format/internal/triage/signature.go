@@ -24,7 +24,7 @@ const (
 
 // A Step is one function of a crash's stack.
 type Step struct {
-	resolve.Location
+	resolve.Call
 	// Number counts from the top of the stack, and Repeats is how many equal steps follow.
 	Number, Repeats int
 	// Address stands for a step with no name, in a form that ASLR does not change.
@@ -81,12 +81,12 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {
 			steps = steps[:0]
 		}
-		chain := f.Known()
+		chain := slices.Collect(f.Calls())
 		if f.Logged.Doubtful || len(chain) == 0 && f.Problem == resolve.OutsideCode && f.Object == "" {
 			continue
 		}
 		if len(chain) == 0 {
-			chain = make([]resolve.Location, 1)
+			chain = make([]resolve.Call, 1)
 		}
 		for _, at := range chain {
 			step := s.step(t, f, at)
@@ -105,8 +105,8 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 	return steps
 }
 
-func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Location) Step {
-	step := Step{Location: at, short: s.shorten(at.Function), inObject: f.Object != ""}
+func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Call) Step {
+	step := Step{Call: at, short: s.shorten(at.Function), inObject: f.Object != ""}
 	rust := t.Logged.Dialect == "rust" || strings.HasSuffix(at.File, ".rs")
 	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
 		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.MatchString(step.short) })

@@ -20,6 +20,13 @@ func (s *Set) Merge(other *Set) {
 	}
 }
 
+// Remove takes away everything in other.
+func (s *Set) Remove(other *Set) {
+	for i := range s {
+		s[i] &^= other[i]
+	}
+}
+
 // Empty reports whether the set holds nothing.
 func (s *Set) Empty() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
 
@@ -49,7 +56,8 @@ type hint struct {
 	owners  Set
 }
 
-func hash(threeBytes uint32) uint16 { return uint16(threeBytes << 8 * 0x9e3779b1 >> 16) }
+// hash ignores a fourth byte, which the multiplication pushes out.
+func hash(threeBytes uint32) uint16 { return uint16(threeBytes * 0x3779b100 >> 16) }
 
 func threeBytes[Text string | []byte](text Text) uint32 {
 	return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16
@@ -95,7 +103,7 @@ func rarity(text string) (score int) {
 
 // Find adds to found the patterns whose literal is in line.
 func (h *Hints) Find(line []byte, found *Set) {
-	for at := h.skip(line, 0); at+3 <= len(line); at = h.skip(line, at+1) {
+	for at := h.Skip(line, 0); at+3 <= len(line); at = h.Skip(line, at+1) {
 		bucket := h.buckets[hash(threeBytes(line[at:]))]
 		if bucket == 0 {
 			continue
@@ -110,16 +118,18 @@ func (h *Hints) Find(line []byte, found *Set) {
 	}
 }
 
-// skip returns the first place from at on where a literal's anchor may start.
-func (h *Hints) skip(line []byte, at int) int {
-	for ; at+8 <= len(line); at += 4 {
-		w := binary.LittleEndian.Uint64(line[at : at+8])
-		if h.buckets[hash(uint32(w))]|h.buckets[hash(uint32(w>>8))]|h.buckets[hash(uint32(w>>16))]|h.buckets[hash(uint32(w>>24))] != 0 {
+// Skip returns the first place from at on that can be inside a literal. It is at
+// its fastest on text of many lines.
+func (h *Hints) Skip(text []byte, at int) int {
+	rest, buckets := text[min(at, len(text)):], &h.buckets
+	in := func(b *[16]byte, i int) uint8 { return buckets[hash(binary.LittleEndian.Uint32(b[i:]))] }
+	for ; len(rest) >= 16; rest = rest[8:] {
+		if b := (*[16]byte)(rest); in(b, 0)|in(b, 1)|in(b, 2)|in(b, 3)|in(b, 4)|in(b, 5)|in(b, 6)|in(b, 7) != 0 {
 			break
 		}
 	}
-	for at+3 <= len(line) && h.buckets[hash(threeBytes(line[at:]))] == 0 {
-		at++
+	for len(rest) >= 3 && buckets[hash(threeBytes(rest))] == 0 {
+		rest = rest[1:]
 	}
-	return at
+	return len(text) - len(rest)
 }

@@ -100,10 +100,8 @@ type Reader struct {
 	started bool
 }
 
-// Wrapped reports whether raw has escapes that could hide or split a keyword.
-func Wrapped(raw []byte) bool {
-	return bytes.IndexByte(raw, '\\') >= 0 || bytes.IndexByte(raw, escapeByte) >= 0
-}
+// Escapes are the bytes that begin whatever could hide or split a keyword.
+const Escapes = "\\\x1b"
 
 // Read delivers the lines in raw, which ended in lineBreak.
 func (r *Reader) Read(raw []byte, lineBreak Break) {

@@ -13,6 +13,7 @@ func (d *Data) answerFromUnit(g *group) error {
 		return err
 	}
 	full, splitErr := d.withEntries(u)
+	defer full.Info.Done(full.offset, full.size)
 	functions, walkErr := findFunctions(full, d.text, g.addresses)
 	namer := newNamer(full)
 	declLines := make([]uint32, len(g.addresses))

@@ -75,29 +75,26 @@ func (c *cursor) uint(size uint8) uint64 {
 	return word & (1<<(8*size) - 1)
 }
 
-func (c *cursor) uleb() uint64 {
-	if c.at < len(c.data) && c.data[c.at] < 0x80 {
+// uleb makes no call, so that it can be inlined.
+func (c *cursor) uleb() (value uint64) {
+	for shift := uint(0); c.at < len(c.data); shift += 7 {
+		b := c.data[c.at]
 		c.at++
-		return uint64(c.data[c.at-1])
+		if value |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return value
+		}
 	}
-	value, _ := c.leb()
-	return value
+	if c.err == nil {
+		c.err = errShort
+	}
+	return 0
 }
 
 func (c *cursor) sleb() int64 {
-	value, width := c.leb()
-	spare := 64 - min(width, 64)
+	start := c.at
+	value := c.uleb()
+	spare := 64 - min(7*uint(c.at-start), 64)
 	return int64(value<<spare) >> spare
-}
-
-func (c *cursor) leb() (value uint64, width uint) {
-	for {
-		b := c.byte()
-		value |= uint64(b&0x7f) << width
-		if width += 7; b < 0x80 {
-			return value, width
-		}
-	}
 }
 
 // text returns a view of a NUL-terminated string.

@@ -161,7 +161,7 @@ func (t *lineTable) locate(function string, at position) source.Location {
 	if file.full == "" {
 		return source.Location{Function: function}
 	}
-	return source.Location{Function: function, File: file.full, Line: at.line, Column: at.column}
+	return source.Location{Function: function, File: file.full, Line: int(at.line), Column: int(at.column)}
 }
 
 func (t *lineTable) directory(i uint64) string {

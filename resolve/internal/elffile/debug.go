@@ -54,8 +54,10 @@ func (f *File) unpack(name string, s *elf.Section) section.Section {
 		return section.Broken(name, err)
 	case s.Name != name && len(data) >= gnuHeaderSize && bytes.HasPrefix(data, []byte("ZLIB")):
 		return f.zlib(name, data[gnuHeaderSize:], binary.BigEndian.Uint64(data[4:]))
-	case s.Flags&elf.SHF_COMPRESSED == 0:
+	case s.Flags&elf.SHF_COMPRESSED == 0 && f.Info == nil:
 		return section.Plain(name, data)
+	case s.Flags&elf.SHF_COMPRESSED == 0:
+		return section.Mapped(name, data)
 	case len(data) < headerSize:
 		return section.Broken(name, errors.New("its compression header is cut short"))
 	default:

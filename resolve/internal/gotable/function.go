@@ -124,7 +124,7 @@ func (f *function) location(name uint32, offset codeOffset) (source.Location, er
 	if !hasFunction || !hasFile {
 		return source.Location{}, errors.New("function or file name is out of range")
 	}
-	return source.Location{Function: function, File: file, Line: uint32(line)}, nil
+	return source.Location{Function: function, File: file, Line: int(line)}, nil
 }
 
 // copyString returns the text before the first zero byte of data.

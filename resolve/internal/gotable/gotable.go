@@ -63,7 +63,7 @@ func (t *Table) Answer(queries []source.Query) error {
 			}
 		} else if chain != nil {
 			query.Chain, query.Plain = chain, false
-			query.SymbolStart = query.Address - source.Address(offset)
+			query.SymbolStart, query.HasSymbol = query.Address-source.Address(offset), true
 		}
 	}
 	return first

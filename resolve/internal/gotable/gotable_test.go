@@ -95,7 +95,7 @@ func (p program) checkOwnStack(t *testing.T, main source.Address) {
 	for line := range strings.Lines(string(must(exec.Command(p.path).CombinedOutput()))) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 4)
 		distance, number := must(strconv.Atoi(fields[0])), must(strconv.Atoi(fields[2]))
-		chains[distance] = append(chains[distance], source.Location{Function: fields[1], File: fields[3], Line: uint32(number)})
+		chains[distance] = append(chains[distance], source.Location{Function: fields[1], File: fields[3], Line: number})
 	}
 	typeArguments := regexp.MustCompile(`\[.*\]`) // which the runtime hides
 	deepest := 0
@@ -193,7 +193,7 @@ func mainLines(t *testing.T, data *dwarf.Data) map[source.Address]source.Locatio
 		var row dwarf.LineEntry
 		for rows := must(data.LineReader(unit)); rows.Next(&row) == nil; {
 			if !row.EndSequence && filepath.IsAbs(row.File.Name) {
-				lines[source.Address(row.Address)] = source.Location{File: row.File.Name, Line: uint32(row.Line)}
+				lines[source.Address(row.Address)] = source.Location{File: row.File.Name, Line: row.Line}
 			}
 		}
 	}

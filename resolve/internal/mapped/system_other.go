@@ -24,5 +24,8 @@ func Reserve(size int) ([]byte, error) { return make([]byte, size), nil }
 // Release gives back what [Reserve] returned.
 func Release([]byte) {}
 
+// Evict does nothing here.
+func Evict([]byte) {}
+
 // Owner returns -1, as os.Geteuid does where there are no user IDs.
 func Owner(fs.FileInfo) int { return -1 }

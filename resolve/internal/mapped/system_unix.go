@@ -5,6 +5,7 @@ package mapped
 import (
 	"io/fs"
 	"os"
+	"reflect"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -25,6 +26,15 @@ func Reserve(size int) ([]byte, error) {
 // Release gives back what [Reserve] returned.
 func Release(memory []byte) {
 	_ = unix.Munmap(memory) // fails only for an empty slice
+}
+
+// Evict lets part of a [File]'s data leave this process's memory. It stays readable.
+func Evict(data []byte) {
+	page := os.Getpagesize()
+	skip := int(-reflect.ValueOf(data).Pointer() & uintptr(page-1))
+	if whole := (len(data) - skip) &^ (page - 1); whole > 0 {
+		_ = unix.Madvise(data[skip:skip+whole], unix.MADV_DONTNEED) // only advice
+	}
 }
 
 // Owner returns the user ID of a file's owner.

@@ -40,11 +40,15 @@ type Section struct {
 	data   []byte
 	stream stream // nil if all of data is valid
 	base   uint64 // offset of data in the stream's output
+	inFile bool   // data is a mapping of a file
 	err    error  // why the section cannot be read at all
 }
 
 // Plain returns a section that is stored as it is.
 func Plain(name string, data []byte) Section { return Section{name: name, data: data} }
+
+// Mapped returns a plain section whose data is part of a [mapped.File].
+func Mapped(name string, data []byte) Section { return Section{name: name, data: data, inFile: true} }
 
 // Broken returns a section that exists but fails every read.
 func Broken(name string, err error) Section {
@@ -152,6 +156,14 @@ func (s *Section) Prefetch(ctx context.Context) {
 func (s *Section) KeepAll() {
 	if s.stream != nil {
 		s.stream.keepAll()
+	}
+}
+
+// Done says that size bytes at offset will not be read again soon.
+func (s *Section) Done(offset, size uint64) {
+	const worthwhile = 128 << 10
+	if s.inFile && size >= worthwhile && s.check(offset, size) == nil {
+		mapped.Evict(s.data[offset : offset+size])
 	}
 }
 

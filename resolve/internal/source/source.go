@@ -2,6 +2,8 @@
 // address: DWARF, Go's function table and symbol tables.
 package source
 
+import "btfilt/parse"
+
 // Address is a link-time virtual address, the kind that debug info and symbol
 // tables are indexed by.
 type Address uint64
@@ -16,13 +18,9 @@ type Range struct{ Start, End Address }
 // Contains reports whether a lies in r.
 func (r Range) Contains(a Address) bool { return r.Start <= a && a < r.End }
 
-// Location is one function in a chain of inlined calls. Any field can be
-// unknown, and is then zero.
-type Location struct {
-	Function     string // as the object spells it, so possibly mangled
-	File         string
-	Line, Column uint32
-}
+// Location is one function in a chain of inlined calls, named as the object
+// spells it. It is the public type, so that answers need no copying.
+type Location = parse.Location
 
 // A Query is an address and what is known about it so far.
 type Query struct {
@@ -30,8 +28,9 @@ type Query struct {
 	// Chain starts with the innermost inlined function and ends with the one
 	// that was compiled out of line.
 	Chain []Location
-	// SymbolStart is where the outermost function begins, if a symbol said so.
+	// SymbolStart is where the outermost function begins, if HasSymbol is set.
 	SymbolStart Address
+	HasSymbol   bool
 	// Plain is set when the outermost function has only the name written in
 	// the source, although its language mangles: a symbol spells it more fully.
 	Plain bool

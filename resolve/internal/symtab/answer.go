@@ -44,7 +44,7 @@ func (t *Table) answer(q *source.Query) {
 	if len(q.Chain) == 0 {
 		q.Chain = make([]source.Location, 1)
 	}
-	q.SymbolStart = aliases[0].Start
+	q.SymbolStart, q.HasSymbol = aliases[0].Start, true
 	outer := &q.Chain[len(q.Chain)-1]
 	if outer.Function == "" {
 		outer.Function = string(t.name(aliases[0]))

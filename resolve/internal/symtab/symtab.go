@@ -39,7 +39,7 @@ func New(files ...*elffile.File) *Table {
 			t.add(file, table)
 		}
 	}
-	slices.SortFunc(t.symbols, func(a, b symbol) int { return cmp.Compare(a.Start, b.Start) })
+	source.Sort(t.symbols, func(s *symbol) source.Address { return s.Start })
 	t.limitUnsized()
 	return t
 }
