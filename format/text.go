@@ -1,10 +1,13 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"io"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 
 	"btfilt/parse"
 	"btfilt/resolve"
@@ -13,35 +16,76 @@ import (
 type textWriter struct {
 	splicer
 	painter
+	parts []*bytes.Buffer // reused
 }
 
 // Text returns the format that keeps every byte of the log, and adds a marked
 // line for each location.
 func Text(w io.Writer, options Options) Writer {
-	return &textWriter{splicer{w: w}, newPainter(options)}
+	return &textWriter{splicer: splicer{w: w}, painter: newPainter(options)}
 }
 
 func (*textWriter) Begin(string) {}
 func (*textWriter) Close() error { return nil }
 
+// Write renders a large batch on all cores: its answers lie all over memory, and
+// fetching them takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
-	t.start(batch)
+	const leastShare = 256
 	all := marks(batch)
-	for i, m := range all {
+	workers := min(runtime.GOMAXPROCS(0), 1+len(all)/leastShare)
+	if t.Context > 0 {
+		workers = 1 // sources are read one at a time
+	}
+	if workers == 1 {
+		t.start(batch)
+		t.annotate(all, 0, len(all))
+		return t.finish()
+	}
+
+	for len(t.parts) < workers {
+		t.parts = append(t.parts, new(bytes.Buffer))
+	}
+	var running sync.WaitGroup
+	for i, part := range t.parts[:workers] {
+		from, to := len(all)*i/workers, len(all)*(i+1)/workers
+		worker := &textWriter{splicer: splicer{w: part}, painter: t.painter}
+		if worker.start(batch); from > 0 {
+			worker.done = lineEnd(all[from-1].site)
+		}
+		running.Go(func() {
+			if worker.annotate(all, from, to); to == len(all) {
+				worker.copyTo(worker.end())
+			}
+			worker.flush()
+		})
+	}
+	running.Wait()
+	for _, part := range t.parts[:workers] {
+		if _, err := part.WriteTo(t.w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// annotate copies the log up to the last of all[from:to], adding their lines.
+func (t *textWriter) annotate(all []mark, from, to int) {
+	for i := from; i < to; i++ {
+		m := all[i]
 		// Inserting before the line's terminator also serves a line that has none.
 		t.copyTo(lineEnd(m.site))
-		from := len(t.out)
+		added := len(t.out)
 		if m.index < 0 {
 			t.annotateHeading(m)
 		} else {
 			crowded := i > 0 && all[i-1].site.Line == m.site.Line || i+1 < len(all) && all[i+1].site.Line == m.site.Line
 			t.annotateFrame(m, crowded)
 		}
-		if t.wrap(from, m.site); len(t.out) >= flushSize {
+		if t.wrap(added, m.site); len(t.out) >= flushSize {
 			t.flush()
 		}
 	}
-	return t.finish()
 }
 
 // lead returns the start of a line that is added at a site.

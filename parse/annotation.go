@@ -10,15 +10,25 @@ import (
 const Mark = "-> "
 
 func isOurs(line []byte) bool {
-	text := bytes.TrimLeft(line, " \t")
-	return len(text) < len(line) && bytes.HasPrefix(text, []byte(Mark))
+	indent := indentOf(line)
+	return indent > 0 && bytes.HasPrefix(line[indent:], []byte(Mark))
+}
+
+func indentOf(line []byte) (n int) {
+	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
+		n++
+	}
+	return n
 }
 
 // readAnnotation reports whether line, which follows the draft's latest frames,
 // was added by an earlier run. It keeps what that run found, for when the
 // objects are gone.
 func (d *draft) readAnnotation(line []byte) bool {
-	text, marked := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte(Mark))
+	if bytes.IndexByte(line, '>') < 0 {
+		return false
+	}
+	text, marked := bytes.CutPrefix(line[indentOf(line):], []byte(Mark))
 	if !marked { // perhaps behind a prefix
 		if _, text, marked = bytes.Cut(line, []byte("    "+Mark)); !marked {
 			return false

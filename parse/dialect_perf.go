@@ -95,8 +95,7 @@ func perfCaller(s *stream, m *match) {
 		}
 		// With --call-graph dwarf, an address is repeated for each inlined function.
 		if previous.Address == f.Address && bytes.HasSuffix(s.lineAbove(s.speaker), []byte("(inlined)")) {
-			f.Position, *previous = previous.Position, Frame{}
-			d.Frames, s.frames = d.Frames[:n-1], s.frames-1
+			f.Position, d.Frames = previous.Position, d.Frames[:n-1]
 		}
 	}
 	s.add(m, f)

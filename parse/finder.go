@@ -24,7 +24,6 @@ const (
 // A finder runs the rules over lines and collects what they find.
 type finder struct {
 	*grammar
-	disabled pattern.Set // rules
 
 	line      int   // number of the current raw line
 	lineStart int64 // and its offset
@@ -41,11 +40,12 @@ type finder struct {
 	current   *stream // of the latest match
 	justFound *draft  // has frames on the line before
 	match     match
-	strings   map[string]string
+
+	strings      map[string]string
+	lastInterned string
 
 	found   Batch
 	drafts  []*draft // in the order they began
-	frames  int      // in drafts
 	table   *table
 	reports int
 	notices int
@@ -57,27 +57,22 @@ type pastLine struct {
 }
 
 func newFinder(options Options) *finder {
-	f := &finder{grammar: theGrammar(), streams: map[string]*stream{}, strings: map[string]string{}}
+	f := &finder{grammar: grammarFor(options), streams: map[string]*stream{}, strings: map[string]string{}}
 	f.eagerUntil = make([]tick, len(f.dialects))
 	for i, d := range f.dialects {
 		f.eagerUntil[i] = tick(d.opening)
-	}
-	for i := range f.rules {
-		if f.rules[i].dialect.kind == AbsoluteOrELF && !options.BareAddresses {
-			f.disabled.Add(i)
-		}
 	}
 	f.refreshEager()
 	return f
 }
 
-// beginLine reports whether a raw line needs reading. Most do not.
-func (f *finder) beginLine(raw []byte, offset int64, mayHoldHint, escaped bool) bool {
+// beginLine reports whether a raw line needs reading. Most do not. No hint
+// starts before the index firstHint.
+func (f *finder) beginLine(raw []byte, offset int64, firstHint int, escaped bool) bool {
 	f.line++
 	var hinted pattern.Set
-	if mayHoldHint {
-		f.hints.Find(raw, &hinted)
-		hinted.Remove(&f.disabled)
+	if firstHint < len(raw) {
+		f.hints.Find(raw, firstHint, &hinted)
 	}
 	if hinted.Empty() && f.eager.Empty() && f.justFound == nil && !escaped {
 		f.pass(pastLine{raw, true})
@@ -104,7 +99,6 @@ func (f *finder) refreshEager() {
 			}
 		}
 	}
-	f.eager.Remove(&f.disabled)
 }
 
 // follow turns on a dialect's rules with no hint.
@@ -120,7 +114,7 @@ func (f *finder) follow(dialect int) {
 
 func (f *finder) hasHint(text []byte) bool {
 	var found pattern.Set
-	f.hints.Find(text, &found)
+	f.hints.Find(text, 0, &found)
 	return !found.Empty()
 }
 
@@ -128,7 +122,7 @@ func (f *finder) hasHint(text []byte) bool {
 func (f *finder) isFrame(text []byte) bool {
 	var m match
 	var candidates pattern.Set
-	f.hints.Find(text, &candidates)
+	f.hints.Find(text, 0, &candidates)
 	return f.recognise(&m, &candidates, f.body(text)) && (m.has(fAddress) || m.has(fFixed) || m.has(fELF) || m.has(fBase) ||
 		m.has(fSymbolOffset) || m.has(fList) || m.has(fIndex) || m.has(fLine))
 }
@@ -148,7 +142,7 @@ func (f *finder) read(line *unwrap.Line) {
 	candidates := f.rawHints
 	if len(line.Text) != f.rawLength {
 		candidates = pattern.Set{}
-		f.hints.Find(line.Text, &candidates)
+		f.hints.Find(line.Text, 0, &candidates)
 	}
 	candidates.Merge(&f.eager)
 	m := &f.match
@@ -156,9 +150,10 @@ func (f *finder) read(line *unwrap.Line) {
 	if !f.recognise(m, &candidates, b) {
 		return
 	}
-	if !line.Continues || f.current == nil || b.speaker != nil {
+	if f.current == nil || !bytes.Equal(b.speaker, f.current.speaker) && (b.speaker != nil || !line.Continues) {
 		f.current = f.streamOf(b)
 	}
+	f.current.heard = f.now
 	f.follow(m.rule.dialectIndex)
 	if m.rule.do != nil {
 		m.rule.do(f.current, m)
@@ -172,7 +167,6 @@ func (f *finder) recognise(m *match, candidates *pattern.Set, b body) bool {
 	if len(b.text) > maxPrinted {
 		return false
 	}
-	candidates.Remove(&f.disabled)
 	for i := range candidates.All() {
 		r := &f.rules[i]
 		if !m.find(r.line, b.text) {
@@ -232,7 +226,6 @@ func (f *finder) streamOf(b body) *stream {
 		s = &stream{finder: f, speaker: bytes.Clone(b.speaker), speakerPID: b.pid}
 		f.streams[string(b.speaker)] = s
 	}
-	s.heard = f.now
 	return s
 }
 
@@ -249,11 +242,15 @@ func (f *finder) intern(text []byte) string {
 	if len(text) == 0 {
 		return ""
 	}
+	if f.lastInterned == string(text) {
+		return f.lastInterned
+	}
 	s, ok := f.strings[string(text)]
 	if !ok {
 		s = string(text)
 		f.strings[s] = s
 	}
+	f.lastInterned = s
 	return s
 }
 
@@ -292,7 +289,6 @@ func (f *finder) take(count int) Batch {
 		if len(d.Frames) > 0 || d.Crash != "" || d.Profile != nil && !d.Profile.Sampled {
 			batch.Traces = append(batch.Traces, d.Trace)
 		}
-		f.frames -= len(d.Frames)
 		d.Frames, d.taken = nil, true
 	}
 	f.drafts = slices.Delete(f.drafts, 0, count)

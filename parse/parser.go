@@ -9,10 +9,8 @@ import (
 )
 
 const (
-	// A batch ends at the first gap between traces after either cap.
-	batchBytes  = 16 << 20
-	batchFrames = 200_000
-	smallBatch  = 128 << 10
+	// maxOpen is how much text an unfinished trace can hold back.
+	maxOpen = 64 << 20
 	// maxLine is the longest raw line that is searched for frames.
 	maxLine = 8 << 20
 )
@@ -44,31 +42,16 @@ func NewParser(options Options) *Parser {
 	return &Parser{finder: f, reader: unwrap.Reader{Deliver: f.read, Interesting: f.hasHint, IsFrame: f.isFrame, Ours: isOurs}}
 }
 
-// Feed reads more of the log. It returns a batch if one is complete, else nil.
-// Text with no frame before it comes back at once.
+// Feed reads more of the log, and returns as much of it as no unfinished trace
+// is part of, or nil. It keeps no reference to input.
 func (p *Parser) Feed(input []byte) *Batch {
-	if needed := len(p.text) + len(input); needed > cap(p.text) && len(p.text) > smallBatch {
-		// Growing by steps would copy, and touch, several times as much memory.
-		p.text = append(make([]byte, 0, max(2*needed, batchBytes+2*len(input))), p.text...)
-	}
 	p.text = append(p.text, input...)
 	p.scan()
-	f := p.finder
-	switch {
-	case len(f.drafts) == 0:
-		return p.cut(p.scanned, 0)
-	case p.scanned > 4*batchBytes:
-		return p.cut(p.scanned, len(f.drafts))
-	case p.scanned > batchBytes || f.frames > batchFrames:
-		offset, finished := f.lastGap(p.start + int64(p.scanned))
-		return p.cut(int(offset-p.start), finished)
+	if p.scanned > maxOpen {
+		return p.cut(p.scanned, len(p.finder.drafts))
 	}
-	return nil
-}
-
-// Pending reports whether Flush would return anything.
-func (p *Parser) Pending() bool {
-	return p.scanned > p.written || p.showable() || p.finder.table != nil
+	offset, finished := p.finder.lastGap(p.start + int64(p.scanned))
+	return p.cut(int(offset-p.start), finished)
 }
 
 // Flush returns what has been read so far, or nil, for when input has paused.
@@ -100,7 +83,7 @@ func (p *Parser) Close() *Batch {
 		if bytes.IndexByte(rest, '\r') >= 0 && p.finder.line == 0 {
 			p.lineBreak = unwrap.CR
 		}
-		p.readLine(bytes.TrimRight(rest, "\r"), true, true)
+		p.readLine(bytes.TrimRight(rest, "\r"), 0, true)
 	}
 	p.scanned = len(p.text)
 	return p.Flush()
@@ -141,7 +124,7 @@ func (p *Parser) scan() {
 				nextEscape[i] = p.nextByte(unwrap.Escapes[i])
 			}
 		}
-		p.readLine(raw, nextHint < end, min(nextEscape[0], nextEscape[1]) < end)
+		p.readLine(raw, nextHint-p.scanned, min(nextEscape[0], nextEscape[1]) < end)
 		p.scanned, p.searched = end+1, end+1
 	}
 }
@@ -154,8 +137,8 @@ func (p *Parser) nextByte(b byte) int {
 	return len(p.text)
 }
 
-func (p *Parser) readLine(raw []byte, mayHoldHint, escaped bool) {
-	if p.finder.beginLine(raw, p.start+int64(p.scanned), mayHoldHint, escaped) {
+func (p *Parser) readLine(raw []byte, firstHint int, escaped bool) {
+	if p.finder.beginLine(raw, p.start+int64(p.scanned), firstHint, escaped) {
 		p.reader.Read(raw, p.lineBreak)
 	}
 }

@@ -1,7 +1,5 @@
 package parse
 
-import "bytes"
-
 // prefixes are what collectors put before each line. Frames are found behind any
 // prefix; knowing one also separates processes, cleans titles, and lets the
 // weakest patterns be anchored. Several can stand in a row.
@@ -32,11 +30,18 @@ type body struct {
 }
 
 func (g *grammar) body(line []byte) body {
-	const maxPrefixes = 8
-	b := body{text: bytes.TrimRight(line, " \t")}
-	if len(b.text) == 0 || b.text[0] == ' ' {
-		return b
+	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
+		line = line[:len(line)-1]
 	}
+	if len(line) == 0 || line[0] == ' ' {
+		return body{text: line}
+	}
+	return g.withoutPrefixes(line)
+}
+
+func (g *grammar) withoutPrefixes(line []byte) body {
+	const maxPrefixes = 8
+	b := body{text: line}
 	var m match
 	for i, stripped := 0, 0; i < len(g.prefixes) && stripped < maxPrefixes; i++ {
 		if !m.find(g.prefixes[i], b.text) {

@@ -90,9 +90,21 @@ func lazy(expr string) lazyPattern {
 	return sync.OnceValue(func() *pattern.Pattern { return pattern.MustCompile(expandFields(expr), slotOf) })
 }
 
-// theGrammar never changes once it is built, so all parsers share it.
-var theGrammar = sync.OnceValue(func() *grammar {
-	g := &grammar{dialects: dialects()}
+// A grammar never changes once it is built, so all parsers share these.
+var (
+	logGrammar     = sync.OnceValue(func() *grammar { return newGrammar(dialects()) })
+	addressGrammar = sync.OnceValue(func() *grammar { return newGrammar(append(dialects(), bare())) })
+)
+
+func grammarFor(options Options) *grammar {
+	if options.BareAddresses {
+		return addressGrammar()
+	}
+	return logGrammar()
+}
+
+func newGrammar(all []*dialect) *grammar {
+	g := &grammar{dialects: all}
 	g.unhinted = make([]pattern.Set, len(g.dialects))
 	for i, d := range g.dialects {
 		for _, r := range d.rules {
@@ -110,4 +122,4 @@ var theGrammar = sync.OnceValue(func() *grammar {
 		g.prefixes = append(g.prefixes, lazy("^(?:"+expr+")"))
 	}
 	return g
-})
+}

@@ -178,7 +178,7 @@ func isPlaceholder(text []byte) bool {
 
 func (s *stream) siteOf(m *match) Site {
 	l := m.line
-	start, indent := l.Origin(0), len(l.Text)-len(bytes.TrimLeft(l.Text, " \t"))
+	start, indent := l.Origin(0), indentOf(l.Text)
 	return Site{
 		Line:   s.lineStart + int64(start),
 		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),
@@ -221,7 +221,6 @@ func (s *stream) add(m *match, f Frame) *draft {
 		d.index = m.int(fIndex)
 	}
 	d.count, d.heard, d.lastLine = d.count+1, s.now, s.lineStart
-	s.frames++
 	s.justFound, s.report.heard = d, s.now
 	return d
 }

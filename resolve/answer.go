@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,31 +22,36 @@ type target struct {
 	*object.Object
 	index  *infer.Index
 	damage *cause
+	system bool
 
-	// Most runs have one batch, so its answers are only indexed when another comes.
+	// Most runs have one pass, so its answers are only indexed when another comes.
 	latest  []source.Query
 	earlier map[source.Address]*source.Query
-	wanted  []*lookup // in the current batch, and not answered before
+	wanted  []wanted // in this pass, and not answered before
 }
 
-// A lookup is what placing a frame has left to do.
+type wanted struct {
+	address source.Address
+	frame   *Frame
+}
+
+// A lookup is what a frame carries from being placed to being finished.
 type lookup struct {
-	target   *target // nil if there is no code to look in
-	address  source.Address
-	answer   *source.Query
-	cause    *cause
-	pid      int32
-	stepBack uint8
+	steppedBack uint8
+	pid         int32
+	in          *target // nil if there is no code to look in
+	answer      *source.Query
+	cause       *cause // of its Problem
 }
 
-// maxAnswers bounds what is remembered from one batch to the next.
+// maxAnswers bounds what is remembered from one pass to the next.
 const maxAnswers = 500_000
 
-func (r *Resolver) rememberAnswers() {
+func (r *Resolver) rememberAnswers(outdated bool) {
 	remembered := 0
 	for _, t := range r.targets {
-		if remembered += len(t.earlier) + len(t.latest); remembered > maxAnswers {
-			t.forget()
+		if remembered += len(t.earlier) + len(t.latest); outdated || remembered > maxAnswers {
+			t.latest, t.earlier = nil, nil
 		}
 		if t.earlier == nil && len(t.latest) > 0 {
 			t.earlier = make(map[source.Address]*source.Query, len(t.latest))
@@ -57,25 +63,24 @@ func (r *Resolver) rememberAnswers() {
 	}
 }
 
-func (t *target) forget() { t.latest, t.earlier = nil, nil }
+// ask has the next [Resolver.answer] look up an address for a frame.
+func (r *Resolver) ask(t *target, a source.Address, f *Frame) {
+	if f.in, f.answer = t, t.earlier[a]; f.answer != nil {
+		return
+	}
+	if t.wanted == nil {
+		r.asked = append(r.asked, t)
+	}
+	if len(t.wanted) == cap(t.wanted) {
+		t.wanted = slices.Grow(t.wanted, 3*len(t.wanted)) // append's small steps leave much garbage
+	}
+	t.wanted = append(t.wanted, wanted{a, f})
+}
 
 // answer resolves each object's new addresses in one pass.
-func (r *Resolver) answer(lookups []lookup) {
-	r.rememberAnswers()
-	var targets []*target
-	for i := range lookups {
-		l, t := &lookups[i], lookups[i].target
-		if t == nil {
-			continue
-		}
-		if l.answer = t.earlier[l.address]; l.answer == nil {
-			if t.wanted == nil {
-				targets = append(targets, t)
-			}
-			t.wanted = append(t.wanted, l)
-		}
-	}
-
+func (r *Resolver) answer() {
+	targets := r.asked
+	r.asked = nil
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, t := range targets {
@@ -101,13 +106,13 @@ func (r *Resolver) answer(lookups []lookup) {
 }
 
 func (t *target) answerWanted() {
-	source.Sort(t.wanted, func(l **lookup) source.Address { return (*l).address })
+	source.Sort(t.wanted, func(w *wanted) source.Address { return w.address })
 	t.latest = make([]source.Query, 0, len(t.wanted))
-	for i, l := range t.wanted {
-		if i == 0 || l.address != t.wanted[i-1].address {
-			t.latest = append(t.latest, source.Query{Address: l.address})
+	for i, w := range t.wanted {
+		if i == 0 || w.address != t.wanted[i-1].address {
+			t.latest = append(t.latest, source.Query{Address: w.address})
 		}
-		l.answer = &t.latest[len(t.latest)-1]
+		w.frame.answer = &t.latest[len(t.latest)-1]
 	}
 	t.wanted = nil
 	if err := t.Answer(t.latest); err != nil && t.damage == nil {
@@ -118,35 +123,36 @@ func (t *target) answerWanted() {
 }
 
 // finish gives a frame its answer, or the best that can be had without one.
-func (r *Resolver) finish(f *Frame, l *lookup, trace *parse.Trace) {
+func (r *Resolver) finish(f *Frame, trace *parse.Trace) {
 	if !needsResolving(f.Logged) {
 		return
 	}
-	if l.target != nil {
-		l.target.deliver(f, l)
+	if f.in != nil {
+		f.in.deliver(f)
 	}
 	if len(f.Locations) == 0 {
-		r.nameFromLists(f, l)
+		r.nameFromLists(f)
 	}
 	if len(f.Locations) == 0 && f.Problem != WrongBinary {
 		r.nameFromLine(f)
 	}
 	// An excerpt repeats a frame, and an annotated frame was resolved before.
 	if f.Problem != NoProblem && !trace.Excerpt && !f.Logged.Annotated {
-		r.complaints.add(f, l)
+		r.complaints.add(f)
 	}
+	f.lookup = lookup{}
 }
 
-func (t *target) deliver(f *Frame, l *lookup) {
-	q := l.answer
+func (t *target) deliver(f *Frame) {
+	q := f.answer
 	f.Locations = q.Chain
 	last := len(f.Locations) - 1
 	if last >= 0 && f.Locations[last].Line == 0 && q.HasSymbol {
-		f.SymbolOffset, f.HasSymbolOffset = parse.Offset(l.address-q.SymbolStart)+parse.Offset(l.stepBack), true
+		f.SymbolOffset, f.HasSymbolOffset = parse.Offset(q.Address-q.SymbolStart)+parse.Offset(f.steppedBack), true
 	}
 	switch {
 	case q.Damaged:
-		f.Problem, l.cause = DamagedDebugInfo, cmp.Or(t.damage, l.cause)
+		f.Problem, f.cause = DamagedDebugInfo, cmp.Or(t.damage, f.cause)
 	case last < 0 || last == 0 && f.Locations[0].Line == 0:
 		f.Problem = NoDebugInfo
 	}

@@ -54,14 +54,14 @@ func (cs *complaints) warn(object, message string) {
 }
 
 // add counts a frame that has a problem.
-func (cs *complaints) add(f *Frame, l *lookup) {
+func (cs *complaints) add(f *Frame) {
 	var why cause
-	if l.cause != nil {
-		why = *l.cause
+	if f.cause != nil {
+		why = *f.cause
 	}
 	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk()
-	if f.Problem == NoDebugInfo && l.target != nil {
-		has, refused := l.target.HasDebugInfo()
+	if f.Problem == NoDebugInfo && f.in != nil {
+		has, refused := f.in.HasDebugInfo()
 		if refused != nil {
 			why.detail = refused.Error()
 		}

@@ -88,6 +88,10 @@ func (s *slot) isTrampoline() bool {
 	if !s.placed {
 		return false
 	}
+	// Sanitizers, which step back, run on the system's C library.
+	if s.Logged.Position == parse.Adjusted && !s.target.system {
+		return false
+	}
 	a := s.target.withoutThumbBit(s.address)
 	if !s.target.Code.Present() {
 		// A debug-only file cannot show the system call, but has its name.

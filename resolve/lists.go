@@ -123,9 +123,9 @@ func (ls *lists) close() {
 }
 
 // nameFromLists names a frame that no object could, such as one in generated code.
-func (r *Resolver) nameFromLists(f *Frame, l *lookup) {
+func (r *Resolver) nameFromLists(f *Frame) {
 	candidates := r.lists.given
-	if pid := r.perfMapOwner(f, l); pid != 0 {
+	if pid := r.perfMapOwner(f); pid != 0 {
 		if m := r.lists.perfMap(pid); m != nil {
 			candidates = append(slices.Clip(candidates), m)
 		}
@@ -136,7 +136,7 @@ func (r *Resolver) nameFromLists(f *Frame, l *lookup) {
 		if !list.Runtime() && f.HasELFAddress {
 			at, known = symlist.Address(f.ELFAddress), !locate.IsLibrary(f.Object)
 		}
-		entry, found := list.Lookup(at - symlist.Address(l.stepBack))
+		entry, found := list.Lookup(at - symlist.Address(f.steppedBack))
 		if !found && list.Pointwise() {
 			entry, found = list.Lookup(at) // pprof does not step back a stack's first address
 		}
@@ -155,15 +155,15 @@ func (r *Resolver) nameFromLists(f *Frame, l *lookup) {
 }
 
 // perfMapOwner returns the process whose perf map could name a frame, or 0.
-func (r *Resolver) perfMapOwner(f *Frame, l *lookup) (pid int) {
+func (r *Resolver) perfMapOwner(f *Frame) (pid int) {
 	if _, err := fmt.Sscanf(f.Object, "/tmp/perf-%d.map", &pid); err == nil {
 		return pid
 	}
 	switch {
-	case l.target != nil || f.Problem == WrongBinary || !f.Logged.HasAddress:
+	case f.in != nil || f.Problem == WrongBinary || !f.Logged.HasAddress:
 		return 0
 	case r.live != nil:
 		return r.live.PID
 	}
-	return int(l.pid)
+	return int(f.pid)
 }

@@ -23,8 +23,19 @@ type Log struct {
 
 	maps     space.Neighbours
 	timeline space.Timeline
-	run      run
+	placer   placer
+
+	gathered      []*Batch // placed, and not yet looked up
+	frames, bytes int      // in gathered
+	hurry         bool     // no more input is coming soon
+	resolved      []*Batch
 }
+
+// One pass over the objects serves up to this much of a log.
+const (
+	maxGatheredFrames = 200_000
+	maxGatheredBytes  = 16 << 20
+)
 
 // A wait is what a held batch is waiting for.
 type wait struct {
@@ -33,8 +44,13 @@ type wait struct {
 	sample   *space.Sample
 }
 
-// NewLog starts a log whose names are to be spelled in the given style.
-func (r *Resolver) NewLog(style Style) *Log { return &Log{resolver: r, style: style} }
+// NewLog starts a log whose names are to be spelled in the given style. The
+// previous log must have ended.
+func (r *Resolver) NewLog(style Style) *Log {
+	l := &Log{resolver: r, style: style}
+	l.placer.Log = l
+	return l
+}
 
 // Add takes the next batch. Call [Log.Next] until it returns nil.
 func (l *Log) Add(batch *parse.Batch) error {
@@ -48,7 +64,7 @@ func (l *Log) Add(batch *parse.Batch) error {
 			}
 		}
 	}
-	l.waits, l.end = append(l.waits, w), batch.Start+int64(len(batch.Text))
+	l.waits, l.end, l.hurry = append(l.waits, w), batch.Start+int64(len(batch.Text)), false
 	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces})
 }
 
@@ -64,12 +80,10 @@ func needsResolving(f *parse.Frame) bool {
 	return f.Kind != parse.NameOnly && (len(f.Locations) == 0 || f.Annotated)
 }
 
-// Holding reports whether [Log.Pause] would release a batch.
-func (l *Log) Holding() bool { return len(l.waits) > 0 && !l.waits[0].profile }
-
 // Pause stops waiting for what might come, for when input has gone quiet. A
 // profile still waits for its memory map.
 func (l *Log) Pause() {
+	l.hurry = true
 	l.timeline.Drain()
 	for i := range l.waits {
 		if !l.waits[i].profile {
@@ -80,11 +94,10 @@ func (l *Log) Pause() {
 
 // End says that no batch follows, so that [Log.Next] returns all that are held.
 func (l *Log) End() {
-	l.timeline.Drain()
-	clear(l.waits)
 	for i := range l.waits {
-		l.waits[i].mapAfter = -1
+		l.waits[i].profile = false
 	}
+	l.Pause()
 }
 
 // Close releases the batches that are still held.
@@ -98,53 +111,68 @@ func (l *Log) over(w wait) bool {
 	return l.timeline.Settled(w.sample) && (w.mapAfter < 0 || l.maps.AnyAfter(w.mapAfter) || l.end-last > space.Reach)
 }
 
-// Next resolves and returns the oldest batch, or nil if none is ready.
+// Next returns the oldest batch, resolved, or nil if none is ready.
+//
+// Batches are placed as they come, but looked up together: when enough have
+// gathered, or after Pause or End. An ordinary log takes one pass over each object.
 func (l *Log) Next() (*Batch, error) {
-	if len(l.waits) == 0 || !l.over(l.waits[0]) {
-		return nil, nil
+	for len(l.resolved) == 0 {
+		if len(l.waits) == 0 || !l.over(l.waits[0]) {
+			if !l.hurry || len(l.gathered) == 0 {
+				return nil, nil
+			}
+			l.lookUp()
+			break
+		}
+		l.waits = l.waits[1:]
+		parsed, err := l.held.Pop()
+		if err != nil {
+			return nil, err
+		}
+		if l.gather(parsed); l.frames == 0 || l.frames > maxGatheredFrames || l.bytes > maxGatheredBytes {
+			l.lookUp()
+		}
 	}
-	l.waits = l.waits[1:]
-	parsed, err := l.held.Pop()
-	if err != nil {
-		return nil, err
-	}
-	batch := &Batch{Text: parsed.Text, Start: parsed.Start}
-	if len(parsed.Traces) > 0 {
-		batch.Traces = l.resolve(parsed.Traces)
-	}
-	l.maps.Forget(parsed.Start + int64(len(parsed.Text)))
+	batch := l.resolved[0]
+	l.resolved[0], l.resolved = nil, l.resolved[1:]
 	return batch, nil
 }
 
-// resolve places every frame, looks up all addresses at once, and hands out the answers.
-func (l *Log) resolve(logged []parse.Trace) []Trace {
-	r, total := l.resolver, 0
-	r.refresh()
-	if r.speller.use(l.style) {
-		for _, t := range r.targets {
-			t.forget()
-		}
+// gather places every frame of a batch.
+func (l *Log) gather(parsed *parse.Batch) {
+	count := 0
+	for i := range parsed.Traces {
+		count += len(parsed.Traces[i].Frames)
 	}
-	for i := range logged {
-		total += len(logged[i].Frames)
+	if l.frames == 0 && count > 0 {
+		l.resolver.refresh(l.style)
 	}
+	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(parsed.Traces))}
+	l.gathered, l.frames, l.bytes = append(l.gathered, batch), l.frames+count, l.bytes+len(batch.Text)
 
-	traces, frames, lookups := make([]Trace, len(logged)), make([]Frame, total), make([]lookup, total)
-	p := placer{Log: l}
-	for i, at := 0, 0; i < len(logged); i++ {
-		n := len(logged[i].Frames)
-		traces[i] = Trace{Logged: &logged[i], Frames: frames[at : at+n : at+n], Types: l.types(&logged[i])}
-		p.place(&traces[i], lookups[at:at+n])
-		at += n
+	frames := make([]Frame, count)
+	for i := range parsed.Traces {
+		logged := &parsed.Traces[i]
+		n := len(logged.Frames)
+		batch.Traces[i], frames = Trace{Logged: logged, Frames: frames[:n:n], Types: l.types(logged)}, frames[n:]
+		l.placer.place(&batch.Traces[i])
 	}
-	r.answer(lookups)
-	for i, at := 0, 0; i < len(traces); i++ {
-		for j := range traces[i].Frames {
-			r.finish(&traces[i].Frames[j], &lookups[at], traces[i].Logged)
-			at++
+	l.maps.Forget(parsed.Start + int64(len(parsed.Text)))
+}
+
+// lookUp resolves the addresses of all gathered batches at once.
+func (l *Log) lookUp() {
+	if l.frames > 0 {
+		l.resolver.answer()
+	}
+	for _, batch := range l.gathered {
+		for _, t := range batch.Traces {
+			for i := range t.Frames {
+				l.resolver.finish(&t.Frames[i], t.Logged)
+			}
 		}
 	}
-	return traces
+	l.resolved, l.gathered, l.frames, l.bytes = l.gathered, nil, 0, 0
 }
 
 func (l *Log) types(t *parse.Trace) (types []string) {

@@ -28,7 +28,6 @@ type slot struct {
 	target  *target // the object, once it is known
 	address source.Address
 	placed  bool
-	cause   *cause // of its Problem
 }
 
 func (s *slot) named() bool { return s.name != locate.Name{} }
@@ -47,6 +46,7 @@ type placer struct {
 	group  []*slot // reused
 	pid    int
 	sample *space.Sample
+	run    run
 }
 
 // A run is what the traces of one report, and so of one process, have shown.
@@ -63,8 +63,8 @@ type loaded struct {
 	inferred bool
 }
 
-// place fills in the frames of a trace as far as it can, and a lookup for each.
-func (p *placer) place(trace *Trace, lookups []lookup) {
+// place fills in the frames of a trace as far as it can.
+func (p *placer) place(trace *Trace) {
 	p.trace, p.slots, p.pid, p.sample = trace.Logged, p.slots[:0], trace.Logged.PID, nil
 	if p.trace.Profile != nil && p.trace.Profile.Sampled {
 		p.sample = p.timeline.Take()
@@ -98,22 +98,23 @@ func (p *placer) place(trace *Trace, lookups []lookup) {
 			s.placed = false
 			s.fail(DamagedDebugInfo, &cause{detail: err.Error()})
 		}
-		lookups[i] = p.lookupFor(s)
+		p.conclude(s)
 	}
 }
 
 func (s *slot) fail(problem Problem, why *cause) { s.Problem, s.cause = problem, why }
 
-func (p *placer) lookupFor(s *slot) lookup {
+// conclude records where a frame was placed, and asks for what is there.
+func (p *placer) conclude(s *slot) {
 	if s.open() || s.generated {
 		p.explainUnplaced(s)
 	}
-	l := lookup{pid: int32(p.pid), stepBack: uint8(s.stepBack()), cause: s.cause}
+	s.pid, s.steppedBack = int32(p.pid), uint8(s.stepBack())
 	if s.placed {
 		s.BuildID = cmp.Or(s.BuildID, s.target.BuildID)
 		s.ELFAddress, s.HasELFAddress = ELFAddress(s.address), s.address != nowhere
-		if l.address = s.lookupAddress(); s.target.Text.Contains(l.address) {
-			l.target = s.target
+		if a := s.lookupAddress(); s.target.Text.Contains(a) {
+			p.resolver.ask(s.target, a, s.Frame)
 		} else {
 			s.Problem = OutsideCode
 		}
@@ -125,7 +126,6 @@ func (p *placer) lookupFor(s *slot) lookup {
 	} else {
 		s.System = locate.IsSystem(s.Object)
 	}
-	return l
 }
 
 func (p *placer) explainUnplaced(s *slot) {

@@ -47,8 +47,9 @@ type Resolver struct {
 	lists   lists
 
 	targets    map[*elffile.File]*target
-	searches   map[locate.Name]*locate.Search // of the current batch
+	searches   map[locate.Name]*locate.Search // of the current pass
 	given      []*target                      // likewise
+	asked      []*target                      // likewise
 	speller    speller
 	complaints complaints
 }
@@ -96,11 +97,12 @@ func (r *Resolver) load(slot cache.Slot) (err error) {
 	return nil
 }
 
-// refresh catches up with the world before a batch.
-func (r *Resolver) refresh() {
+// refresh catches up with the world before a pass.
+func (r *Resolver) refresh(style Style) {
 	if r.finder.Refresh() {
 		clear(r.targets)
 	}
+	r.rememberAnswers(r.speller.use(style))
 	if r.live != nil {
 		r.live.Refresh()
 	}
@@ -114,7 +116,7 @@ func (r *Resolver) refresh() {
 func (r *Resolver) target(file *elffile.File) *target {
 	t := r.targets[file]
 	if t == nil {
-		t = &target{Object: object.New(file, r.finder)}
+		t = &target{Object: object.New(file, r.finder), system: locate.IsSystem(file.Path)}
 		r.targets[file] = t
 	}
 	return t

@@ -52,6 +52,8 @@ type Frame struct {
 	Interrupted bool
 	// System is set if the object is part of the operating system or a toolchain.
 	System bool
+
+	lookup
 }
 
 // A Problem says why a frame has no line, or may have too few. A frame can have

@@ -20,13 +20,6 @@ func (s *Set) Merge(other *Set) {
 	}
 }
 
-// Remove takes away everything in other.
-func (s *Set) Remove(other *Set) {
-	for i := range s {
-		s[i] &^= other[i]
-	}
-}
-
 // Empty reports whether the set holds nothing.
 func (s *Set) Empty() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
 
@@ -101,9 +94,10 @@ func rarity(text string) (score int) {
 	return score
 }
 
-// Find adds to found the patterns whose literal is in line.
-func (h *Hints) Find(line []byte, found *Set) {
-	for at := h.Skip(line, 0); at+3 <= len(line); at = h.Skip(line, at+1) {
+// Find adds to found the patterns whose literal is in line. The first from
+// bytes are known to be of no interest to [Hints.Skip].
+func (h *Hints) Find(line []byte, from int, found *Set) {
+	for at := h.Skip(line, from); at+3 <= len(line); at = h.Skip(line, at+1) {
 		bucket := h.buckets[hash(threeBytes(line[at:]))]
 		if bucket == 0 {
 			continue

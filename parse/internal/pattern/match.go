@@ -1,116 +1,133 @@
 package pattern
 
+import "bytes"
+
 // A Span is the part of a text from Start up to End.
 type Span struct{ Start, End int32 }
 
 // Empty reports whether the span holds nothing, as for a group that took no part.
 func (s Span) Empty() bool { return s.End <= s.Start }
 
-// Match finds the leftmost match in text and returns its extent. On success it
-// has set the spans of the groups that took part; on failure it changes none.
+// Match finds the leftmost match in text and returns its extent. It needs spans
+// to be zero, and on success has set those of the groups that took part.
 // A match that takes unreasonably long to find is not found.
 func (p *Pattern) Match(text []byte, spans []Span) (Span, bool) {
-	m := matcher{text: text, spans: spans, budget: 4096 + 32*len(text)}
-	if m.run(p.start, 0) {
-		return Span{0, int32(m.end)}, true
-	}
-	for at := 1; !p.anchored && at < len(text) && m.budget > 0; at++ {
-		if p.first[text[at]] && m.run(p.start, at) {
+	m := matcher{text: text, budget: 4096 + 32*len(text)}
+	for at := 0; at == 0 || !p.anchored && at < len(text) && m.budget > 0; at++ {
+		if at > 0 && !p.first[text[at]] {
+			continue
+		}
+		if marked, ok := m.run(p.start, at, 0); ok {
+			for _, mark := range m.marks[:marked] {
+				if span := &spans[mark.slot/2]; mark.slot%2 == 0 {
+					span.Start = mark.at
+				} else {
+					span.End = mark.at
+				}
+			}
 			return Span{int32(at), int32(m.end)}, true
 		}
 	}
 	return Span{}, false
 }
 
+// maxMarks is twice the number of groups that can take part in one match.
+const maxMarks = 24
+
 type matcher struct {
 	text   []byte
-	spans  []Span
 	budget int
 	end    int
+	// marks are the group boundaries passed so far. Backtracking just uses fewer.
+	marks [maxMarks]struct{ slot, at int32 }
 }
 
-func (m *matcher) run(n *node, at int) bool {
+// run matches from node n on, and returns the final number of marks.
+func (m *matcher) run(n *node, at, marked int) (int, bool) {
 	text := m.text
-	if m.budget--; m.budget < 0 {
-		return false
-	}
-	for ; ; n = n.next {
+	for m.budget--; m.budget > 0; n = n.next {
 		switch n.op {
 		case opAccept:
 			m.end = at
-			return true
+			return marked, true
 		case opLiteral:
-			if len(text)-at < len(n.literal) || text[at] != n.literal[0] || string(text[at:at+len(n.literal)]) != n.literal {
-				return false
+			if len(text)-at < len(n.literal) {
+				return 0, false
+			}
+			for i := range len(n.literal) {
+				if text[at+i] != n.literal[i] {
+					return 0, false
+				}
 			}
 			at += len(n.literal)
-		case opRun:
-			return m.repeat(n, at)
-		case opEither:
-			return m.run(n.next, at) || m.run(n.other, at)
 		case opMark:
-			return m.mark(n, at)
+			if marked == maxMarks {
+				return 0, false
+			}
+			m.marks[marked].slot, m.marks[marked].at = int32(n.slot), int32(at)
+			marked++
+		case opRun:
+			if n.lazy {
+				return m.shortestRun(n, at, marked)
+			}
+			least, limit, set := at+n.min, text[:min(len(text), at+n.max)], n.class
+			for at < len(limit) && set[limit[at]] {
+				at++
+			}
+			if m.budget -= (at - least) / 4; at < least {
+				return 0, false
+			}
+			// If what follows cannot start inside the run, no shorter run can match.
+			for ; at > least && (n.follower < 0 || set[n.follower]) && m.budget > 0; at-- {
+				if n.follower < 0 || at < len(text) && int(text[at]) == n.follower {
+					if total, ok := m.run(n.next, at, marked); ok {
+						return total, true
+					}
+				}
+			}
+		case opEither:
+			if total, ok := m.run(n.next, at, marked); ok {
+				return total, true
+			}
+			return m.run(n.other, at, marked)
 		case opBegin:
 			if at != 0 {
-				return false
+				return 0, false
 			}
 		case opEnd:
 			if at != len(text) {
-				return false
+				return 0, false
 			}
 		case opBoundary:
 			if m.isWord(at-1) == m.isWord(at) {
-				return false
+				return 0, false
 			}
 		}
 	}
+	return 0, false
 }
 
-func (m *matcher) mark(n *node, at int) bool {
-	place := &m.spans[n.slot/2].Start
-	if n.slot%2 == 1 {
-		place = &m.spans[n.slot/2].End
-	}
-	old := *place
-	if *place = int32(at); m.run(n.next, at) {
-		return true
-	}
-	*place = old
-	return false
-}
-
-func (m *matcher) repeat(n *node, at int) bool {
-	text, set := m.text[:min(len(m.text), at+n.max)], n.class
-	// Testing the byte that must come next saves a call at nearly every length.
-	follower := n.next
-	for follower.op == opMark {
-		follower = follower.next
-	}
-	worthTrying := func(end int) bool {
-		return follower.op != opLiteral || end < len(m.text) && m.text[end] == follower.literal[0]
-	}
-
-	end := at
-	if n.lazy {
-		for ; m.budget > 0; end++ {
-			if m.budget--; end >= at+n.min && worthTrying(end) && m.run(n.next, end) {
-				return true
-			}
-			if end == len(text) || !set[text[end]] {
+func (m *matcher) shortestRun(n *node, at, marked int) (int, bool) {
+	text, limit := m.text, min(len(m.text), at+n.max)
+	for end := at; end <= limit && m.budget > 0; end++ {
+		if n.anyByte && n.follower >= 0 {
+			skip := bytes.IndexByte(text[end:min(len(text), limit+1)], byte(n.follower))
+			if skip < 0 {
+				m.budget -= (limit - end) / 16
 				break
 			}
+			end, m.budget = end+skip, m.budget-skip/16
 		}
-		return false
-	}
-	for end < len(text) && set[text[end]] {
-		end++
-	}
-	for m.budget -= (end - at) / 4; end >= at+n.min && m.budget > 0; end-- {
-		if worthTrying(end) && m.run(n.next, end) {
-			return true
+		if m.budget--; end >= at+n.min && (n.follower < 0 || end < len(text) && int(text[end]) == n.follower) {
+			if total, ok := m.run(n.next, end, marked); ok {
+				return total, true
+			}
+		}
+		if end == len(text) || !n.class[text[end]] {
+			break
 		}
 	}
-	return false
+	return 0, false
 }
 
 func (m *matcher) isWord(at int) bool {

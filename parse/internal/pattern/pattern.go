@@ -9,6 +9,7 @@ package pattern
 import (
 	"fmt"
 	"regexp/syntax"
+	"slices"
 	"unicode"
 )
 
@@ -30,6 +31,8 @@ type class [256]bool
 type node struct {
 	op          op
 	lazy        bool
+	anyByte     bool // the class is all bytes
+	follower    int  // the one byte that can follow a run, or -1
 	min, max    int
 	slot        int
 	literal     string
@@ -63,7 +66,7 @@ type compiler struct{ slotOf func(string) int }
 // compile returns nodes that match re and then go on to next.
 func (c compiler) compile(re *syntax.Regexp, next *node) *node {
 	if set := classOf(re); set != nil && (re.Op != syntax.OpLiteral || re.Flags&syntax.FoldCase != 0) {
-		return &node{op: opRun, class: set, min: 1, max: 1, next: next}
+		return newRun(set, 1, 1, false, next)
 	}
 	switch re.Op {
 	case syntax.OpEmptyMatch:
@@ -118,7 +121,7 @@ func (c compiler) repeat(re *syntax.Regexp, least, most int, next *node) *node {
 		if most < 0 {
 			most = 1 << 30
 		}
-		return &node{op: opRun, class: set, min: least, max: most, lazy: lazy, next: next}
+		return newRun(set, least, most, lazy, next)
 	}
 	optional := func(again *node) node {
 		if lazy {
@@ -138,6 +141,18 @@ func (c compiler) repeat(re *syntax.Regexp, least, most int, next *node) *node {
 		rest = c.compile(body, rest)
 	}
 	return rest
+}
+
+func newRun(set *class, least, most int, lazy bool, next *node) *node {
+	n := &node{op: opRun, class: set, min: least, max: most, lazy: lazy, next: next, follower: -1}
+	n.anyByte = !slices.Contains(set[:], false)
+	for next.op == opMark {
+		next = next.next
+	}
+	if next.op == opLiteral {
+		n.follower = int(next.literal[0])
+	}
+	return n
 }
 
 // classOf returns the bytes that re matches, if it matches exactly one.

@@ -16,23 +16,20 @@ func (d *Data) answerFromUnit(g *group) error {
 	defer full.Info.Done(full.offset, full.size)
 	functions, walkErr := findFunctions(full, d.text, g.addresses)
 	namer := newNamer(full)
-	declLines := make([]uint32, len(g.addresses))
-	for i := range g.addresses {
-		if outer, ok := functions.outermost(i); ok {
-			declLines[i] = namer.of(outer.entry).declLine
-		}
+	for i := range functions.all[1:] {
+		f := &functions.all[1+i]
+		f.name = namer.of(f.entry)
 	}
 	table, tableErr := u.lineTable()
-	rows, rowsErr := table.find(d.text, g.addresses, declLines)
+	rows, rowsErr := table.find(d.text, g.addresses, func(i int) uint32 { return functions.outermost(i).name.declLine })
 
 	// One allocation holds every chain.
-	chains := make([]source.Location, 0, functions.totalDepth()+len(rows))
+	chains := make([]source.Location, 0, functions.totalDepth())
 	for i, q := range g.queries {
-		start, at := len(chains), rows[i]
+		start, at := len(chains), rows[i].position
 		for f := range functions.chain(i) {
-			name := namer.of(f.entry)
-			chains = append(chains, table.locate(name.text, at))
-			at, q.Plain = f.calledFrom, name.plain
+			chains = append(chains, table.locate(f.name.text, at))
+			at, q.Plain = f.calledFrom, f.name.plain
 		}
 		if len(chains) == start && at.line != 0 {
 			chains = append(chains, table.locate("", at))
@@ -45,10 +42,10 @@ func (d *Data) answerFromUnit(g *group) error {
 // answerFromLineTable gives each query of a group a line and no function.
 func (d *Data) answerFromLineTable(g *group) error {
 	table, tableErr := d.orphan().lineTableAt(g.offset)
-	rows, rowsErr := table.find(d.text, g.addresses, make([]uint32, len(g.addresses)))
+	rows, rowsErr := table.find(d.text, g.addresses, func(int) uint32 { return 0 })
 	for i, q := range g.queries {
 		if rows[i].line != 0 {
-			q.Chain = []source.Location{table.locate("", rows[i])}
+			q.Chain = []source.Location{table.locate("", rows[i].position)}
 		}
 	}
 	return cmp.Or(tableErr, rowsErr)

@@ -14,10 +14,11 @@ var errTooDeep = errors.New("entries are nested too deeply")
 
 // A function is a subprogram or an inlined call that holds a wanted address.
 type function struct {
-	entry      uint64   // offset in the unit
-	caller     link     // none for a subprogram
-	outermost  link     // the subprogram
-	depth      int32    // 1 for a subprogram
+	entry      uint64 // offset in the unit
+	caller     link   // none for a subprogram
+	outermost  link   // the subprogram
+	depth      int32  // 1 for a subprogram
+	name       name
 	calledFrom position // where the caller made this call
 }
 
@@ -40,14 +41,13 @@ func (fs *functions) chain(i int) iter.Seq[*function] {
 	}
 }
 
-func (fs *functions) outermost(i int) (*function, bool) {
-	outer := fs.all[fs.innermost[i]].outermost
-	return &fs.all[outer], outer != none
-}
+// outermost returns the zero function if the address has none.
+func (fs *functions) outermost(i int) *function { return &fs.all[fs.all[fs.innermost[i]].outermost] }
 
+// totalDepth counts an address with no function as one location.
 func (fs *functions) totalDepth() (total int) {
 	for _, at := range fs.innermost {
-		total += int(fs.all[at].depth)
+		total += max(1, int(fs.all[at].depth))
 	}
 	return total
 }
@@ -65,7 +65,7 @@ type walk struct {
 // findFunctions returns what it found even if it met damage.
 func findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
 	w := walk{unit: u, addresses: addresses, missing: len(addresses), ranges: rangeReader{text: text}}
-	w.all, w.innermost = make([]function, 1, 1+2*len(addresses)), make([]link, len(addresses))
+	w.all, w.innermost = make([]function, 1, 2+len(addresses)/4), make([]link, len(addresses))
 	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
 	// can lie inside types and other functions, so a second walk may be needed.
 	leapt, err := w.run(true)

@@ -152,8 +152,8 @@ func within(addresses []source.Address, r source.Range) (from, to int) {
 }
 
 // assign groups queries by the first offset that claims them, passing over
-// those up to the one in tried, which it updates. Several units claim a function
-// that each compiled; the linker kept the first one's copy.
+// those up to the one in tried. Several units claim a function that each
+// compiled; the linker kept the first one's copy.
 func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) []*group {
 	const none = ^uint64(0)
 	addresses, chosen := make([]source.Address, len(queries)), make([]uint64, len(queries))
@@ -168,18 +168,20 @@ func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) [
 		}
 	}
 
+	// Neighbours mostly share a unit, and then a group is a part of the lists as they are.
 	var groups []*group
 	byOffset := map[uint64]*group{}
-	for i, offset := range chosen {
-		if offset == none {
-			continue
+	for from, to := 0, 0; from < len(chosen); from = to {
+		offset := chosen[from]
+		for to < len(chosen) && chosen[to] == offset {
+			to++
 		}
-		g := byOffset[offset]
-		if g == nil {
-			g = &group{offset: offset}
+		if g := byOffset[offset]; g != nil {
+			g.queries, g.addresses = append(g.queries, queries[from:to]...), append(g.addresses, addresses[from:to]...)
+		} else if offset != none {
+			g = &group{offset, queries[from:to:to], addresses[from:to:to]}
 			byOffset[offset], groups = g, append(groups, g)
 		}
-		g.queries, g.addresses = append(g.queries, queries[i]), append(g.addresses, addresses[i])
 	}
 	// In order, so that a compressed section is read from front to back.
 	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.offset, b.offset) })

@@ -31,28 +31,44 @@ type stretch struct {
 	firstLine uint32 // of its sequence
 }
 
-// find returns the position of each sorted address, or zero where there is none.
+// A row is the position of an address.
+type row struct {
+	position
+	distance uint32 // 1 more than its sequence's from the function's declaration; 0 if not found
+}
+
+// find returns the row of each sorted address.
 //
 // When a linker folds identical functions, several sequences cover an address.
-// The one that starts nearest to declLines[i], where the function chosen for
-// that address is declared, is that function's.
-func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLines []uint32) ([]position, error) {
-	found, distances := make([]position, len(addresses)), make([]uint32, len(addresses))
-	wanted := func(from source.Address) source.Address {
-		if i, _ := slices.BinarySearch(addresses, from); i < len(addresses) {
-			return addresses[i]
+// The one that starts nearest to declLine(i), where the function chosen for that
+// address is declared, is that function's.
+func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLine func(i int) uint32) ([]row, error) {
+	rows := make([]row, len(addresses))
+	next, unsure := 0, len(addresses)
+	wanted := func() source.Address {
+		if next == len(addresses) {
+			return nowhere
 		}
-		return nowhere
+		return addresses[next]
 	}
-	err := t.run(text, wanted, func(s stretch) {
-		for i, to := within(addresses, s.Range); i < to; i++ {
-			distance := 1 + max(s.firstLine, declLines[i]) - min(s.firstLine, declLines[i])
-			if distances[i] == 0 || declLines[i] != 0 && distance < distances[i] {
-				found[i], distances[i] = s.position, distance
+	err := t.run(text, func(start source.Address) source.Address {
+		next, _ = slices.BinarySearch(addresses, start)
+		return wanted()
+	}, func(s stretch) (source.Address, bool) {
+		for ; wanted() < s.End; next++ {
+			distance, declared := uint32(1), declLine(next)
+			if declared != 0 {
+				distance += max(s.firstLine, declared) - min(s.firstLine, declared)
+			}
+			if r := &rows[next]; r.distance == 0 || distance < r.distance {
+				if *r = (row{s.position, distance}); distance == 1 {
+					unsure--
+				}
 			}
 		}
+		return wanted(), unsure > 0
 	})
-	return found, err
+	return rows, err
 }
 
 // sequences reports the code that the table covers.
@@ -64,19 +80,21 @@ func (t *lineTable) sequences(text source.Ranges, report func(source.Range)) err
 		}
 	}
 	defer flush()
-	return t.run(text, func(from source.Address) source.Address { return from }, func(s stretch) {
+	return t.run(text, func(start source.Address) source.Address { return start }, func(s stretch) (source.Address, bool) {
 		if s.Start != open.End {
 			flush()
 			open.Start = s.Start
 		}
 		open.End = s.End
+		return s.End, true
 	})
 }
 
 // run executes the line program. It calls visit for each stretch that holds an
-// address of interest; wanted returns the first such address from a given one on.
-// Sequences that start outside text were discarded by the linker.
-func (t *lineTable) run(text source.Ranges, wanted func(from source.Address) source.Address, visit func(stretch)) error {
+// address of interest. The first of those in a sequence comes from begin, and each
+// further one from visit, which also says whether to go on at all. Sequences that
+// start outside text were discarded by the linker.
+func (t *lineTable) run(text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
 	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
 	var steps [256]struct {
 		address uint16
@@ -138,12 +156,14 @@ func (t *lineTable) run(text source.Ranges, wanted func(from source.Address) sou
 		case !started:
 			started, next, last.firstLine = true, nowhere, at.line
 			if text.Contains(address) {
-				next = wanted(address)
+				next = begin(address)
 			}
 		case address > next:
 			last.End = address
-			visit(last)
-			next = wanted(address)
+			var more bool
+			if next, more = visit(last); !more {
+				return nil
+			}
 		}
 		last.Start, last.position = address, at
 		if ends {

@@ -161,7 +161,7 @@ func (s *Section) KeepAll() {
 
 // Done says that size bytes at offset will not be read again soon.
 func (s *Section) Done(offset, size uint64) {
-	const worthwhile = 128 << 10
+	const worthwhile = 32 << 10
 	if s.inFile && size >= worthwhile && s.check(offset, size) == nil {
 		mapped.Evict(s.data[offset : offset+size])
 	}
