@@ -37,7 +37,7 @@ func run(args []string) exitStatus {
 	case config.version:
 		return show(versionText())
 	}
-	tuneGarbageCollector()
+	defer tuneMemory()()
 
 	ctx, stop := untilSignal()
 	defer stop()

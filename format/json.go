@@ -58,7 +58,7 @@ type jsonWriter struct {
 
 // JSON returns the format that writes one line for each trace.
 func JSON(w io.Writer, options Options) Writer {
-	j := &jsonWriter{out: bufio.NewWriterSize(w, flushSize), tree: options.sources(), signer: triage.NewSigner(options.SignatureIgnore)}
+	j := &jsonWriter{out: bufio.NewWriterSize(w, 64<<10), tree: options.sources(), signer: triage.NewSigner(options.SignatureIgnore)}
 	j.encoder = json.NewEncoder(controlEscaper{j.out})
 	j.encoder.SetEscapeHTML(false)
 	return j

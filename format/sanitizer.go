@@ -12,15 +12,17 @@ import (
 )
 
 type sanitizerWriter struct {
+	marker
 	splicer
 	painter
+	w        io.Writer
 	inserted int // frames added to the current stack, by which later ones are renumbered
 }
 
 // Sanitizer returns the format that rewrites a sanitizer's frames and SUMMARY
 // lines as it would have printed them with symbols. All else passes through.
 func Sanitizer(w io.Writer, options Options) Writer {
-	return &sanitizerWriter{splicer: splicer{w: w}, painter: newPainter(options)}
+	return &sanitizerWriter{w: w, painter: newPainter(options)}
 }
 
 func (*sanitizerWriter) Begin(string) {}
@@ -28,7 +30,7 @@ func (*sanitizerWriter) Close() error { return nil }
 
 func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 	s.start(batch)
-	for _, m := range marks(batch) {
+	for _, m := range s.marks(batch) {
 		start, end := m.site.Line+int64(m.site.Start), m.site.Line+int64(m.site.End)
 		if dialect := m.trace.Logged.Dialect; dialect != "sanitizer" && dialect != "markup" || m.site.Line < s.done {
 			continue
@@ -39,7 +41,8 @@ func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 			s.frame(m, start, end)
 		}
 	}
-	return s.finish()
+	s.copyTo(s.end())
+	return s.flush(s.w)
 }
 
 func (s *sanitizerWriter) summary(m mark, start, end int64) {

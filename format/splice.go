@@ -10,16 +10,12 @@ import (
 	"btfilt/resolve"
 )
 
-// A splicer copies a batch's text to the output, with changes.
+// A splicer copies a batch's text, with changes.
 type splicer struct {
-	w     io.Writer
 	out   []byte
-	err   error
 	batch *resolve.Batch
 	done  int64 // offset in the log up to which text has been copied or skipped
 }
-
-const flushSize = 64 << 10
 
 func (s *splicer) start(batch *resolve.Batch) { s.batch, s.done = batch, batch.Start }
 
@@ -32,34 +28,22 @@ func (s *splicer) text(from, to int64) []byte {
 
 // copyTo copies the log up to an offset.
 func (s *splicer) copyTo(offset int64) {
-	if offset <= s.done {
-		return
-	}
-	text := s.text(s.done, offset)
-	if s.done = offset; len(s.out)+len(text) < flushSize {
-		s.out = append(s.out, text...)
-		return
-	}
-	s.flush()
-	if len(text) < flushSize {
-		s.out = append(s.out, text...)
-	} else if s.err == nil {
-		_, s.err = s.w.Write(text)
+	if offset > s.done {
+		s.out, s.done = append(s.out, s.text(s.done, offset)...), offset
 	}
 }
 
-func (s *splicer) flush() {
-	if s.err == nil && len(s.out) > 0 {
-		_, s.err = s.w.Write(s.out)
-	}
-	s.out = s.out[:0]
+// flush writes what has been copied and added.
+func (s *splicer) flush(w io.Writer) error {
+	defer func() { s.out = s.out[:0] }()
+	return write(w, s.out)
 }
 
-// finish copies the rest of the batch.
-func (s *splicer) finish() error {
-	s.copyTo(s.end())
-	s.flush()
-	return s.err
+func write(w io.Writer, text []byte) (err error) {
+	if len(text) > 0 {
+		_, err = w.Write(text)
+	}
+	return err
 }
 
 func lineEnd(site *parse.Site) int64 { return site.Line + int64(site.Length) }
@@ -116,14 +100,18 @@ type mark struct {
 
 func (m mark) frame() *resolve.Frame { return &m.trace.Frames[m.index] }
 
+// A marker lists marks, in memory that it reuses.
+type marker struct{ list []mark }
+
 // marks returns those of the batch in the order of the text. Traces of
-// different processes can interleave.
-func marks(batch *resolve.Batch) []mark {
+// different processes can interleave. They are valid until the next call.
+func (m *marker) marks(batch *resolve.Batch) []mark {
 	count := len(batch.Traces)
 	for i := range batch.Traces {
 		count += len(batch.Traces[i].Frames)
 	}
-	all := make([]mark, 0, count)
+	clear(m.list)
+	all := slices.Grow(m.list[:0], count)
 	for i := range batch.Traces {
 		t := &batch.Traces[i]
 		if len(t.Types) > 0 {
@@ -137,5 +125,6 @@ func marks(batch *resolve.Batch) []mark {
 	if !slices.IsSortedFunc(all, byLine) {
 		slices.SortStableFunc(all, byLine)
 	}
+	m.list = all
 	return all
 }

@@ -39,8 +39,10 @@ func isThriftFiller(line []byte) bool {
 }
 
 type thriftWriter struct {
+	marker
 	splicer
 	painter
+	w         io.Writer
 	number    int    // of the entry's next frame
 	owed      string // the empty line that is to follow the entry
 	inForeign bool   // the last line was not the profile's
@@ -49,7 +51,7 @@ type thriftWriter struct {
 // Thrift returns the layout of Apache Thrift's contrib/parse_profiling.py.
 // Lines that are not part of the profile pass through.
 func Thrift(w io.Writer, options Options) Writer {
-	return &thriftWriter{splicer: splicer{w: w}, painter: newPainter(options)}
+	return &thriftWriter{w: w, painter: newPainter(options)}
 }
 
 func (t *thriftWriter) Begin(string) {
@@ -59,15 +61,14 @@ func (t *thriftWriter) Begin(string) {
 
 func (t *thriftWriter) Close() error {
 	t.endEntry()
-	t.flush()
-	return t.err
+	return t.flush(t.w)
 }
 
 func (t *thriftWriter) endEntry() { t.out, t.owed = append(t.out, t.owed...), "" }
 
 func (t *thriftWriter) Write(batch *resolve.Batch) error {
 	t.start(batch)
-	for _, m := range marks(batch) {
+	for _, m := range t.marks(batch) {
 		if m.trace.Logged.Dialect != thriftDialect || !isPlain(m.site) || m.site.Line < t.done {
 			continue
 		}
@@ -87,12 +88,9 @@ func (t *thriftWriter) Write(batch *resolve.Batch) error {
 		if t.done = t.end(); bytes.IndexByte(rest, '\n') >= 0 {
 			t.done = lineEnd(m.site) + int64(bytes.IndexByte(rest, '\n')) + 1
 		}
-		if len(t.out) >= flushSize {
-			t.flush()
-		}
 	}
 	t.passThrough(t.end(), true)
-	return t.finish()
+	return t.flush(t.w)
 }
 
 // passThrough copies the lines up to an offset that are not the profile's own.

@@ -114,7 +114,10 @@ func (t *target) answerWanted() {
 		}
 		w.frame.answer = &t.latest[len(t.latest)-1]
 	}
-	t.wanted = nil
+	const many = 10_000
+	if t.wanted = nil; len(t.latest) > many {
+		t.Evict() // placing that many frames has touched all the code
+	}
 	if err := t.Answer(t.latest); err != nil && t.damage == nil {
 		if t.damage = (&cause{detail: err.Error()}); errors.Is(err, dwarf.ErrMissing) {
 			t.damage.advice = "put it beside the object or under --debug-dir"

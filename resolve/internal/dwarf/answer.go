@@ -6,27 +6,43 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
+// An answerer fills in the chains of a group.
+type answerer func(*group, *scratch) error
+
+// scratch is memory that one worker uses for group after group.
+type scratch struct {
+	walk  walk
+	namer namer
+	rows  []row
+}
+
+// zeroed returns n zero elements, in the memory of old if it is large enough.
+func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
+
 // answerFromUnit fills in the chains of a group, as far as damage allows.
-func (d *Data) answerFromUnit(g *group) error {
+func (d *Data) answerFromUnit(g *group, s *scratch) error {
 	u, err := d.file.unit(g.offset)
 	if err != nil {
 		return err
 	}
 	full, splitErr := d.withEntries(u)
 	defer full.Info.Done(full.offset, full.size)
-	functions, walkErr := findFunctions(full, d.text, g.addresses)
-	namer := newNamer(full)
+	functions, walkErr := s.walk.findFunctions(full, d.text, g.addresses)
+	namer := &s.namer
+	namer.start(full)
 	for i := range functions.all[1:] {
 		f := &functions.all[1+i]
 		f.name = namer.of(f.entry)
 	}
 	table, tableErr := u.lineTable()
-	rows, rowsErr := table.find(d.text, g.addresses, func(i int) uint32 { return functions.outermost(i).name.declLine })
+	defer u.Line.Done(table.offset, table.size)
+	s.rows = zeroed(s.rows, len(g.addresses))
+	rowsErr := table.find(d.text, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
 
 	// One allocation holds every chain.
 	chains := make([]source.Location, 0, functions.totalDepth())
 	for i, q := range g.queries {
-		start, at := len(chains), rows[i].position
+		start, at := len(chains), s.rows[i].position
 		for f := range functions.chain(i) {
 			chains = append(chains, table.locate(f.name.text, at))
 			at, q.Plain = f.calledFrom, f.name.plain
@@ -40,12 +56,13 @@ func (d *Data) answerFromUnit(g *group) error {
 }
 
 // answerFromLineTable gives each query of a group a line and no function.
-func (d *Data) answerFromLineTable(g *group) error {
+func (d *Data) answerFromLineTable(g *group, s *scratch) error {
 	table, tableErr := d.orphan().lineTableAt(g.offset)
-	rows, rowsErr := table.find(d.text, g.addresses, func(int) uint32 { return 0 })
+	s.rows = zeroed(s.rows, len(g.addresses))
+	rowsErr := table.find(d.text, g.addresses, s.rows, func(int) uint32 { return 0 })
 	for i, q := range g.queries {
-		if rows[i].line != 0 {
-			q.Chain = []source.Location{table.locate("", rows[i].position)}
+		if s.rows[i].line != 0 {
+			q.Chain = []source.Location{table.locate("", s.rows[i].position)}
 		}
 	}
 	return cmp.Or(tableErr, rowsErr)

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -121,7 +122,7 @@ func (d *Data) prefetch(queries int) (stop func()) {
 
 // answerBy hands queries to whatever an index says describes them, and returns
 // those still unanswered.
-func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer func(*group) error) ([]*source.Query, error) {
+func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer answerer) ([]*source.Query, error) {
 	const maxClaimants = 4
 	if len(open) == 0 {
 		return nil, nil
@@ -152,16 +153,20 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer
 }
 
 // answerAll returns the error of the first group that has one, whichever ran first.
-func answerAll(groups []*group, answer func(*group) error) error {
+func answerAll(groups []*group, answer answerer) error {
 	errs := make([]error, len(groups))
+	var next atomic.Int64
 	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, g := range groups {
-		workers.Go(func() error {
-			if errs[i] = mapped.Guard(func() error { return answer(g) }); errs[i] != nil {
-				markDamaged(g.queries)
+	for range min(runtime.GOMAXPROCS(0), len(groups)) {
+		workers.Go(func() (last error) {
+			var s scratch
+			for i := next.Add(1) - 1; int(i) < len(groups); i = next.Add(1) - 1 {
+				if errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) }); errs[i] != nil {
+					markDamaged(groups[i].queries)
+					last = errs[i]
+				}
 			}
-			return errs[i]
+			return last
 		})
 	}
 	if workers.Wait() == nil {

@@ -63,9 +63,9 @@ type walk struct {
 }
 
 // findFunctions returns what it found even if it met damage.
-func findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
-	w := walk{unit: u, addresses: addresses, missing: len(addresses), ranges: rangeReader{text: text}}
-	w.all, w.innermost = make([]function, 1, 2+len(addresses)/4), make([]link, len(addresses))
+func (w *walk) findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
+	w.unit, w.addresses, w.missing, w.ranges.text = u, addresses, len(addresses), text
+	w.all, w.innermost = zeroed(w.all, 1), zeroed(w.innermost, len(addresses))
 	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
 	// can lie inside types and other functions, so a second walk may be needed.
 	leapt, err := w.run(true)

@@ -37,13 +37,12 @@ type row struct {
 	distance uint32 // 1 more than its sequence's from the function's declaration; 0 if not found
 }
 
-// find returns the row of each sorted address.
+// find fills in the row of each sorted address.
 //
 // When a linker folds identical functions, several sequences cover an address.
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
-func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLine func(i int) uint32) ([]row, error) {
-	rows := make([]row, len(addresses))
+func (t *lineTable) find(text source.Ranges, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
 	next, unsure := 0, len(addresses)
 	wanted := func() source.Address {
 		if next == len(addresses) {
@@ -51,7 +50,7 @@ func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLin
 		}
 		return addresses[next]
 	}
-	err := t.run(text, func(start source.Address) source.Address {
+	return t.run(text, func(start source.Address) source.Address {
 		next, _ = slices.BinarySearch(addresses, start)
 		return wanted()
 	}, func(s stretch) (source.Address, bool) {
@@ -68,7 +67,6 @@ func (t *lineTable) find(text source.Ranges, addresses []source.Address, declLin
 		}
 		return wanted(), unsure > 0
 	})
-	return rows, err
 }
 
 // sequences reports the code that the table covers.

@@ -25,7 +25,12 @@ type namer struct {
 	err   error
 }
 
-func newNamer(u *unit) *namer { return &namer{unit: u, known: map[ref]name{}} }
+func (n *namer) start(u *unit) {
+	if n.unit, n.err = u, nil; n.known == nil {
+		n.known = map[ref]name{}
+	}
+	clear(n.known)
+}
 
 func (n *namer) of(offset uint64) name {
 	found, err := n.name(ref{n.unit, offset})

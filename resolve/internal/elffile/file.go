@@ -116,6 +116,13 @@ func (f *File) Inflated() (total int64) {
 	return total
 }
 
+// Evict lets what has been read of the file leave memory, until it is read again.
+func (f *File) Evict() {
+	if f.Info != nil {
+		mapped.Evict(f.Data)
+	}
+}
+
 // Slot returns the place in the cache for this version of this file.
 func (f *File) Slot() cache.Slot { return f.slot }
 

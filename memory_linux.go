@@ -1,0 +1,19 @@
+package main
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// preferHugePages marks the address range that the heap will grow into. Page
+// faults otherwise take a fifth of a run, where the system only gives huge
+// pages on request.
+func preferHugePages() {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || limit.Cur != unix.RLIM_INFINITY {
+		return
+	}
+	_ = unix.Madvise(make([]byte, 256<<20), unix.MADV_HUGEPAGE) // only advice
+	runtime.GC()
+}
