@@ -37,7 +37,7 @@ func run(args []string) exitStatus {
 	case config.version:
 		return show(versionText())
 	}
-	defer tuneMemory()()
+	tuneMemory()
 
 	ctx, stop := untilSignal()
 	defer stop()

@@ -4,18 +4,37 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// tuneMemory suits the heap to a short run that allocates briskly. Call done at its end.
-func tuneMemory() (done func()) {
+// The collector first runs at 4 MiB times its percentage.
+const (
+	firstGCPercent = 1050 // most jobs end before the first collection
+	smallGCPercent = 600
+	largeGCPercent = 200
+)
+
+// tuneMemory suits the heap to a short run that allocates briskly.
+func tuneMemory() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
+		return
 	}
 	debug.SetGCPercent(-1)
-	// The collector counts the ballast, but its pages are never touched. So an
-	// ordinary job ends before the first collection.
-	ballast := make([]byte, 16<<20)
 	preferHugePages()
-	debug.SetGCPercent(200)
-	return func() { runtime.KeepAlive(ballast) }
+	debug.SetGCPercent(firstGCPercent)
+	afterNextCollection()
+}
+
+// afterNextCollection lets a small heap grow by more than a large one.
+func afterNextCollection() {
+	const smallHeap = 4 << 20
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		if metrics.Read(live); live[0].Value.Uint64() < smallHeap {
+			debug.SetGCPercent(smallGCPercent)
+		} else {
+			debug.SetGCPercent(largeGCPercent)
+		}
+		afterNextCollection()
+	}, struct{}{})
 }

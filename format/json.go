@@ -80,7 +80,7 @@ func (j *jsonWriter) Write(batch *resolve.Batch) error {
 	return j.out.Flush()
 }
 
-func hexadecimal[N ~uint64](n N, known bool) string {
+func hexadecimal[N ~uint32 | ~uint64](n N, known bool) string {
 	if !known {
 		return ""
 	}

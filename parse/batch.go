@@ -82,6 +82,9 @@ type Address uint64
 // Offset is a number that is relative to something in an object, as a [Kind] says.
 type Offset uint64
 
+// Size is a number of bytes within one function.
+type Size uint32
+
 // A Kind says how a frame or mapping leads into its object.
 type Kind uint8
 
@@ -129,7 +132,7 @@ type Frame struct {
 	Address Address
 	Offset  Offset
 	// SymbolOffset is the distance from Symbol, and SymbolSize that symbol's size.
-	SymbolOffset, SymbolSize Offset
+	SymbolOffset, SymbolSize Size
 
 	// Object is the file as the line names it. If only the file system can tell
 	// where the name starts, it is the last word, and Lead the text before it.

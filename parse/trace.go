@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -132,8 +133,8 @@ func (s *stream) frameOf(m *match) Frame {
 		Address: Address(m.hex(fAddress)), HasAddress: m.has(fAddress), Doubtful: m.has(fDoubt),
 	}
 	if m.has(fSymbol) && !isPlaceholder(m.bytes(fSymbol)) {
-		f.Symbol, f.SymbolSize = s.intern(m.bytes(fSymbol)), Offset(m.hex(fSymbolSize))
-		f.SymbolOffset, f.HasSymbolOffset = Offset(m.hex(fSymbolOffset)+m.decimal(fDecimalOffset)), m.has(fSymbolOffset) || m.has(fDecimalOffset)
+		f.Symbol, f.SymbolSize = s.intern(m.bytes(fSymbol)), sizeOf(m.hex(fSymbolSize))
+		f.SymbolOffset, f.HasSymbolOffset = sizeOf(m.hex(fSymbolOffset)+m.decimal(fDecimalOffset)), m.has(fSymbolOffset) || m.has(fDecimalOffset)
 	}
 	switch {
 	case m.has(fELF):
@@ -166,6 +167,8 @@ func (s *stream) frameOf(m *match) Frame {
 	}
 	return f
 }
+
+func sizeOf(n uint64) Size { return Size(min(n, math.MaxUint32)) }
 
 // isPlaceholder recognises what producers print when they know no name.
 func isPlaceholder(text []byte) bool {

@@ -131,9 +131,9 @@ func (t *target) fromSymbol(f *parse.Frame) (source.Address, outcome) {
 }
 
 // fitsSize allows for the kernel, which counts a function up to the next symbol.
-func fitsSize(function source.Range, logged parse.Offset) bool {
+func fitsSize(function source.Range, logged parse.Size) bool {
 	const padding = source.PageSize
-	return logged == 0 || logged-parse.Offset(function.End-function.Start) <= padding
+	return logged == 0 || logged-parse.Size(function.End-function.Start) <= padding
 }
 
 func (t *target) withoutThumbBit(a source.Address) source.Address {

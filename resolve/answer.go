@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,7 +27,8 @@ type target struct {
 	// Most runs have one pass, so its answers are only indexed when another comes.
 	latest  []source.Query
 	earlier map[source.Address]*source.Query
-	wanted  []wanted // in this pass, and not answered before
+	asked   int // addresses in this pass that were not answered before
+	wanted  []wanted
 }
 
 type wanted struct {
@@ -37,7 +38,7 @@ type wanted struct {
 
 // A lookup is what a frame carries from being placed to being finished.
 type lookup struct {
-	steppedBack uint8
+	steppedBack uint8 // from ELFAddress to the address that is looked up
 	pid         int32
 	in          *target // nil if there is no code to look in
 	answer      *source.Query
@@ -64,23 +65,25 @@ func (r *Resolver) rememberAnswers(outdated bool) {
 }
 
 // ask has the next [Resolver.answer] look up an address for a frame.
-func (r *Resolver) ask(t *target, a source.Address, f *Frame) {
-	if f.in, f.answer = t, t.earlier[a]; f.answer != nil {
-		return
+func (t *target) ask(a source.Address, f *Frame) {
+	f.in, f.answer, f.steppedBack = t, t.earlier[a], uint8(source.Address(f.ELFAddress)-a)
+	if f.answer == nil {
+		t.asked++
 	}
-	if t.wanted == nil {
-		r.asked = append(r.asked, t)
-	}
-	if len(t.wanted) == cap(t.wanted) {
-		t.wanted = slices.Grow(t.wanted, 3*len(t.wanted)) // append's small steps leave much garbage
-	}
-	t.wanted = append(t.wanted, wanted{a, f})
 }
 
 // answer resolves each object's new addresses in one pass.
-func (r *Resolver) answer() {
-	targets := r.asked
-	r.asked = nil
+func (r *Resolver) answer(frames iter.Seq2[*Frame, *parse.Trace]) {
+	var targets []*target
+	for f := range frames {
+		if t := f.in; t != nil && f.answer == nil {
+			if t.wanted == nil {
+				targets, t.wanted = append(targets, t), make([]wanted, 0, t.asked)
+			}
+			t.wanted = append(t.wanted, wanted{source.Address(f.ELFAddress) - source.Address(f.steppedBack), f})
+		}
+	}
+
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, t := range targets {
@@ -115,7 +118,7 @@ func (t *target) answerWanted() {
 		w.frame.answer = &t.latest[len(t.latest)-1]
 	}
 	const many = 10_000
-	if t.wanted = nil; len(t.latest) > many {
+	if t.wanted, t.asked = nil, 0; len(t.latest) > many {
 		t.Evict() // placing that many frames has touched all the code
 	}
 	if err := t.Answer(t.latest); err != nil && t.damage == nil {
@@ -151,7 +154,7 @@ func (t *target) deliver(f *Frame) {
 	f.Locations = q.Chain
 	last := len(f.Locations) - 1
 	if last >= 0 && f.Locations[last].Line == 0 && q.HasSymbol {
-		f.SymbolOffset, f.HasSymbolOffset = parse.Offset(q.Address-q.SymbolStart)+parse.Offset(f.steppedBack), true
+		f.SymbolOffset, f.HasSymbolOffset = parse.Size(source.Address(f.ELFAddress)-q.SymbolStart), true
 	}
 	switch {
 	case q.Damaged:

@@ -147,7 +147,7 @@ func (r *Resolver) nameFromLists(f *Frame) {
 			f.Locations = append(f.Locations, parse.Location{Function: r.speller.spell(name)})
 		}
 		if !list.Pointwise() {
-			f.SymbolOffset, f.HasSymbolOffset = parse.Offset(at-entry.Start), true
+			f.SymbolOffset, f.HasSymbolOffset = parse.Size(at-entry.Start), true
 		}
 		f.Problem = NoProblem
 		return

@@ -162,17 +162,23 @@ func (l *Log) gather(parsed *parse.Batch) {
 
 // lookUp resolves the addresses of all gathered batches at once.
 func (l *Log) lookUp() {
-	if l.frames > 0 {
-		l.resolver.answer()
+	l.resolver.answer(l.gatheredFrames)
+	for f, trace := range l.gatheredFrames {
+		l.resolver.finish(f, trace)
 	}
+	l.resolved, l.gathered, l.frames, l.bytes = l.gathered, nil, 0, 0
+}
+
+func (l *Log) gatheredFrames(yield func(*Frame, *parse.Trace) bool) {
 	for _, batch := range l.gathered {
 		for _, t := range batch.Traces {
 			for i := range t.Frames {
-				l.resolver.finish(&t.Frames[i], t.Logged)
+				if !yield(&t.Frames[i], t.Logged) {
+					return
+				}
 			}
 		}
 	}
-	l.resolved, l.gathered, l.frames, l.bytes = l.gathered, nil, 0, 0
 }
 
 func (l *Log) types(t *parse.Trace) (types []string) {

@@ -114,7 +114,7 @@ func (p *placer) conclude(s *slot) {
 		s.BuildID = cmp.Or(s.BuildID, s.target.BuildID)
 		s.ELFAddress, s.HasELFAddress = ELFAddress(s.address), s.address != nowhere
 		if a := s.lookupAddress(); s.target.Text.Contains(a) {
-			p.resolver.ask(s.target, a, s.Frame)
+			s.target.ask(a, s.Frame)
 		} else {
 			s.Problem = OutsideCode
 		}

@@ -49,7 +49,6 @@ type Resolver struct {
 	targets    map[*elffile.File]*target
 	searches   map[locate.Name]*locate.Search // of the current pass
 	given      []*target                      // likewise
-	asked      []*target                      // likewise
 	speller    speller
 	complaints complaints
 }

@@ -37,14 +37,14 @@ type Frame struct {
 	// empty if nothing was found, or if the log had already said where the frame
 	// is. Frames can share them.
 	Locations []parse.Location
+	// ELFAddress is where the logged number leads, before any step back.
+	ELFAddress ELFAddress
 	// SymbolOffset is the distance into the last location's function. It is only
 	// given if that location has no line.
-	SymbolOffset parse.Offset
-
-	// ELFAddress is where the logged number leads, before any step back.
-	ELFAddress                     ELFAddress
+	SymbolOffset                   parse.Size
 	HasELFAddress, HasSymbolOffset bool
-	Problem                        Problem
+
+	Problem Problem
 	// Inferred is set if the object's load address was worked out and not read.
 	Inferred bool
 	// Interrupted is set if a signal stopped this frame, so that the frames
@@ -79,7 +79,7 @@ func (p Problem) String() string {
 // A Call is one of a frame's locations, with what its place in the chain says about it.
 type Call struct {
 	parse.Location
-	SymbolOffset             parse.Offset
+	SymbolOffset             parse.Size
 	HasSymbolOffset, Inlined bool
 }
 

@@ -49,7 +49,7 @@ const (
 
 // readAbbrevs reads a table, or only its first count abbreviations.
 func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
-	const usual = 96
+	const usual = 128
 	t := &abbrevTable{dense: make([]abbrev, 0, min(count, usual))}
 	var pool []attribute
 	for range count {

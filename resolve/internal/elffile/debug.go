@@ -54,10 +54,8 @@ func (f *File) unpack(name string, s *elf.Section) section.Section {
 		return section.Broken(name, err)
 	case s.Name != name && len(data) >= gnuHeaderSize && bytes.HasPrefix(data, []byte("ZLIB")):
 		return f.zlib(name, data[gnuHeaderSize:], binary.BigEndian.Uint64(data[4:]))
-	case s.Flags&elf.SHF_COMPRESSED == 0 && f.Info == nil:
-		return section.Plain(name, data)
 	case s.Flags&elf.SHF_COMPRESSED == 0:
-		return section.Mapped(name, data)
+		return f.plain(name, data)
 	case len(data) < headerSize:
 		return section.Broken(name, errors.New("its compression header is cut short"))
 	default:
@@ -72,8 +70,15 @@ func (f *File) unpack(name string, s *elf.Section) section.Section {
 	}
 }
 
+func (f *File) plain(name string, data []byte) section.Section {
+	if f.Info == nil {
+		return section.Plain(name, data)
+	}
+	return section.Mapped(name, data)
+}
+
 func (f *File) zlib(name string, data []byte, size uint64) section.Section {
 	// The stream ends in a checksum of its contents, which tells builds apart
 	// even if they have no ID and one time stamp.
-	return section.Zlib(name, data, size, f.slot.For([]byte(name), data[max(0, len(data)-64):]))
+	return section.Zlib(f.plain(name, data), size, f.slot.For([]byte(name), data[max(0, len(data)-64):]))
 }

@@ -7,7 +7,6 @@
 package inflate
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 )
@@ -132,12 +131,12 @@ func (d *Decoder) copyStored() {
 }
 
 // word returns the 64 bits at a byte offset, with zeros past the input's end.
-func word(in []byte, at uint64) uint64 {
-	var padded [8]byte
-	if at < uint64(len(in)) {
-		copy(padded[:], in[at:])
+// It makes no call, which would cost decodeSymbols its registers.
+func word(in []byte, at uint64) (bits uint64) {
+	for i := uint64(0); i < 8 && at+i < uint64(len(in)); i++ {
+		bits |= uint64(in[at+i]) << (8 * i)
 	}
-	return binary.LittleEndian.Uint64(padded[:])
+	return bits
 }
 
 func (d *Decoder) overran() bool { return d.bit > uint64(len(d.in))*8 }

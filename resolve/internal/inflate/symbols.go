@@ -7,84 +7,95 @@ import (
 
 // decodeSymbols decodes the current block until it or the step ends.
 //
-// Each turn of the loop loads at least 57 bits, which is enough for one whole
-// match or for three short literals. Only a bit offset lives between turns, so
-// everything stays in registers.
+// Each turn of the loop starts with at least 56 bits in hand, which is enough
+// for one whole match or for three short literals, and with the next entry
+// looked up already, so that the look-up overlaps the previous copy.
 func (d *Decoder) decodeSymbols() error {
 	const mainMask = 1<<literalBits - 1
-	in, bit, end := d.in, d.bit, uint(d.end)
+	in, end := d.in, uint(d.end)
+	next := uint(d.bit/8) + 7                   // of the first byte not wholly in input
+	input, have := d.peek(), uint32(56-d.bit%8) // the low have bits count
+	e := d.literals[input&mainMask]
 	for end < Window+Step {
-		var input uint64
-		if at := bit / 8; at+8 <= uint64(len(in)) {
-			input = binary.LittleEndian.Uint64(in[at:at+8]) >> (bit % 8)
-		} else if d.bit = bit; d.overran() {
+		if next+8 <= uint(len(in)) {
+			input |= binary.LittleEndian.Uint64(in[next:next+8]) << (have & 63)
+		} else if next*8-uint(have) > uint(len(in))*8 {
 			break
 		} else {
-			input = d.peek()
+			input |= word(in, uint64(next)) << (have & 63)
 		}
+		next, have = next+uint(7-have/8&7), have|56
 
-		e := d.literals[input&mainMask]
 		if e&isLiteral != 0 {
 			d.buffer[end] = byte(e.value())
-			end, bit, input = end+1, bit+uint64(e.width()), input>>e.width()
+			end, input, have = end+1, input>>e.width(), have-e.width()
 			if e = d.literals[input&mainMask]; e&isLiteral == 0 {
 				continue
 			}
 			d.buffer[end] = byte(e.value())
-			end, bit, input = end+1, bit+uint64(e.width()), input>>e.width()
+			end, input, have = end+1, input>>e.width(), have-e.width()
 			if e = d.literals[input&mainMask]; e&isLiteral == 0 {
 				continue
 			}
 			d.buffer[end] = byte(e.value())
-			end, bit = end+1, bit+uint64(e.width())
+			end, input, have = end+1, input>>e.width(), have-e.width()
+			e = d.literals[input&mainMask]
 			continue
 		}
 		if e&(isSubtable|isEndOfBlock|isInvalid) != 0 {
 			if e&isSubtable != 0 {
 				rest := uint32(input) % (1 << maxCodeLength) >> literalBits
 				e = d.literals[(e.value()+rest)%uint32(len(d.literals))]
-			}
-			if e&isLiteral != 0 {
-				d.buffer[end] = byte(e.value())
-				end, bit = end+1, bit+uint64(e.width())
-				continue
+				if e&isLiteral != 0 {
+					continue
+				}
 			}
 			if e&(isEndOfBlock|isInvalid) != 0 {
-				return d.leave(bit+uint64(e.width()), end, e)
+				return d.leave(next, have-e.width(), end, e)
 			}
 		}
 
-		length := uint(e.withExtraBits(input))
-		bit, input = bit+uint64(e.width()), input>>e.width()
+		length := e.withExtraBits(input)
+		input, have = input>>e.width(), have-e.width()
 		e = d.distances[input%(1<<distanceBits)]
-		if e&isSubtable != 0 {
+		if e&(isSubtable|isInvalid) != 0 {
+			if e&isInvalid != 0 {
+				return d.leave(next, have, end, e)
+			}
 			rest := uint32(input) % (1 << maxCodeLength) >> distanceBits
-			e = d.distances[(e.value()+rest)%uint32(len(d.distances))]
+			if e = d.distances[(e.value()+rest)%uint32(len(d.distances))]; e&isInvalid != 0 {
+				return d.leave(next, have, end, e)
+			}
 		}
-		distance := uint(e.withExtraBits(input))
-		bit += uint64(e.width())
-		if e&isInvalid != 0 || distance > end-uint(d.oldest) {
-			return d.leave(bit, end, isInvalid)
+		distance := e.withExtraBits(input)
+		input, have = input>>e.width(), have-e.width()
+		// A match takes at most 48 bits, and input holds 64 that are right.
+		e = d.literals[input&mainMask]
+		if distance > end-uint(d.oldest) {
+			return d.leave(next, have, end, isInvalid)
 		}
 
 		to, from := end, end-distance
 		end += length
-		if distance < 16 {
+		if distance < 16 && distance < length {
 			for ; to < end; to, from = to+1, from+1 {
 				d.buffer[to] = d.buffer[from]
 			}
 			continue
 		}
-		for ; to < end; to, from = to+16, from+16 {
-			*(*[16]byte)(d.buffer[to : to+16]) = [16]byte(d.buffer[from : from+16])
+		for {
+			*(*[16]byte)(d.buffer[to:]) = [16]byte(d.buffer[from:])
+			if to, from = to+16, from+16; to >= end {
+				break
+			}
 		}
 	}
-	return d.leave(bit, end, 0)
+	return d.leave(next, have, end, 0)
 }
 
 // leave stores the state of decodeSymbols, which stopped at the given entry.
-func (d *Decoder) leave(bit uint64, end uint, last entry) error {
-	d.bit, d.end = bit, int(end)
+func (d *Decoder) leave(next uint, have uint32, end uint, last entry) error {
+	d.bit, d.end = uint64(next)*8-uint64(have), int(end)
 	switch {
 	case d.overran():
 		return io.ErrUnexpectedEOF

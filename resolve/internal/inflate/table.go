@@ -39,8 +39,8 @@ func (e entry) width() uint32 { return uint32(e) & 63 }
 func (e entry) value() uint32 { return uint32(e) >> 16 }
 
 // withExtraBits returns a length or distance, given the input at its code.
-func (e entry) withExtraBits(input uint64) int {
-	return int(e.value()) + int(input&(1<<e.width()-1)>>(e>>8&15))
+func (e entry) withExtraBits(input uint64) uint {
+	return uint(e.value()) + uint(input&(1<<e.width()-1)>>(e>>8&15))
 }
 
 func ranged(base, extraBits int) entry { return entry(base<<16 | extraBits) }

@@ -15,9 +15,10 @@ type marks struct {
 	saved  cache.Entry
 	stride int
 
-	mu    sync.Mutex
-	noted [][]byte
-	fresh bool // something was noted
+	mu      sync.Mutex
+	noted   [][]byte
+	damaged bool // a saved mark was
+	fresh   bool // something was noted
 }
 
 const markHeaderSize = 8 + 8 + 4
@@ -53,6 +54,7 @@ func (m *marks) nearest(i int) (int, inflate.Mark) {
 				History: record[markHeaderSize:],
 			}
 		}
+		m.damaged = m.damaged || n < m.saved.Len()
 	}
 	return 0, inflate.Mark{}
 }
@@ -61,7 +63,8 @@ func (m *marks) nearest(i int) (int, inflate.Mark) {
 func (m *marks) note(i int, d *inflate.Decoder) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if i == 0 || i%m.stride != 0 || m.record(i/m.stride) != nil {
+	// A saved mark is only checked when it is used.
+	if n := i / m.stride; i == 0 || i%m.stride != 0 || m.noted[n] != nil || n < m.saved.Len() && !m.damaged {
 		return
 	}
 	mark := d.Mark()

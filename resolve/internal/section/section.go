@@ -23,8 +23,8 @@ var ErrBounds = errors.New("offset out of range")
 
 // A stream fills a section's memory from compressed data.
 type stream interface {
-	// fill makes chunk i valid.
-	fill(i int) error
+	// fill makes the chunks from first to last valid.
+	fill(first, last int) error
 	// prefetch does work that later fills are likely to need.
 	prefetch(ctx context.Context)
 	// keepAll says that nearly every chunk will be filled.
@@ -105,11 +105,9 @@ func (s *Section) Read(offset, size uint64) ([]byte, error) {
 	if err := s.check(offset, size); err != nil {
 		return nil, err
 	}
-	if s.stream != nil {
-		for i := (s.base + offset) / chunkSize; i*chunkSize < s.base+offset+size; i++ {
-			if err := s.stream.fill(int(i)); err != nil {
-				return nil, fmt.Errorf("%s does not inflate: %w", s.name, err)
-			}
+	if start := s.base + offset; s.stream != nil && size > 0 {
+		if err := s.stream.fill(int(start/chunkSize), int((start+size-1)/chunkSize)); err != nil {
+			return nil, fmt.Errorf("%s does not inflate: %w", s.name, err)
 		}
 	}
 	return s.data[offset : offset+size], nil

@@ -11,6 +11,7 @@ import (
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/inflate"
+	"btfilt/resolve/internal/mapped"
 )
 
 const (
@@ -20,17 +21,20 @@ const (
 	checkedSize = 4 * chunkSize
 	// Up to this size it is cheaper to keep every chunk than to inflate some twice.
 	keptSize = 8 << 20
+	// Compressed data is read once, so it is evicted after every so many chunks.
+	evictionPeriod = 64
 )
 
-// Zlib returns a section that inflates in to size bytes. Restart points found
-// on the way are kept in slot for later runs.
-func Zlib(name string, in []byte, size uint64, slot cache.Slot) Section {
+// Zlib returns a section that inflates a plain one to size bytes. Restart points
+// found on the way are kept in slot for later runs.
+func Zlib(packed Section, size uint64, slot cache.Slot) Section {
 	const header, trailer = 2, 4
+	name, in := packed.name, packed.data
 	if len(in) < header+trailer || in[0]&0x0f != 8 || binary.BigEndian.Uint16(in)%31 != 0 {
 		return Broken(name, errors.New("does not inflate: bad zlib header"))
 	}
 	return compressed(name, size, uint64(len(in))*maxDeflateRatio, func(out []byte) stream {
-		z := &zlibStream{in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
+		z := &zlibStream{packed: packed, in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
 		z.decoders.New = func() any { return new(inflate.Decoder) }
 		z.keeping.Store(size <= keptSize)
 		if size <= keptSize {
@@ -49,7 +53,9 @@ func Zlib(name string, in []byte, size uint64, slot cache.Slot) Section {
 // only the chunks that are asked for, and leaves marks. A chunk behind the
 // scout is inflated from the nearest mark, on any core.
 type zlibStream struct {
+	packed   Section
 	in, out  []byte
+	steps    atomic.Int64
 	chunks   []chunkState
 	marks    marks
 	decoders sync.Pool
@@ -81,19 +87,28 @@ func (z *zlibStream) verify() error {
 	return nil
 }
 
-func (z *zlibStream) fill(i int) error {
-	if err := z.start(); err != nil || z.chunks[i].valid.Load() {
-		return err
+func (z *zlibStream) fill(first, last int) error {
+	err := z.start()
+	var d *inflate.Decoder
+	for i, standsAt := first, -1; i <= last && err == nil; i++ {
+		if z.chunks[i].valid.Load() {
+			continue
+		}
+		if err = z.scoutThrough(i); err != nil || z.chunks[i].valid.Load() {
+			continue
+		}
+		if d == nil {
+			d = z.decoders.Get().(*inflate.Decoder)
+			defer z.decoders.Put(d)
+		}
+		if standsAt != i {
+			err = z.seek(d, i)
+		}
+		if standsAt = i + 1; err == nil {
+			err = z.step(d, i, true)
+		}
 	}
-	if err := z.scoutThrough(i); err != nil || z.chunks[i].valid.Load() {
-		return err
-	}
-	d := z.decoders.Get().(*inflate.Decoder)
-	defer z.decoders.Put(d)
-	if err := z.seek(d, i); err != nil {
-		return err
-	}
-	return z.step(d, i, true)
+	return err
 }
 
 // seek leaves d about to inflate chunk i.
@@ -110,6 +125,9 @@ func (z *zlibStream) seek(d *inflate.Decoder, i int) error {
 func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
 	z.marks.note(i, d)
 	data, err := d.Next()
+	if z.steps.Add(1)%evictionPeriod == 0 {
+		z.packed.Done(0, z.packed.Size())
+	}
 	place := chunk(z.out, i)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
@@ -121,6 +139,7 @@ func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
 		state.mu.Lock()
 		defer state.mu.Unlock()
 		if !state.valid.Load() {
+			mapped.Populate(place)
 			copy(place, data)
 			state.valid.Store(true)
 			z.kept.Add(1)

@@ -33,9 +33,9 @@ type zstdStream struct {
 	err     error
 }
 
-func (z *zstdStream) fill(i int) error {
-	for int(z.filled.Load()) <= i {
-		if err := z.advanceToward(i); err != nil {
+func (z *zstdStream) fill(_, last int) error {
+	for int(z.filled.Load()) <= last {
+		if err := z.advanceToward(last); err != nil {
 			return err
 		}
 	}
@@ -63,7 +63,7 @@ func (z *zstdStream) advanceToward(i int) error {
 
 func (z *zstdStream) prefetch(ctx context.Context) {
 	for i := range chunks(z.out) {
-		if ctx.Err() != nil || z.fill(i) != nil {
+		if ctx.Err() != nil || z.fill(i, i) != nil {
 			return
 		}
 	}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package mapped
+
+// Populate does nothing here.
+func Populate([]byte) {}
