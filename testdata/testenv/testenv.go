@@ -1,5 +1,5 @@
-// Package testenv gives tests the outside tools they compile and crash
-// programs with.
+// Package testenv gives tests their fixtures, and the outside tools they compile
+// and crash programs with.
 package testenv
 
 import (
