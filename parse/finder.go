@@ -264,7 +264,10 @@ func (f *finder) notice(message string) {
 // lastGap returns the latest offset up to end that no trace straddles or may
 // come to, and how many traces lie before it.
 func (f *finder) lastGap(end int64) (offset int64, count int) {
-	count = slices.IndexFunc(f.drafts, func(d *draft) bool { return !d.closed && f.now-d.heard <= reportWindow })
+	count = slices.IndexFunc(f.drafts, func(d *draft) bool {
+		// The line after a frame may be its annotation.
+		return d == f.justFound || !d.closed && f.now-d.heard <= reportWindow
+	})
 	if count < 0 {
 		return end, len(f.drafts)
 	}
