@@ -19,16 +19,22 @@ const (
 	maxPatience = 300 * time.Millisecond
 )
 
+// A signal to a pipeline reaches the program before btfilt too, which may then
+// print a trace. So a pipe is read on until it is silent, or for this long.
+const grace = 500 * time.Millisecond
+
 // A feeder parses an input, and sends its batches. It sends nil for a pause.
 type feeder struct {
 	parser *parse.Parser
-	live   bool // pauses matter
+	piped  bool // reading can wait on a writer
+	echoed bool // the output follows the input, so pauses matter
 	out    chan<- *parse.Batch
 
 	pending bool // something was read since the last pause
 	// waited is for how long, since then, it has waited for input. Time spent
 	// working does not count, so a fast pipe is treated like a file.
-	waited time.Duration
+	waited  time.Duration
+	stopped time.Time // when it was told to stop
 }
 
 // from reads until the input ends or ctx is cancelled, and sends all it has read.
@@ -66,24 +72,32 @@ func (f *feeder) next(ctx context.Context, r reader) (c chunk, last bool) {
 			if f.pending {
 				f.waited += time.Since(since)
 			}
-			return c, ctx.Err() != nil
+			return c, ctx.Err() != nil && f.graceIsOver()
 		case <-f.pause():
 			f.send(f.parser.Flush())
 			f.out <- nil
 			f.pending, f.waited = false, 0
 		case <-ctx.Done():
 			select {
-			case c = <-r.chunks: // a read was under way
+			case c := <-r.chunks: // a read was under way
+				return c, f.graceIsOver()
 			case <-time.After(silence):
+				return chunk{}, true
 			}
-			return c, true
 		}
 	}
 }
 
+func (f *feeder) graceIsOver() bool {
+	if f.stopped.IsZero() {
+		f.stopped = time.Now()
+	}
+	return !f.piped || time.Since(f.stopped) > grace
+}
+
 func (f *feeder) pause() <-chan time.Time {
 	switch {
-	case !f.live || !f.pending:
+	case !f.echoed || !f.piped || !f.pending:
 		return nil
 	case f.waited < patience:
 		return time.After(silence)

@@ -27,7 +27,7 @@ type filter struct {
 // another. It reports a failing input itself, and returns an error only if
 // there is no point in going on.
 func (f *filter) run(ctx context.Context, in input) error {
-	if in.isStdin() && term.IsTerminal(int(os.Stdin.Fd())) {
+	if in.isStdin && term.IsTerminal(int(os.Stdin.Fd())) {
 		f.console.notice("waiting for a log on standard input; paste one and press Ctrl-D, or see btfilt --help")
 	}
 	const readAhead = 4
@@ -35,7 +35,8 @@ func (f *filter) run(ctx context.Context, in input) error {
 	stages, ctx := errgroup.WithContext(ctx)
 	feed := feeder{
 		parser: parse.NewParser(parse.Options{BareAddresses: len(f.config.resolve.Objects) > 0}),
-		live:   f.output.echoes() && in.canPause(),
+		piped:  in.canPause(),
+		echoed: f.output.echoes(),
 		out:    parsed,
 	}
 	stages.Go(func() error {
@@ -109,7 +110,7 @@ func (p *pipeline) add(batch *parse.Batch) error {
 		return p.drain()
 	}
 	p.opening = append(p.opening, batch)
-	if thrift, sure := format.BeginsAsThrift(batch); sure || batch.Start > maxOpening {
+	if thrift, sure := format.BeginsAsThrift(batch); sure || batch.Start > maxOpening || p.config.formatName != "auto" {
 		return p.begin(thrift)
 	}
 	return nil
@@ -145,6 +146,34 @@ func (p *pipeline) drain() error {
 			return err
 		}
 	}
+}
+
+// finish writes what had to wait for the end, and says what went unresolved.
+func (f *filter) finish() error {
+	if err := f.output.close(); err != nil {
+		return err
+	}
+	f.resolver.Complain()
+	for _, path := range f.resolver.Unused() {
+		f.console.notice(path + ": given with -e, but it served no frame")
+	}
+	return nil
+}
+
+// status reports the error that ended the run, if there was one.
+func (f *filter) status(err error) exitStatus {
+	// A reader may leave early, unless --fail-on then has no verdict.
+	undecided := (f.config.failOnCrash || f.config.failOnUnresolved) && !f.failOnMet
+	switch {
+	case err != nil && (undecided || !isBrokenPipe(err)):
+		f.console.fail(err)
+		return exitFailed
+	case f.inputFailed:
+		return exitFailed
+	case f.failOnMet:
+		return exitFailOn
+	}
+	return exitOK
 }
 
 func (c *config) failsOn(batch *resolve.Batch) bool {

@@ -79,6 +79,8 @@ func parseFlags(args []string) (*config, error) {
 	switch {
 	case c.format.Context < 0:
 		return nil, errors.New("--context cannot be negative")
+	case slices.Contains(slices.Concat(c.resolve.Objects, c.resolve.DebugDirs, c.resolve.Maps), ""):
+		return nil, errors.New("-e, -d and --map cannot be empty")
 	case flags.Changed("pid") && c.resolve.PID <= 0:
 		return nil, errors.New("--pid must be positive")
 	}
@@ -104,8 +106,8 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.Func("signature-ignore", "", c.addSignatureIgnore)
 	flags.Func("color", "", oneOf(&c.color, "auto", "always", "never"))
 	flags.Func("fail-on", "", c.addFailOn)
-	flags.BoolFuncP("quiet", "q", "", func(string) error { c.verbosity = quiet; return nil })
-	flags.BoolFuncP("verbose", "v", "", func(string) error { c.verbosity = verbose; return nil })
+	flags.BoolFuncP("quiet", "q", "", c.setVerbosity(quiet))
+	flags.BoolFuncP("verbose", "v", "", c.setVerbosity(verbose))
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	return flags
@@ -125,6 +127,16 @@ func oneOf(choice *string, allowed ...string) func(string) error {
 	return func(value string) error {
 		if *choice = value; !slices.Contains(allowed, value) {
 			return fmt.Errorf("want one of %s", strings.Join(allowed, ", "))
+		}
+		return nil
+	}
+}
+
+// setVerbosity lets the last of -q and -v win.
+func (c *config) setVerbosity(level verbosity) func(string) error {
+	return func(value string) error {
+		if c.verbosity = level; value != "true" {
+			return errors.New("it takes no value")
 		}
 		return nil
 	}

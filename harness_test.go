@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,15 +28,22 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "btfilt.exe") // Windows needs the suffix, and others ignore it
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", binary, ".").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	os.Setenv(binaryVariable, binary)
 	os.Setenv("BTFILT_CACHE", "off")
+	os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
 	for _, name := range []string{"DEBUGINFOD_URLS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR"} {
 		os.Unsetenv(name)
 	}
 	m.Run()
+}
+
+// detectsRaces reports whether the tests were built with -race, and so btfilt is too.
+func detectsRaces() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // command prepares to run the real binary in an empty folder.

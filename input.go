@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,18 +14,19 @@ import (
 
 // An input is one log: a file, standard input, or addresses from the command line.
 type input struct {
+	isStdin   bool
 	path      string
 	addresses string // one on each line
 }
 
 func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 	if len(args) == 0 {
-		return []input{{}}
+		return []input{{isStdin: true}}
 	}
 	for _, arg := range args {
 		switch last := len(inputs) - 1; {
 		case arg == "-":
-			inputs = append(inputs, input{})
+			inputs = append(inputs, input{isStdin: true})
 		case !takeAddresses || !isAddress(arg):
 			inputs = append(inputs, input{path: arg})
 		case last >= 0 && inputs[last].addresses != "":
@@ -44,17 +46,20 @@ func isAddress(arg string) bool {
 	return err != nil
 }
 
-func (in input) isStdin() bool { return in == input{} }
-
 func (in input) String() string {
-	if in.path == "" {
+	switch {
+	case in.isStdin:
 		return "standard input"
+	case in.addresses != "":
+		return "command line"
+	case in.path == "":
+		return `""`
 	}
 	return in.path
 }
 
 func (in input) stat() (fs.FileInfo, error) {
-	if in.isStdin() {
+	if in.isStdin {
 		return os.Stdin.Stat()
 	}
 	return os.Stat(in.path)
@@ -66,15 +71,18 @@ func (in input) canPause() bool {
 	return err == nil && !info.Mode().IsRegular()
 }
 
+// errAlsoOutput stops btfilt log >>log from filling the disk.
+var errAlsoOutput = errors.New("it is also the output")
+
 func (in input) open() (io.ReadCloser, error) {
 	if in.addresses != "" {
 		return io.NopCloser(strings.NewReader(in.addresses)), nil
 	}
 	info, err := in.stat()
 	if out, _ := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 && os.SameFile(info, out) {
-		return nil, errors.New("it is also the output")
+		return nil, errAlsoOutput
 	}
-	if in.isStdin() {
+	if in.isStdin {
 		return io.NopCloser(os.Stdin), nil
 	}
 	return os.Open(in.path)
@@ -95,14 +103,22 @@ type reader struct {
 
 func (in input) startReading() reader {
 	r := reader{make(chan struct{}, 1), make(chan chunk, 1)}
-	go func() {
-		err := r.serve(in)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		r.chunks <- chunk{err: err}
-	}()
+	go func() { r.chunks <- chunk{err: explainReadError(r.serve(in))} }()
 	return r
+}
+
+// explainReadError words an error to follow the input's name.
+func explainReadError(err error) error {
+	pathErr, isPathErr := errors.AsType[*fs.PathError](err)
+	switch {
+	case isPathErr:
+		return pathErr.Err
+	case errors.Is(err, io.EOF), errors.Is(err, errAlsoOutput):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the compressed data is cut short")
+	}
+	return fmt.Errorf("cannot decompress: %w", err)
 }
 
 func (r reader) serve(in input) error {

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"btfilt/resolve"
 )
@@ -42,10 +40,10 @@ func run(args []string) exitStatus {
 	ctx, stop := untilSignal()
 	defer stop()
 	console := newConsole(config.verbosity)
-	defer console.idle()
 	status := filterAll(ctx, config, console)
+	console.idle()
 	if caught, ok := errors.AsType[signalError](context.Cause(ctx)); ok {
-		return exitSignal + exitStatus(caught)
+		return caught.raise()
 	}
 	return status
 }
@@ -80,26 +78,9 @@ func filterAll(ctx context.Context, config *config, console *console) exitStatus
 		}
 	}
 	if err == nil {
-		err = output.close()
+		err = f.finish()
 	}
-	if errors.Is(err, syscall.EPIPE) { // the reader has had enough
-		return exitOK
-	} else if err != nil {
-		console.fail(err)
-		return exitFailed
-	}
-
-	resolver.Complain()
-	for _, path := range resolver.Unused() {
-		console.notice(path + ": given with -e, but it served no frame")
-	}
-	switch {
-	case f.inputFailed:
-		return exitFailed
-	case f.failOnMet:
-		return exitFailOn
-	}
-	return exitOK
+	return f.status(err)
 }
 
 func cacheDir() string {
@@ -114,26 +95,4 @@ func cacheDir() string {
 	default:
 		return dir
 	}
-}
-
-type signalError syscall.Signal
-
-func (s signalError) Error() string { return syscall.Signal(s).String() }
-
-// untilSignal returns a context that SIGINT or SIGTERM cancels. A second signal
-// ends the process at once.
-func untilSignal() (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		defer signal.Stop(signals)
-		select {
-		case caught := <-signals:
-			number, _ := caught.(syscall.Signal)
-			cancel(signalError(number))
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, func() { cancel(nil) }
 }

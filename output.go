@@ -40,7 +40,7 @@ func newOutput(config *config, console *console) (*output, error) {
 }
 
 func isCapableTerminal(file *os.File) bool {
-	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(file)
 }
 
 // echoes reports whether the output is the log itself, changed.
