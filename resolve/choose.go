@@ -31,7 +31,8 @@ func (p *placer) option(c locate.Candidate, group []*slot) option {
 
 // chooseClean is the usual case: the likeliest file is the only one, and nothing speaks against it.
 func (p *placer) chooseClean(name locate.Name, group []*slot) (verdict, bool) {
-	if v, ok := p.run.verdicts[name]; ok {
+	// Files can have been closed since an earlier batch reached its verdict.
+	if v, ok := p.run.verdicts[name]; ok && (v.target == nil || p.resolver.targets[v.target.File] == v.target) {
 		return v, true
 	}
 	tier := p.resolver.search(name).Tier(0)

@@ -28,7 +28,7 @@ func Debuginfod(t testing.TB, dir string) (url string) {
 	cmd := exec.Command("debuginfod", "--scan-file-dir", "--port="+port, "--concurrency=1",
 		"--database="+filepath.Join(home, "index.sqlite"), "--rescan-time=0", "--groom-time=0", dir)
 	// With DEBUGINFOD_URLS inherited, it would pass requests on to other servers.
-	cmd.Env = []string{"HOME=" + home, "TMPDIR=" + home}
+	cmd.Env = []string{"HOME=" + home, "TMPDIR=" + home, "LD_PRELOAD=" + loopbackOnly(t, home)}
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -64,6 +64,33 @@ func Debuginfod(t testing.TB, dir string) (url string) {
 		}
 	}
 	return url
+}
+
+// loopbackOnly builds a library that keeps a server off the network. Debian 12's
+// debuginfod has no option for that, and would listen on every interface.
+func loopbackOnly(t testing.TB, dir string) string {
+	t.Helper()
+	Write(t, filepath.Join(dir, "loopback.c"), `
+#include <arpa/inet.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int bind(int fd, const struct sockaddr *wanted, socklen_t size) {
+  if (wanted->sa_family == AF_INET) {
+    struct sockaddr_in local = *(const struct sockaddr_in *)wanted;
+    inet_pton(AF_INET, "127.0.0.1", &local.sin_addr);
+    return syscall(SYS_bind, fd, &local, sizeof local);
+  }
+  if (wanted->sa_family == AF_INET6) {
+    struct sockaddr_in6 local = *(const struct sockaddr_in6 *)wanted;
+    inet_pton(AF_INET6, "::ffff:127.0.0.1", &local.sin6_addr);
+    return syscall(SYS_bind, fd, &local, sizeof local);
+  }
+  return syscall(SYS_bind, fd, wanted, size);
+}
+`)
+	Run(t, dir, "gcc", "-shared", "-fPIC", "loopback.c", "-o", "loopback.so")
+	return filepath.Join(dir, "loopback.so")
 }
 
 func freePort(t testing.TB) string {

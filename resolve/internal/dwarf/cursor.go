@@ -148,3 +148,9 @@ func damage(sec *section.Section, offset uint64, err error) error {
 	}
 	return fmt.Errorf("%s at %#x: %w", sec.Name(), offset, err)
 }
+
+var errExcessive = errors.New("the same table is referred to an impossible number of times")
+
+// isExcessive reports whether a section has been read too many times over.
+// Countless references to one long table would take quadratic time and memory.
+func isExcessive(bytesRead, sectionSize uint64) bool { return bytesRead > 16*sectionSize+1<<20 }

@@ -90,7 +90,8 @@ func (d *Data) Answer(queries []source.Query) error {
 	open, unlistedErr := d.answerBy(d.unlisted, open, d.answerFromUnit)
 	err := cmp.Or(listedErr, unlistedErr)
 	if err != nil || !d.Info.Exists() {
-		_, _ = d.answerBy(d.lineTables, open, d.answerFromLineTable) // the first damage is the one to report
+		_, lineErr := d.answerBy(d.lineTables, open, d.answerFromLineTable)
+		err = cmp.Or(err, lineErr)
 	}
 	return err
 }

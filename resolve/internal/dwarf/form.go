@@ -3,6 +3,7 @@ package dwarf
 import (
 	"fmt"
 
+	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -95,8 +96,8 @@ func (e encoding) variableValue(c *cursor, f form) value {
 func (u *unit) text(v value, data []byte) (string, error) {
 	switch v.form {
 	case formString:
-		c := cursor{data: data, at: int(v.number)}
-		return string(c.text()), nil
+		inline := section.Plain(u.Info.Name(), data)
+		return inline.String(v.number)
 	case formStrp:
 		return u.Str.String(v.number)
 	case formLineStrp:

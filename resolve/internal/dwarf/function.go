@@ -8,7 +8,7 @@ import (
 )
 
 // maxDepth bounds the nesting of entries, and so the length of an inline chain.
-const maxDepth = 4096
+const maxDepth = 1024
 
 var errTooDeep = errors.New("entries are nested too deeply")
 
@@ -64,7 +64,8 @@ type walk struct {
 
 // findFunctions returns what it found even if it met damage.
 func (w *walk) findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
-	w.unit, w.addresses, w.missing, w.ranges.text = u, addresses, len(addresses), text
+	w.unit, w.addresses, w.missing = u, addresses, len(addresses)
+	w.ranges.text, w.ranges.bytesRead = text, 0
 	w.all, w.innermost = zeroed(w.all, 1), zeroed(w.innermost, len(addresses))
 	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
 	// can lie inside types and other functions, so a second walk may be needed.

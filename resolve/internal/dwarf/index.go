@@ -78,8 +78,11 @@ func (d *Data) indexUnit(spans *index, reader *rangeReader, offset uint64) error
 	}
 	// Strict DWARF 2 has no range lists, so a unit cannot state all its code.
 	if u.version == 2 && !u.root.fields.has(atRanges) && u.root.fields.has(atStmtList) {
+		if reader.exhausted(u) {
+			return u.damage(errExcessive)
+		}
 		table, err := u.lineTable()
-		if err == nil {
+		if reader.bytesRead += table.size; err == nil {
 			err = table.sequences(d.text, func(r source.Range) { *spans = append(*spans, span{r, offset}) })
 		}
 		return err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sort"
 	"strings"
+
+	"btfilt/resolve/internal/section"
 )
 
 // maxHops bounds a chain of references, which hostile input can make a cycle.
@@ -135,7 +137,8 @@ func qualified(d declaration, hops int) (string, error) {
 	if closure, unnamed := strings.CutSuffix(prefix, "{unnamed type}"); unnamed && strings.HasPrefix(own, "operator()") {
 		prefix = closure + "{lambda}"
 	}
-	return prefix + "::" + own, err
+	full := prefix + "::" + own
+	return full[:min(len(full), section.MaxString)], err
 }
 
 // A scope is an entry with children, and the offset where they end.

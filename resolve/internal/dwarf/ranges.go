@@ -12,8 +12,13 @@ import (
 // near zero that can overlap real code. Such ranges never start inside code, so
 // only ranges that do are kept.
 type rangeReader struct {
-	text   source.Ranges
-	ranges []source.Range
+	text      source.Ranges
+	ranges    []source.Range
+	bytesRead uint64 // of range lists, and of line tables that stand in for them
+}
+
+func (r *rangeReader) exhausted(u *unit) bool {
+	return isExcessive(r.bytesRead, u.Ranges.Size()+u.RngLists.Size()+u.Line.Size())
 }
 
 func (r *rangeReader) add(start, end source.Address) {
@@ -31,6 +36,8 @@ func (r *rangeReader) of(u *unit, e *entry) ([]source.Range, error) {
 	switch list := e.get(atRanges); {
 	case !e.fields.has(atRanges):
 		err = r.readPair(u, e.get(atLowPC), e.get(atHighPC))
+	case r.exhausted(u):
+		err = errExcessive
 	case u.version < 5:
 		err = u.decode(&u.Ranges, u.rangesBase+list.number, func(c *cursor) { r.readList(u, c) })
 	default:
@@ -66,6 +73,7 @@ func (r *rangeReader) readList(u *unit, c *cursor) {
 		start, end := source.Address(c.uint(u.addressSize)), source.Address(c.uint(u.addressSize))
 		switch {
 		case start == 0 && end == 0:
+			r.bytesRead += uint64(c.at)
 			return
 		case start == 1<<(8*u.addressSize)-1:
 			// A base of 0 makes what follows absolute; a discarded one is 1.
@@ -103,6 +111,7 @@ func (r *rangeReader) readList5(u *unit, c *cursor) {
 	for {
 		switch kind := c.byte(); kind {
 		case endOfList:
+			r.bytesRead += uint64(c.at)
 			return
 		case baseAddressx:
 			base = indexed()

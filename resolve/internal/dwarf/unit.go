@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"btfilt/resolve/internal/source"
 )
@@ -17,6 +18,8 @@ type file struct {
 	starts  func() ([]uint64, error)
 	units   memo[uint64, *unit]
 	abbrevs memo[abbrevKey, *abbrevTable]
+	// abbrevBytes counts what has been read into abbrevs.
+	abbrevBytes atomic.Uint64
 }
 
 type abbrevKey struct {
@@ -142,7 +145,7 @@ func (u *unit) readRoot(c *cursor) {
 	code := c.uleb()
 	// Indexing reads every root. Where it has to (clang and Go write no
 	// aranges) the root's shape comes first, so the rest can stay unread.
-	table, err := u.abbrevsUpTo(1)
+	table, err := u.firstAbbrev()
 	if err == nil && table.lookup(code) == nil {
 		table, err = u.allAbbrevs()
 	}
@@ -156,13 +159,21 @@ func (u *unit) readRoot(c *cursor) {
 	}
 }
 
-func (u *unit) abbrevsUpTo(count int) (table *abbrevTable, err error) {
-	err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table = u.readAbbrevs(c, count) })
+func (u *unit) firstAbbrev() (table *abbrevTable, err error) {
+	err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table = u.readAbbrevs(c, 1) })
 	return table, err
 }
 
 func (u *unit) allAbbrevs() (*abbrevTable, error) {
-	return u.file.abbrevs.get(abbrevKey{u.abbrevOffset, u.encoding}, func() (*abbrevTable, error) { return u.abbrevsUpTo(maxAbbrevs) })
+	return u.file.abbrevs.get(abbrevKey{u.abbrevOffset, u.encoding}, func() (table *abbrevTable, err error) {
+		if isExcessive(u.file.abbrevBytes.Load(), u.Abbrev.Size()) {
+			return nil, errExcessive
+		}
+		var size int
+		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table, size = u.readAbbrevs(c, maxAbbrevs), c.at })
+		u.file.abbrevBytes.Add(uint64(size))
+		return table, err
+	})
 }
 
 func (u *unit) loadBody() (body, error) {

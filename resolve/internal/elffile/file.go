@@ -48,7 +48,7 @@ func Open(path string, slot cache.Slot) (*File, error) {
 		image.Close()
 		return nil, err
 	}
-	f.slot = slot.For(fmt.Appendf(nil, "%s %d %d", f.BuildID, image.Info.Size(), image.Info.ModTime().UnixNano()))
+	f.slot = slot.For([]byte(f.BuildID), []byte(image.Version()))
 	return f, nil
 }
 
@@ -62,7 +62,10 @@ func (f *File) parse() (err error) {
 	if !bytes.HasPrefix(f.Data, []byte(elf.ELFMAG)) {
 		return ErrNotELF
 	}
-	if f.Header, err = elf.NewFile(bytes.NewReader(f.Data)); err != nil {
+	if err = checkSectionNames(f.Data); err == nil {
+		f.Header, err = elf.NewFile(bytes.NewReader(f.Data))
+	}
+	if err != nil {
 		// Section headers come last, so a truncated file loses them first.
 		f.Damage = fmt.Errorf("unreadable section headers (is the file cut short?): %w", err)
 		if f.Header, err = elf.NewFile(withoutSections(f.Data)); err != nil || len(f.Header.Progs) == 0 {
@@ -79,25 +82,6 @@ func (f *File) parse() (err error) {
 	}
 	f.findCode()
 	return nil
-}
-
-// withoutSections reads as an image whose header lists no sections.
-type withoutSections []byte
-
-func (image withoutSections) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := bytes.NewReader(image).ReadAt(p, offset)
-	if offset != 0 {
-		return n, err
-	}
-	table, counts, end := 0x28, 0x3c, 0x40
-	if len(image) > elf.EI_CLASS && elf.Class(image[elf.EI_CLASS]) == elf.ELFCLASS32 {
-		table, counts, end = 0x20, 0x30, 0x34
-	}
-	if n >= end {
-		clear(p[table : counts-12])
-		clear(p[counts:end])
-	}
-	return n, err
 }
 
 // Close releases the file and everything read from it.

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 )
 
 // maxMiniDebugInfo bounds both the inflated file and xz's dictionary.
@@ -35,7 +36,7 @@ func unxz(packed []byte) ([]byte, error) {
 	if wantsHugeDictionary(packed) {
 		return nil, tooLarge
 	}
-	r, err := xz.ReaderConfig{SingleStream: true}.NewReader(bytes.NewReader(packed))
+	r, err := xz.ReaderConfig{SingleStream: true, DictCap: lzma.MinDictCap}.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +47,11 @@ func unxz(packed []byte) ([]byte, error) {
 	return image, err
 }
 
-// wantsHugeDictionary reports whether any xz block header in packed asks for a
-// dictionary over the limit. The xz package would allocate up to 4 GiB unasked.
+// wantsHugeDictionary reports whether the xz block headers in packed ask for too
+// much. The xz package would allocate up to 4 GiB for each block.
 func wantsHugeDictionary(packed []byte) bool {
-	const lzma2, sizeCodeOfLimit = 0x21, 30
+	const lzma2, maxTotal = 0x21, 16 * maxMiniDebugInfo
+	var total int64
 	// Headers are aligned to four bytes and end in their CRC.
 	for at := 0; at+12 <= len(packed); at += 4 {
 		end := at + int(packed[at])*4
@@ -59,7 +61,11 @@ func wantsHugeDictionary(packed []byte) bool {
 		}
 		// The filter's one property comes last, before the padding.
 		fields := bytes.TrimRight(packed[at:end], "\x00")
-		if last := len(fields) - 1; bytes.IndexByte(fields, lzma2) >= 0 && fields[last] > sizeCodeOfLimit {
+		if bytes.IndexByte(fields, lzma2) < 0 {
+			continue
+		}
+		size, err := lzma.DecodeDictCap(fields[len(fields)-1])
+		if total += size; err != nil || size > maxMiniDebugInfo || total > maxTotal {
 			return true
 		}
 	}

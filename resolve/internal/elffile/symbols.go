@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 
+	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -101,9 +102,8 @@ func (t SymbolTable) IsCode(s Symbol) bool {
 
 // Name returns a view of the name at an offset, without any @version.
 func (t SymbolTable) Name(offset uint32) []byte {
-	const maxLength = 1 << 20
 	name := t.names[min(uint64(offset), uint64(len(t.names))):]
-	name, _, _ = bytes.Cut(name[:min(len(name), maxLength)], []byte{0})
+	name, _, _ = bytes.Cut(name[:min(len(name), section.MaxString)], []byte{0})
 	name, _, _ = bytes.Cut(name, []byte{'@'})
 	return name
 }

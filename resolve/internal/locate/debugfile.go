@@ -70,8 +70,10 @@ func (f *Finder) DebugFile(object *elffile.File) (best *elffile.File, refused er
 			continue
 		}
 		linked := link != "" && filepath.Base(file.Path) == link
+		// Without build IDs, only the checksum can tell a file that was renamed.
+		worthSumming := linked || link != "" && object.BuildID == "" && file.BuildID == ""
 		switch {
-		case !SameBuild(object, file) && (!linked || crc32.ChecksumIEEE(file.Data) != crc):
+		case !SameBuild(object, file) && (!worthSumming || crc32.ChecksumIEEE(file.Data) != crc):
 			if linked {
 				refused = fmt.Errorf("%s is from another build", file.Path)
 			}
@@ -183,7 +185,7 @@ func (f *Finder) SplitFiles(owners []*elffile.File, compDir, name string) iter.S
 		}
 	}
 	for _, given := range f.options.Given {
-		if strings.HasSuffix(given, ".dwp") {
+		if strings.HasSuffix(given, ".dwp") || strings.HasSuffix(given, ".dwo") {
 			packages = append(packages, given)
 		}
 	}

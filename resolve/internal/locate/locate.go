@@ -92,6 +92,10 @@ func (f *Finder) Adopt(root string, files map[string]*elffile.File) {
 	f.process, f.adopted = []*dir{{path: root}}, files
 }
 
+// maxMappedFiles stays well below the 65,530 mappings that Linux allows a
+// process, since Go's runtime dies if it cannot have one.
+const maxMappedFiles = 20_000
+
 // try opens path, or says why it cannot be used. Failures are remembered until
 // the next Refresh.
 func (f *Finder) try(path string) (*elffile.File, error) {
@@ -106,7 +110,9 @@ func (f *Finder) try(path string) (*elffile.File, error) {
 	if err != nil {
 		target = path
 	}
-	if now.file = f.files[target]; now.file == nil {
+	if now.file = f.files[target]; now.file == nil && len(f.files) >= maxMappedFiles {
+		now.err = fmt.Errorf("over the limit of %d files at a time", maxMappedFiles)
+	} else if now.file == nil {
 		if now.file, now.err = elffile.Open(path, f.options.Cache); now.err == nil {
 			f.files[target] = now.file
 		}

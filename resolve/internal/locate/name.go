@@ -24,13 +24,13 @@ type spelling struct {
 
 // spellings returns the likeliest readings first.
 func (n Name) spellings() (all []spelling) {
-	const maxWords = 8
+	const maxWords, maxSpellings = 8, 32
 	add := func(logged, file string, guess bool) {
 		file = strings.TrimSuffix(file, " (deleted)")
 		if _, member, packed := strings.Cut(file, "!"); packed { // a library in an APK
 			file = strings.TrimPrefix(member, "/")
 		}
-		if file != "" && file[0] != '[' && !slices.ContainsFunc(all, func(s spelling) bool { return s.path == file }) {
+		if isUsable(file) && len(all) < maxSpellings && !slices.ContainsFunc(all, func(s spelling) bool { return s.path == file }) {
 			all = append(all, spelling{logged, file, guess})
 		}
 	}
@@ -69,6 +69,16 @@ func (n Name) spellings() (all []spelling) {
 		add(whole[i:], strings.TrimSuffix(first, ":"), true)
 	}
 	return all
+}
+
+// isUsable is false for what is no path, and for paths such as /proc/self/exe,
+// which would mean this program and not the one that logged them.
+func isUsable(file string) bool {
+	const maxLength = 4096
+	return file != "" && len(file) <= maxLength && file[0] != '[' &&
+		!slices.ContainsFunc([]string{"/proc/self/", "/proc/thread-self/", "/dev/fd/"}, func(own string) bool {
+			return strings.HasPrefix(path.Clean(file), own)
+		})
 }
 
 // IsLibrary reports whether a name is that of a shared library or a module

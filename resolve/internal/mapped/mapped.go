@@ -19,6 +19,8 @@ type File struct {
 	Path string
 	Data []byte
 	Info fs.FileInfo
+
+	touched int64 // time of the last change, which no tool can set back
 }
 
 // OpenRegular opens path for reading if it is a regular file.
@@ -63,7 +65,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	file := &File{Path: path, Info: info}
+	file := &File{Path: path, Info: info, touched: changeTime(path)}
 	if info.Size() > math.MaxInt {
 		return nil, errors.New("too large for this machine")
 	}
@@ -79,7 +81,14 @@ func Open(path string) (*File, error) {
 // only removed is unchanged: the mapping keeps it alive.
 func (f *File) Changed() bool {
 	now, err := os.Stat(f.Path)
-	return err == nil && (!os.SameFile(now, f.Info) || now.Size() != f.Info.Size() || !now.ModTime().Equal(f.Info.ModTime()))
+	return err == nil && (!os.SameFile(now, f.Info) || version(now, changeTime(f.Path)) != f.Version())
+}
+
+// Version differs after any rebuild, even one that keeps the size and the time stamp.
+func (f *File) Version() string { return version(f.Info, f.touched) }
+
+func version(info fs.FileInfo, touched int64) string {
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), touched)
 }
 
 // Close invalidates Data.

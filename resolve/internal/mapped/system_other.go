@@ -29,3 +29,5 @@ func Evict([]byte) {}
 
 // Owner returns -1, as os.Geteuid does where there are no user IDs.
 func Owner(fs.FileInfo) int { return -1 }
+
+func changeTime(string) int64 { return 0 }

@@ -39,3 +39,9 @@ func Evict(data []byte) {
 
 // Owner returns the user ID of a file's owner.
 func Owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
+func changeTime(path string) int64 {
+	var info unix.Stat_t
+	_ = unix.Stat(path, &info) // a file that is gone has time zero
+	return info.Ctim.Nano()
+}

@@ -15,10 +15,10 @@ const (
 
 // decodeCXX demangles a C++ symbol.
 func decodeCXX(symbol string, style Style) (string, bool) {
-	if backtracksTooMuch(symbol) {
+	options := style.options()
+	if backtracksTooMuch(symbol) || expandsTooMuch(symbol, options) {
 		return "", false
 	}
-	options := style.options()
 	if text, ok := decodeDependentScopes(symbol, options); ok {
 		return text, true
 	}

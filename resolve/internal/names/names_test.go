@@ -209,9 +209,39 @@ func TestExponentialNameStaysMangled(t *testing.T) {
 	checkAll(t, in(Readable), map[string]string{conversions: conversions, emptyPacks: emptyPacks})
 }
 
+// Each expansion copies its pattern for every element of a pack.
+func TestNestedPackExpansionsStayMangled(t *testing.T) {
+	nested := func(width, depth int, open, before, after string) string {
+		packs := strings.Repeat("J"+strings.Repeat("i", width)+"E", depth)
+		parameters := "T_"
+		for i := range depth - 1 {
+			parameters += fmt.Sprintf("T%d_", i)
+		}
+		var levels string
+		for i := range depth - 1 {
+			levels += fmt.Sprintf("%sT%d_", open, i)
+		}
+		return "_Z1fI" + packs + "Ev" + before + levels + open + parameters + strings.Repeat("E", depth) + after
+	}
+	for _, name := range []string{
+		nested(2, 40, "Dp1AI", "", ""),
+		nested(2000, 3, "Dp1AI", "", ""),
+		nested(8, 12, "spcl", "1AIX", "EE"),
+		"_Z1fIJ" + strings.Repeat("i", 7000) + "EEv" + strings.Repeat("DpPT_", 1500),
+	} {
+		checkAll(t, in(Readable), map[string]string{name: name})
+	}
+
+	// This one is costly enough to be examined, and harmless. It is spelled as by c++filt.
+	scope := strings.Repeat("n", 200)
+	checkAll(t, in(Readable), map[string]string{
+		"_ZN200" + scope + "8dispatchIJicEJlEEEvDpPT_DpRT0_DpS1_": "void " + scope + "::dispatch<int, char, long>(int*, char*, long&, int, char)",
+	})
+}
+
 func FuzzFunction(f *testing.F) {
 	for _, seed := range []string{
-		"_ZNSo3putEc.cold@@V1", "_Z1fIiEN1eIXsr1tIT_EE1vEE1tERS1_", "_Z1fIJiiEEvDpT_", doubling(5),
+		"_ZNSo3putEc.cold@@V1", "_Z1fIiEN1eIXsr1tIT_EE1vEE1tERS1_", "_Z1fIJiiEEvDpT_", "_Z1fIJiiEJccEEvDp1AIT_Dp1AIT0_T_EEDpPT_DpRT_DpOT_DpT_1AIXspclT_EEE", doubling(5),
 		"_RINvC1a1fNCNCB0_00NtB2_1TRBg_Ahj4_E", "_ZN1a9_$LT$$C$b17hc6515c342b552c40E", "*N12_GLOBAL__N_11AE",
 		"void (*A<(1)<(2)>::operator< <int>(int) const::{lambda(int)#1}::f())(long)",
 		"<a::B<T> as C>::f::<u8>", "main.(*R[int]).f", "f()::'lambda0'<T>(T)::operator int",

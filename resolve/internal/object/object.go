@@ -120,12 +120,12 @@ func (o *Object) Answer(queries []source.Query) (firstErr error) {
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
-	return cmp.Or(mapped.Guard(func() error {
+	return mapped.Guard(func() error {
 		for _, file := range o.files() {
 			o.finder.Served(file)
 		}
-		return nil
-	}), o.inContext(firstErr))
+		return o.inContext(firstErr)
+	})
 }
 
 func anyOf(queries []source.Query, holds func(*source.Query) bool) bool {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"btfilt/resolve/internal/inflate"
 	"btfilt/resolve/internal/mapped"
@@ -16,6 +17,10 @@ const (
 	chunkSize = inflate.Step
 	// maxSize is the largest section that is inflated.
 	maxSize = 16 << 30
+	// Debug info shrinks about tenfold at best. A section over smallSize that
+	// claims more than maxRatio is a bomb.
+	smallSize = 32 << 20
+	maxRatio  = 200
 )
 
 // ErrBounds is returned for a read past the end of a section.
@@ -56,12 +61,12 @@ func Broken(name string, err error) Section {
 }
 
 // compressed reserves size bytes for the stream that open returns to fill.
-func compressed(name string, size, possible uint64, open func(out []byte) stream) Section {
+func compressed(name string, size uint64, packedSize int, open func(out []byte) stream) Section {
 	if size == 0 {
 		return Plain(name, nil)
 	}
-	if size > min(possible, maxSize) || uint64(int(size)) != size {
-		return Broken(name, fmt.Errorf("claims to inflate to %d bytes, which is more than it can hold or than the limit of %d GiB", size, maxSize>>30))
+	if limit := min(max(smallSize, maxRatio*uint64(packedSize)), maxSize, math.MaxInt); size > limit {
+		return Broken(name, fmt.Errorf("claims to inflate to %d bytes, over the limit of %d for its size", size, limit))
 	}
 	out, err := mapped.Reserve(int(size))
 	if err != nil {
@@ -124,18 +129,18 @@ func (s *Section) From(offset, size uint64) ([]byte, error) {
 	return s.Read(offset, rest)
 }
 
-// maxString bounds a name or path, and so the cost of each reference to one.
-const maxString = 1 << 20
+// MaxString bounds a name or path, and so the cost of each reference to one.
+const MaxString = 64 << 10
 
-// String returns a copy of the NUL-terminated string at offset.
+// String returns a copy of the NUL-terminated string at offset, cut at MaxString.
 func (s *Section) String(offset uint64) (string, error) {
-	for _, size := range [...]uint64{1, chunkSize, maxString} {
+	for _, size := range [...]uint64{1, MaxString} {
 		data, err := s.From(offset, size)
 		if err != nil {
 			return "", err
 		}
-		if n := bytes.IndexByte(data[:min(len(data), maxString)], 0); n >= 0 {
-			return string(data[:n]), nil
+		if text, _, ended := bytes.Cut(data[:min(len(data), MaxString)], []byte{0}); ended || len(text) == MaxString {
+			return string(text), nil
 		}
 	}
 	return "", fmt.Errorf("%s: the string at %#x has no end", s.name, offset)

@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	maxDeflateRatio = 1032
 	// Up to this size a section is inflated whole, so that its checksum can be
 	// verified. In a larger one that would undo the gain of stopping early.
 	checkedSize = 4 * chunkSize
@@ -33,7 +32,7 @@ func Zlib(packed Section, size uint64, slot cache.Slot) Section {
 	if len(in) < header+trailer || in[0]&0x0f != 8 || binary.BigEndian.Uint16(in)%31 != 0 {
 		return Broken(name, errors.New("does not inflate: bad zlib header"))
 	}
-	return compressed(name, size, uint64(len(in))*maxDeflateRatio, func(out []byte) stream {
+	return compressed(name, size, len(in), func(out []byte) stream {
 		z := &zlibStream{packed: packed, in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
 		z.decoders.New = func() any { return new(inflate.Decoder) }
 		z.keeping.Store(size <= keptSize)

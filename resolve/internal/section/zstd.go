@@ -10,15 +10,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-const (
-	// maxZstdRatio is reached by blocks that repeat one byte.
-	maxZstdRatio  = 1 << 15
-	maxZstdWindow = 128 << 20
-)
+const maxZstdWindow = 128 << 20
 
 // Zstd returns a section that inflates in to size bytes.
 func Zstd(name string, in []byte, size uint64) Section {
-	return compressed(name, size, uint64(len(in))*maxZstdRatio, func(out []byte) stream {
+	return compressed(name, size, len(in), func(out []byte) stream {
 		return &zstdStream{in: in, out: out}
 	})
 }

@@ -1,6 +1,7 @@
 package symtab
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -11,13 +12,13 @@ import (
 // Named returns the distinct functions whose symbol is exactly name.
 func (t *Table) Named(name string) []source.Range {
 	if t.byName == nil {
-		t.byName = make(map[string][]int32, len(t.symbols))
+		t.byName, t.seed = make(map[uint64][]int32, len(t.symbols)), maphash.MakeSeed()
 		for i, s := range t.symbols {
-			name := string(t.name(s))
-			t.byName[name] = append(t.byName[name], int32(i))
+			hash := maphash.Bytes(t.seed, t.name(s))
+			t.byName[hash] = append(t.byName[hash], int32(i))
 		}
 	}
-	return t.ranges(t.byName[name], func(symbol) bool { return true })
+	return t.ranges(t.byName[maphash.String(t.seed, name)], func(s symbol) bool { return string(t.name(s)) == name })
 }
 
 // NamedAtPageOffset returns the distinct functions that start at the given

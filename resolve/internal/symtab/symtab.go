@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
+	"hash/maphash"
 	"slices"
 	"sort"
 
@@ -19,7 +20,8 @@ type Table struct {
 	symbols []symbol // by address
 
 	// Built on first use; they hold indexes into symbols.
-	byName       map[string][]int32
+	byName       map[uint64][]int32 // by hash, so that no name is copied
+	seed         maphash.Seed
 	byPageOffset map[source.Address][]int32
 }
 

@@ -1,0 +1,52 @@
+package object
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/source"
+	"btfilt/testdata/testenv"
+)
+
+// BenchmarkDWARFPass opens an object and answers one batch of evenly spread
+// addresses. The object is BTFILT_BENCH_OBJECT, or else btfilt itself.
+func BenchmarkDWARFPass(b *testing.B) {
+	objects := map[string]string{"given": os.Getenv("BTFILT_BENCH_OBJECT")}
+	if objects["given"] == "" {
+		objects = map[string]string{}
+		b.Setenv("GOOS", "linux")
+		for name, flags := range map[string]string{"plain": "-compressdwarf=false", "zlib": "-compressdwarf=true"} {
+			objects[name] = filepath.Join(b.TempDir(), "object")
+			testenv.Run(b, "", "go", "build", "-ldflags="+flags, "-o", objects[name], "btfilt")
+		}
+	}
+	for name, path := range objects {
+		for _, count := range []int{32, 100_000} {
+			b.Run(fmt.Sprintf("%s/%d", name, count), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					onePass(b, path, count)
+				}
+			})
+		}
+	}
+}
+
+func onePass(b *testing.B, path string, count int) {
+	file, err := elffile.Open(path, cache.Slot{})
+	if err != nil || file.Header.Type == elf.ET_REL || len(file.Text) == 0 {
+		b.Fatalf("%s is no program: %v", path, err)
+	}
+	defer file.Close()
+	queries := spread(file, count, max(1, (file.Text[0].End-file.Text[0].Start)/source.Address(count)))
+	sections := sectionsOf(file, "")
+	if err := dwarf.New(sections, file.Text, only{sections}, cache.Slot{}).Answer(queries); err != nil {
+		b.Fatal(err)
+	}
+}
