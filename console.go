@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,6 +49,7 @@ func (c *console) say(level verbosity, message string) {
 	if len(message) > maxLength {
 		message = message[:maxLength/2] + "..." + message[len(message)-maxLength/2:]
 	}
+	message = strings.ReplaceAll(message, "##[", "## [") // GitHub's runner obeys that anywhere in a line
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()

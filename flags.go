@@ -97,7 +97,7 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.StringArrayVarP(&c.resolve.DebugDirs, "debug-dir", "d", nil, "")
 	flags.StringArrayVar(&c.resolve.Maps, "map", nil, "")
 	flags.IntVar(&c.resolve.PID, "pid", 0, "")
-	flags.Func("format", "", oneOf(&c.formatName, "auto", "text", "thrift", "sanitizer", "json", "folded", "summary", "github"))
+	flags.Func("format", "", oneOf(&c.formatName, formatNames()...))
 	flags.BoolVar(&c.short, "short", false, "")
 	flags.BoolVar(&c.noDemangle, "no-demangle", false, "")
 	flags.BoolVar(&c.format.NoFunctions, "no-functions", false, "")
@@ -111,6 +111,10 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.BoolVar(&c.version, "version", false, "")
 	flags.BoolVarP(&c.help, "help", "h", false, "")
 	return flags
+}
+
+func formatNames() []string {
+	return []string{"auto", "text", "thrift", "sanitizer", "json", "folded", "summary", "github"}
 }
 
 // expandThriftAbbreviation accepts the shortened flags that Thrift's script does.

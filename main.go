@@ -49,8 +49,9 @@ func run(args []string) exitStatus {
 }
 
 func show(text string) exitStatus {
-	if _, err := fmt.Print(text); err != nil {
-		newConsole(normal).fail(err)
+	console := newConsole(normal)
+	if _, err := fmt.Fprint(stdout{console}, text); err != nil {
+		console.fail(err)
 		return exitFailed
 	}
 	return exitOK

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A race is one job, as each tool is given it.
+type race struct {
+	btfilt, llvm *entrant
+	gimli        *entrant // nil if it is not installed, or cannot do the job
+	// btfilt has to print as many lines as the log has, and one for most frames.
+	logLines, frames int
+}
+
+type entrant struct {
+	command []string
+	stdin   string // a file
+	cache   string // a folder that each run starts with a copy of; none means no cache
+	best    cost
+}
+
+type cost struct {
+	wall    time.Duration
+	peakMiB float64
+}
+
+func (c cost) min(other cost) cost {
+	return cost{min(c.wall, other.wall), min(c.peakMiB, other.peakMiB)}
+}
+
+func (e *entrant) cell() string {
+	if e == nil {
+		return "not run"
+	}
+	return fmt.Sprintf("%.3f s, %.0f MiB", e.best.wall.Seconds(), e.best.peakMiB)
+}
+
+// measure checks that btfilt does the job, and then lets the tools take turns,
+// so that a noisy moment favours none.
+func (b *bench) measure(r *race) error {
+	var printed lineCounter
+	if _, err := b.lap(r.btfilt, &printed); err != nil {
+		return err
+	}
+	if added := int(printed) - r.logLines; added < r.frames*9/10 || r.frames == 0 && added != 0 {
+		return fmt.Errorf("btfilt added %d lines for %d frames", added, r.frames)
+	}
+	for range b.laps {
+		for _, e := range []*entrant{r.btfilt, r.llvm, r.gimli} {
+			if e == nil {
+				continue
+			}
+			spent, err := b.lap(e, nil)
+			if err != nil {
+				return err
+			}
+			e.best = cmp.Or(e.best, spent).min(spent)
+		}
+	}
+	return nil
+}
+
+// lapCache is the cache of the latest run that had one.
+func (b *bench) lapCache() string { return filepath.Join(b.work, "lap-cache") }
+
+// lap runs a tool once under GNU time, since the peak memory of a direct child
+// would start at this process's. A nil stdout is the null device.
+func (b *bench) lap(e *entrant, stdout io.Writer) (cost, error) {
+	cache := "off"
+	if e.cache != "" {
+		cache = b.lapCache()
+		if err := os.RemoveAll(cache); err != nil {
+			return cost{}, err
+		}
+		if err := tool("", "cp", "-a", e.cache, cache); err != nil {
+			return cost{}, err
+		}
+	}
+	stdin, err := os.Open(cmp.Or(e.stdin, os.DevNull))
+	if err != nil {
+		return cost{}, err
+	}
+	defer stdin.Close()
+
+	var stderr strings.Builder
+	cmd := exec.Command("time", append([]string{"-f", `\n%M`}, e.command...)...)
+	cmd.Env = append(os.Environ(), "BTFILT_CACHE="+cache, "DEBUGINFOD_URLS=")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return cost{}, fmt.Errorf("%s: %w\n%.2000s", e.command[0], err, &stderr)
+	}
+	wall, said := time.Since(start), strings.TrimSpace(stderr.String())
+	kiB, err := strconv.ParseFloat(said[strings.LastIndexByte(said, '\n')+1:], 64)
+	return cost{wall, kiB / 1024}, err
+}
+
+type lineCounter int
+
+func (c *lineCounter) Write(p []byte) (int, error) {
+	*c += lineCounter(bytes.Count(p, []byte("\n")))
+	return len(p), nil
+}
