@@ -121,7 +121,7 @@ func TestEachInputIsALogOfItsOwn(t *testing.T) {
 	t.Parallel()
 	crash, fault := testenv.Path("logs/crash.log"), testenv.Path("logs/segv.log")
 	var got []string
-	for _, one := range traces(t, "a line\n"+sampleLog(t, "crash.log"), "-d", sampleBin(), crash, "-", fault, "-") {
+	for _, one := range traces(t, "a line\n"+sampleLog(t, "segv.log"), "-d", sampleBin(), crash, "-", fault, "-") {
 		got = append(got, fmt.Sprintf("%s:%d", one.Log, one.LogLine))
 	}
 	assertEqual(t, got, []string{crash + ":2", ":3", fault + ":2"})

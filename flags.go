@@ -119,8 +119,9 @@ func formatNames() []string {
 
 // expandThriftAbbreviation accepts the shortened flags that Thrift's script does.
 func expandThriftAbbreviation(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	const ambiguous = "no-"
 	for _, full := range [...]string{"no-functions", "no-demangle", "help"} {
-		if strings.HasPrefix(full, name) && !strings.HasPrefix("no-", name) {
+		if strings.HasPrefix(full, name) && !strings.HasPrefix(ambiguous, name) {
 			return pflag.NormalizedName(full)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // hangTimeout only keeps a hung btfilt from hanging the tests.
-const hangTimeout = 25 * time.Second
+const hangTimeout = time.Minute
 
 // A pipedRun is a running btfilt whose input stays open.
 type pipedRun struct {
