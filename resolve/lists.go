@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"btfilt/parse"
@@ -133,8 +134,10 @@ func (r *Resolver) nameFromLists(f *Frame) {
 	for _, list := range candidates {
 		// nm's addresses are the main program's link-time ones.
 		at, known := symlist.Address(f.Logged.Address), f.Logged.HasAddress
-		if !list.Runtime() && f.HasELFAddress {
-			at, known = symlist.Address(f.ELFAddress), !locate.IsLibrary(f.Object)
+		if !list.Runtime() && locate.IsLibrary(f.Object) {
+			continue
+		} else if !list.Runtime() && f.HasELFAddress {
+			at, known = symlist.Address(f.ELFAddress), true
 		}
 		entry, found := list.Lookup(at - symlist.Address(f.steppedBack))
 		if !found && list.Pointwise() {
@@ -155,9 +158,11 @@ func (r *Resolver) nameFromLists(f *Frame) {
 }
 
 // perfMapOwner returns the process whose perf map could name a frame, or 0.
-func (r *Resolver) perfMapOwner(f *Frame) (pid int) {
-	if _, err := fmt.Sscanf(f.Object, "/tmp/perf-%d.map", &pid); err == nil {
-		return pid
+func (r *Resolver) perfMapOwner(f *Frame) int {
+	if rest, ok := strings.CutPrefix(f.Object, "/tmp/perf-"); ok {
+		if pid, err := strconv.Atoi(strings.TrimSuffix(rest, ".map")); err == nil {
+			return pid
+		}
 	}
 	switch {
 	case f.in != nil || f.Problem == WrongBinary || !f.Logged.HasAddress:

@@ -164,9 +164,19 @@ func (l *Log) gather(parsed *parse.Batch) {
 func (l *Log) lookUp() {
 	l.resolver.answer(l.gatheredFrames)
 	for f, trace := range l.gatheredFrames {
-		l.resolver.finish(f, trace)
+		if l.resolver.finish(f, trace); len(f.Locations) == 0 {
+			l.respell(f.Logged)
+		}
 	}
 	l.resolved, l.gathered, l.frames, l.bytes = l.gathered, nil, 0, 0
+}
+
+// respell puts the names that the log gave a frame in the style of all others.
+func (l *Log) respell(f *parse.Frame) {
+	f.Symbol = l.resolver.speller.spell(f.Symbol)
+	for i := range f.Locations {
+		f.Locations[i].Function = l.resolver.speller.spell(f.Locations[i].Function)
+	}
 }
 
 func (l *Log) gatheredFrames(yield func(*Frame, *parse.Trace) bool) {

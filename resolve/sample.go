@@ -6,6 +6,7 @@ import (
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/locate"
+	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
 )
 
@@ -22,11 +23,17 @@ func (p *placer) mapSample() {
 	for i := range p.slots {
 		s := &p.slots[i]
 		if offsets {
-			s.mapping = p.likeliest(s, p.holdingOffset(s))
-			s.isFileOffset = s.mapping != nil
+			if fitting := p.holdingOffset(s); len(fitting) > 0 {
+				if s.mapping, s.isFileOffset = p.likeliest(s, fitting), true; s.mapping == nil {
+					s.fail(NoObject, &cause{detail: "an offset fits several libraries", advice: "add dso to the fields of perf script"})
+				}
+				continue
+			}
 		}
-		if at := holding(s); at >= 0 && s.mapping == nil {
+		if at := holding(s); at >= 0 {
 			s.mapping = &mappings[at]
+		} else if s.Object == "" && space.Plausible(s.Logged.Address) {
+			s.generated = true // the events have named every file
 		}
 	}
 }
@@ -43,20 +50,34 @@ func (p *placer) holdingOffset(s *slot) (found []*parse.Mapping) {
 	return found
 }
 
-// likeliest picks the first file in which the offset follows a call, or else
-// the main program, which was mapped first.
+// likeliest picks the file that an offset is in, when the log names none: the
+// only one that it suits, or else the main program. Between libraries it does
+// not guess.
 func (p *placer) likeliest(s *slot, mappings []*parse.Mapping) *parse.Mapping {
-	if len(mappings) == 0 {
-		return nil
-	}
-	for i := 0; len(mappings) > 1 && s.position != parse.Exact && i < len(mappings); i++ {
-		m := mappings[i]
-		for _, c := range p.resolver.search(locate.Name{Mapped: m.Object, BuildID: m.BuildID}).Tier(0) {
-			t := p.resolver.target(c.File)
-			if a, _ := t.fromOffset(parse.FileOffset, parse.Offset(s.Logged.Address)); t.Code.FollowsCall(a) || t.Code.InCall(a) {
-				return m
-			}
+	if len(mappings) > 1 {
+		if suited := slices.DeleteFunc(slices.Clone(mappings), func(m *parse.Mapping) bool { return !p.suits(s, m) }); len(suited) > 0 {
+			mappings = suited
 		}
 	}
+	if i := slices.IndexFunc(mappings, func(m *parse.Mapping) bool { return m.Object == p.sample.Program }); i >= 0 {
+		return mappings[i]
+	}
+	if slices.ContainsFunc(mappings, func(m *parse.Mapping) bool { return m.Object != mappings[0].Object }) {
+		return nil
+	}
 	return mappings[0]
+}
+
+// suits reports whether a mapping's file has what a frame says lies at its
+// offset: a function that starts where its symbol does, and for a caller, a call.
+func (p *placer) suits(s *slot, m *parse.Mapping) bool {
+	return slices.ContainsFunc(p.resolver.search(locate.Name{Mapped: m.Object, BuildID: m.BuildID}).Tier(0), func(c locate.Candidate) bool {
+		t := p.resolver.target(c.File)
+		a, _ := t.fromOffset(parse.FileOffset, parse.Offset(s.Logged.Address))
+		if s.Logged.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(s.Logged.SymbolOffset)) {
+			return false
+		}
+		// With --call-graph dwarf, a caller is one less than its return address.
+		return s.position == parse.Exact || t.Code.FollowsCall(a) || t.Code.FollowsCall(a+1)
+	})
 }

@@ -23,6 +23,7 @@ type PerfMap struct {
 	file *os.File
 	read int64 // up to the end of the last whole line
 	seen int64
+	tail []byte // the last bytes before read, which show whether the file was written afresh
 }
 
 // FindPerfMap opens a process's perf map, or returns nil if it has none.
@@ -65,23 +66,36 @@ func openTrusted(path string, link fs.FileInfo, owners []int) (*PerfMap, error) 
 
 // Follow watches the file from which list was parsed, whose text it is given.
 func Follow(file *os.File, list *symlist.List, text []byte) *PerfMap {
-	return &PerfMap{List: list, Path: file.Name(), file: file, read: int64(bytes.LastIndexByte(text, '\n') + 1), seen: int64(len(text))}
+	m := &PerfMap{List: list, Path: file.Name(), file: file}
+	m.advance(text)
+	return m
+}
+
+// advance moves on past text, which starts at m.read.
+func (m *PerfMap) advance(text []byte) {
+	const tailLength = 256
+	m.seen = m.read + int64(len(text))
+	if whole := bytes.LastIndexByte(text, '\n') + 1; whole > 0 {
+		m.read, m.tail = m.read+int64(whole), bytes.Clone(text[max(0, whole-tailLength):whole])
+	}
 }
 
 // Refresh reads the lines that were added since it last looked.
 func (m *PerfMap) Refresh() {
 	info, err := m.file.Stat()
-	if err != nil || info.Size() == m.seen {
+	if err != nil {
 		return
 	}
-	if info.Size() < m.seen { // the JVM writes its map afresh
-		m.List, m.read = symlist.ParsePerfMap(""), 0
+	tail := make([]byte, len(m.tail))
+	if _, err := m.file.ReadAt(tail, m.read-int64(len(tail))); err != nil || !bytes.Equal(tail, m.tail) {
+		m.List, m.read, m.tail = symlist.ParsePerfMap(""), 0, nil // the JVM writes its map afresh
+	} else if info.Size() == m.seen {
+		return
 	}
 	// What could be read is still good.
 	text, _ := io.ReadAll(io.NewSectionReader(m.file, m.read, MaxListSize-m.read))
 	m.Append(string(text))
-	m.seen = m.read + int64(len(text))
-	m.read += int64(bytes.LastIndexByte(text, '\n') + 1)
+	m.advance(text)
 }
 
 // Close closes the file. The list stays usable.

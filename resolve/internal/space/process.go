@@ -19,6 +19,7 @@ type region struct {
 type process struct {
 	regions []region      // in ascending order
 	began   time.Duration // at its latest exec or fork
+	program string        // the first file that was mapped, once a sample has asked
 	threads int
 	exited  bool
 }
@@ -43,7 +44,7 @@ func (ps *processes) apply(e *parse.Event) {
 		ps.byPID, ps.byThread = map[int]*process{}, map[int]thread{}
 	}
 	p := ps.byPID[e.PID]
-	if p == nil || p.exited && e.Kind != parse.Exit && e.Time > p.began {
+	if p == nil || p.exited && e.Kind != parse.Exit && (e.Time > p.began || e.Time == 0) {
 		p = new(process)
 		ps.byPID[e.PID] = p
 	}
@@ -74,7 +75,7 @@ func (ps *processes) apply(e *parse.Event) {
 // restart drops the mappings from before t. Output with no times has only its order.
 func (p *process) restart(t time.Duration) {
 	p.regions = slices.DeleteFunc(p.regions, func(r region) bool { return r.stamp < t || t == 0 })
-	p.began = max(p.began, t)
+	p.began, p.program = max(p.began, t), ""
 }
 
 func (ps *processes) exit(p *process, e *parse.Event) {
@@ -154,10 +155,13 @@ func (ps *processes) observe(s *Sample) {
 			}
 		}
 	}
-	slices.SortFunc(relevant, func(a, b *region) int { return cmp.Or(cmp.Compare(a.stamp, b.stamp), cmp.Compare(a.Start, b.Start)) })
 	for _, r := range relevant {
 		s.Mappings = append(s.Mappings, r.Mapping)
 	}
+	if p.program == "" && len(p.regions) > 0 {
+		p.program = slices.MinFunc(p.regions, func(a, b region) int { return cmp.Compare(a.stamp, b.stamp) }).Object
+	}
+	s.Program = p.program
 	s.addresses = nil
 }
 

@@ -23,8 +23,10 @@ type Timeline struct {
 type Sample struct {
 	PID int
 	// Mappings are those that hold one of its numbers, as an address or as a file
-	// offset. The oldest comes first, and that is the main program's.
+	// offset.
 	Mappings []parse.Mapping
+	// Program is the object that was mapped first.
+	Program string
 
 	thread    int
 	addresses []parse.Address

@@ -3,11 +3,8 @@
 package spool
 
 import (
-	"bufio"
 	"encoding/gob"
 	"fmt"
-	"io"
-	"math"
 	"os"
 
 	"btfilt/parse"
@@ -56,8 +53,23 @@ func (q *Queue) createFile() bool {
 	}
 	os.Remove(file.Name()) // where that works, not even a kill leaves it behind
 	q.file, q.encoder = file, gob.NewEncoder(file)
-	q.decoder = gob.NewDecoder(bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64)))
+	q.decoder = gob.NewDecoder(&follower{file: file})
 	return true
+}
+
+// A follower reads a file that still grows. It does not report the end along
+// with data, since a buffer would keep that until after more has been written.
+type follower struct {
+	file   *os.File
+	offset int64
+}
+
+func (f *follower) Read(p []byte) (int, error) {
+	n, err := f.file.ReadAt(p, f.offset)
+	if f.offset += int64(n); n > 0 {
+		return n, nil
+	}
+	return 0, err
 }
 
 // Pop removes the batch at the front, of which there must be one.
