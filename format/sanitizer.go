@@ -55,7 +55,9 @@ func (s *sanitizerWriter) summary(m mark, start, end int64) {
 	s.where(f, at)
 	s.out = appendPrintable(append(s.out, " in "...), cmp.Or(at.Function, "??"))
 	s.wrap(from, m.site)
-	s.done = end
+	if s.done = end; string(s.text(end, lineEnd(m.site))) == " " {
+		s.done++ // it stood before the missing name
+	}
 }
 
 func (s *sanitizerWriter) frame(m mark, start, end int64) {
@@ -92,13 +94,14 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 		}
 		from := len(s.out)
 		s.out = fmt.Appendf(s.out, "%s#%d ", indent, number+s.inserted)
-		s.describe(f, &f.Locations[i], address)
+		s.describe(f, i, address)
 		s.wrap(from, m.site)
 	}
 	s.done = end
 }
 
-func (s *sanitizerWriter) describe(f *resolve.Frame, at *parse.Location, address string) {
+func (s *sanitizerWriter) describe(f *resolve.Frame, index int, address string) {
+	at := &f.Locations[index]
 	if f.Logged.HasAddress {
 		s.out = fmt.Appendf(s.out, "%s in %s ", address, Printable(cmp.Or(at.Function, "??")))
 		s.where(f, at)
@@ -111,19 +114,19 @@ func (s *sanitizerWriter) describe(f *resolve.Frame, at *parse.Location, address
 		s.where(f, at)
 	}
 	s.out = append(s.out, ' ')
-	s.module(f)
+	s.module(f, index == 0)
 }
 
 func (s *sanitizerWriter) where(f *resolve.Frame, at *parse.Location) {
 	if at.Line == 0 {
-		s.module(f)
+		s.module(f, true)
 	} else if s.out = s.place(s.out, at); at.Column != 0 {
 		s.out = fmt.Appendf(s.out, ":%d", at.Column)
 	}
 }
 
-func (s *sanitizerWriter) module(f *resolve.Frame) {
-	if s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress); f.Logged.BuildID != "" {
+func (s *sanitizerWriter) module(f *resolve.Frame, withBuildID bool) {
+	if s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress); withBuildID && f.Logged.BuildID != "" {
 		s.out = fmt.Appendf(s.out, " (BuildId: %s)", f.Logged.BuildID)
 	}
 }

@@ -18,6 +18,7 @@ type grouper struct {
 }
 
 func newGrouper(options Options) grouper {
+	options.NoFunctions = false // a stack of bare lines would not match its signature
 	return grouper{triage.NewCollector(triage.NewSigner(options.SignatureIgnore)), newPainter(options)}
 }
 
@@ -88,16 +89,19 @@ func (g *grouper) stack(out []byte, group *triage.Group, color bool) []byte {
 			pointer = "=>"
 		}
 		out = fmt.Appendf(colors.alarm.paint(append(out, "\n   "...), pointer), " #%-2d ", step.Number)
-		if step.Function == "" && step.Line == 0 {
+		switch {
+		case step.Function == "" && step.Line == 0:
 			out = colors.aside.paint(out, step.Address)
-		} else {
+		case step.Function == "":
+			out = colors.place.close(g.place(colors.place.open(out), &step.Location))
+		default:
 			out = g.location(out, &step.Call, colors)
-		}
-		if step.Repeats > 0 {
-			out = colors.aside.paint(out, fmt.Sprintf(" (%d times)", step.Repeats+1))
 		}
 		if !step.Machinery {
 			out = g.context(out, "\n            ", &step.Location, false, colors)
+		}
+		if step.Skipped > 0 {
+			out = colors.aside.paint(append(out, "\n          "...), skipped(step))
 		}
 	}
 	if group.Omitted > 0 {
@@ -109,4 +113,14 @@ func (g *grouper) stack(out []byte, group *triage.Group, color bool) []byte {
 		}
 	}
 	return out
+}
+
+func skipped(step *triage.Step) string {
+	switch step.Period {
+	case 0:
+		return fmt.Sprintf("... %d library frames", step.Skipped)
+	case 1:
+		return fmt.Sprintf("... %d more frames repeat #%d", step.Skipped, step.Number)
+	}
+	return fmt.Sprintf("... %d more frames repeat #%d to #%d", step.Skipped, step.Number-step.Period+1, step.Number)
 }

@@ -28,6 +28,10 @@ type report struct {
 	isCause  bool // that heading says why, and not just how, the program died
 	expected bool // another stack has been announced
 	echoed   bool // the shell has remarked on it
+
+	judged      bool // a test runner's verdict covers it
+	inOutput    bool // what follows is still that test's output
+	provisional bool // it is only that verdict
 }
 
 func (r *report) describe(t *Trace) {
@@ -37,6 +41,13 @@ func (r *report) describe(t *Trace) {
 func (r *report) within(window, now tick) bool { return r.dialect != nil && now-r.heard <= window }
 
 func (r *report) expect(now tick) { r.expected = r.within(reportWindow, now) }
+
+// explains reports whether a remark that a program died of crash is about the
+// report. Long tables can stand between them, but so can another program's run.
+func (r *report) explains(crash string, now tick) bool {
+	alike := crash == r.crash || crash == "SIGABRT" || crash == "" || r.crash == "backtrace"
+	return r.crash != "" && !r.echoed && (r.within(nearWindow, now) || alike && r.within(reportWindow, now))
+}
 
 // takesStack reports whether a new trace is part of the report.
 func (r *report) takesStack(d *dialect, now tick) bool {
@@ -54,8 +65,11 @@ func (s *stream) awaits(d *dialect) bool {
 }
 
 func (s *stream) startReport(d *dialect) {
+	if s.report.provisional && !d.notCrash && s.draft.count == 0 {
+		s.draft.Crash = "" // which drops it
+	}
 	s.reports++
-	s.report = report{number: s.reports, dialect: d, heard: s.now, pid: s.speakerPID}
+	s.report = report{number: s.reports, dialect: d, heard: s.now, pid: s.speakerPID, judged: s.report.inOutput, inOutput: s.report.inOutput}
 }
 
 // cause is for a heading that says why a program failed. It starts a report.
@@ -90,15 +104,6 @@ func signal(s *stream, m *match) {
 	}
 }
 
-// echo is for a shell's or a runner's remark that a program has died. It counts
-// only if the program said nothing itself.
-func echo(s *stream, m *match) {
-	if !s.report.within(reportWindow, s.now) || s.report.echoed || s.report.crash == "" {
-		cause(s, m)
-	}
-	s.report.echoed = true
-}
-
 // aftermath is for a second account of a crash that may just have been reported.
 func aftermath(s *stream, m *match) {
 	if r := &s.report; r.within(nearWindow, s.now) && r.isCause && r.pid == m.int(fPID) {
@@ -111,9 +116,13 @@ func aftermath(s *stream, m *match) {
 // message is for a line that says better than the heading before it what went wrong.
 func message(s *stream, m *match) {
 	if d := s.draft; d != nil && d.count == 0 {
-		s.report.title = title(m.bytes(fTitle))
-		s.report.describe(&d.Trace)
+		s.retitle(m.string(fTitle))
 	}
+}
+
+func (s *stream) retitle(text string) {
+	s.report.title = title([]byte(text))
+	s.report.describe(&s.draft.Trace)
 }
 
 // another is for a line that announces a further stack of the current report.
@@ -127,8 +136,7 @@ func another(s *stream, _ *match) {
 // detail is for a line that adds to the heading before it.
 func detail(s *stream, m *match) {
 	if d := s.draft; d != nil && d.count == 0 && s.report.within(nearWindow, s.now) {
-		s.report.title = title([]byte(s.report.title + ": " + m.string(fTitle)))
-		s.report.describe(&d.Trace)
+		s.retitle(s.report.title + ": " + m.string(fTitle))
 	}
 }
 
@@ -151,18 +159,20 @@ func (r *report) learn(m *match) {
 // crashOf gives each kind of crash one name, whoever reports it.
 func crashOf(m *match) string {
 	switch crash := cmp.Or(m.string(fCrash), m.rule.crash); crash {
-	case "SEGV", "11", "Segmentation fault", "segfault", "general protection":
+	case "SEGV", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
 		return "SIGSEGV"
-	case "ABRT", "6", "Aborted", "Aborting":
+	case "ABRT", "6", "Aborted", "aborted", "Aborting":
 		return "SIGABRT"
 	case "BUS", "7", "Bus error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "divide error":
+	case "FPE", "8", "Floating point exception", "Numerical", "divide error":
 		return "SIGFPE"
-	case "ILL", "4", "Illegal instruction", "invalid opcode":
+	case "ILL", "4", "Illegal instruction", "Illegal", "invalid opcode":
 		return "SIGILL"
-	case "out of memory":
-		return "out-of-memory"
+	case "requested": // these are the first words of a sanitizer's sentences
+		return "allocation-size-too-big"
+	case "free":
+		return "bad-free"
 	default:
 		return strings.ReplaceAll(crash, " ", "-")
 	}

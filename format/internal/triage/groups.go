@@ -8,10 +8,7 @@ import (
 	"btfilt/resolve"
 )
 
-const (
-	maxSightings = 5
-	maxSteps     = 30
-)
+const maxSightings = 5
 
 // A Group is the crashes with one signature. The first of them stands for all.
 type Group struct {
@@ -69,13 +66,15 @@ func (c *Collector) Add(t *resolve.Trace) {
 	report := t.Logged.Report
 	c.close(report - recentReports)
 	best, seen := c.open[report]
-	switch {
-	case t.Logged.Crash == "" || seen && best == nil:
-	case hasStack(t):
-		c.count(c.groupOf(t))
+	if t.Logged.Crash == "" || seen && best == nil {
+		return
+	}
+	switch steps := c.signer.steps(t); {
+	case decides(t, steps):
+		c.count(c.groupOf(t, steps))
 		c.open[report] = nil
 	case !seen || len(best.Stack) == 0:
-		c.open[report] = c.groupOf(t)
+		c.open[report] = c.groupOf(t, steps)
 	}
 }
 
@@ -93,8 +92,8 @@ func (c *Collector) closeAll() {
 }
 
 // groupOf returns a group of one.
-func (c *Collector) groupOf(t *resolve.Trace) *Group {
-	logged, steps := t.Logged, c.signer.steps(t)
+func (c *Collector) groupOf(t *resolve.Trace, steps []Step) *Group {
+	logged := t.Logged
 	g := &Group{
 		Signature: signatureOf(t, steps), Crash: logged.Crash, Title: cmp.Or(logged.Title, logged.Crash), Count: 1,
 		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: !hasStack(t), Advice: logged.Advice,
@@ -102,17 +101,7 @@ func (c *Collector) groupOf(t *resolve.Trace) *Group {
 	if len(steps) == 0 && logged.Origin.Line != 0 {
 		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}
 	}
-	for i, step := range steps {
-		last := len(g.Stack) - 1
-		switch step.Number = i; {
-		case g.Omitted == 0 && last >= 0 && g.Stack[last].Location == step.Location && g.Stack[last].Address == step.Address:
-			g.Stack[last].Repeats++
-		case len(g.Stack) < maxSteps || !slices.ContainsFunc(g.Stack, isOwn) && len(g.Stack) < 4*maxSteps:
-			g.Stack = append(g.Stack, step)
-		default:
-			g.Omitted++
-		}
-	}
+	g.Stack, g.Omitted = abridge(steps)
 	g.Own = slices.IndexFunc(g.Stack, isOwn)
 	return g
 }

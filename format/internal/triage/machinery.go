@@ -28,7 +28,8 @@ func isFailing(name string) bool {
 // isStartUp recognises what runs before the first function of a program or thread.
 func isStartUp(name string) bool {
 	switch name {
-	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main":
+	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main",
+		"fuzzer::Fuzzer::ExecuteCallback":
 		return true
 	}
 	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start")

@@ -25,8 +25,11 @@ const (
 // A Step is one function of a crash's stack.
 type Step struct {
 	resolve.Call
-	// Number counts from the top of the stack, and Repeats is how many equal steps follow.
-	Number, Repeats int
+	// Number counts from the top of the stack.
+	Number int
+	// Skipped is how many steps are left out after this one. If Period is set
+	// they repeat that many steps, up to this one; else they are machinery.
+	Skipped, Period int
 	// Address stands for a step with no name, in a form that ASLR does not change.
 	Address   string
 	Machinery bool
@@ -46,7 +49,9 @@ type Signer struct {
 func NewSigner(ignore []*regexp.Regexp) *Signer {
 	s := &Signer{short: map[string]string{}, byReport: map[int]string{}}
 	for _, re := range ignore {
-		s.ignore = append(s.ignore, regexp.MustCompile(`^(?:`+re.String()+`)$`))
+		longest := regexp.MustCompile(re.String())
+		longest.Longest()
+		s.ignore = append(s.ignore, longest)
 	}
 	return s
 }
@@ -64,7 +69,8 @@ func (s *Signer) OfReport(t *resolve.Trace) string {
 	if decided || t.Logged.Crash == "" {
 		return signature
 	}
-	if signature = signatureOf(t, s.steps(t)); hasStack(t) {
+	steps := s.steps(t)
+	if signature = signatureOf(t, steps); decides(t, steps) {
 		s.byReport[t.Logged.Report] = signature
 	}
 	delete(s.byReport, t.Logged.Report-recentReports)
@@ -72,6 +78,12 @@ func (s *Signer) OfReport(t *resolve.Trace) string {
 }
 
 func hasStack(t *resolve.Trace) bool { return len(t.Frames) > 0 && !t.Logged.Excerpt }
+
+// decides reports whether a trace can stand for its report. Go prints the stack
+// of its own runtime before that of the goroutine at fault.
+func decides(t *resolve.Trace, steps []Step) bool {
+	return hasStack(t) && (t.Logged.Dialect != "go" || slices.ContainsFunc(steps, isOwn))
+}
 
 // steps returns the stack from where the program failed, without signal
 // handlers and start-up code.
@@ -109,7 +121,10 @@ func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Call) Step 
 	step := Step{Call: at, short: s.shorten(at.Function), inObject: f.Object != ""}
 	rust := t.Logged.Dialect == "rust" || strings.HasSuffix(at.File, ".rs")
 	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
-		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.MatchString(step.short) })
+		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.FindString(step.short) == step.short })
+	if step.Machinery {
+		step.Function = step.short // a library's template arguments would bury the user's frames
+	}
 	switch {
 	case step.short != "":
 	case step.inObject && (f.HasELFAddress || f.Logged.Offset != 0):
@@ -147,7 +162,10 @@ func signatureOf(t *resolve.Trace, steps []Step) string {
 	}
 	parts := topOf(own, crash)
 	if len(parts) == 0 {
-		parts = []string{withoutNumbers(t.Logged.Title)}
+		// An assertion quotes source text, while other titles hold values.
+		if parts = []string{t.Logged.Title}; !strings.HasPrefix(parts[0], "Assertion ") {
+			parts[0] = withoutNumbers(parts[0])
+		}
 		if file := t.Logged.Origin.File; file != "" {
 			parts = append(parts, path.Base(file))
 		}

@@ -1,0 +1,196 @@
+package main_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"btfilt/testdata/testenv"
+)
+
+func triageLog(t testing.TB, name string) string {
+	return testenv.Read(t, testenv.Path("triage/logs/"+name+".log"))
+}
+
+// groupsOf lists "COUNTx SIGNATURE" for each group of a summary.
+func groupsOf(t testing.TB, log string, args ...string) (groups []string) {
+	t.Helper()
+	summary := btfilt(t, log, append([]string{"--format", "summary"}, args...)...).stdout
+	for _, m := range regexp.MustCompile(`(?m)^\d+\. (\d+x) .*\n   signature: (.*)`).FindAllStringSubmatch(summary, -1) {
+		groups = append(groups, m[1]+" "+m[2])
+	}
+	return groups
+}
+
+// namedCrash is a sanitizer's report whose frames are each "FUNCTION FILE:LINE".
+func namedCrash(title string, frames ...string) string {
+	text := "==7==ERROR: AddressSanitizer: " + title + "\n"
+	for i, f := range frames {
+		text += fmt.Sprintf("    #%d 0x55a2a71d22%02x in %s\n", i, i, f)
+	}
+	return text + "\n"
+}
+
+func TestSignaturesOfRealCrashes(t *testing.T) {
+	t.Parallel()
+	tests := []string{"assertion: Assertion `total < 0' failed < bugs.cc", "SIGSEGV: till: SIGSEGV", "double-free: free_twice < maintain < main", "SIGSEGV: sale: SIGSEGV"}
+	for name, signatures := range map[string][]string{
+		"asan-leak":     {"leak: leak_prices < maintain < main", "leak: leak_name < maintain < main"},
+		"asan-names":    {"heap-buffer-overflow: copy_names < maintain < main"},
+		"asan-prices":   {"heap-buffer-overflow: copy_prices < maintain < main"},
+		"asan-overflow": {"undefined-behavior: runtime error: signed integer overflow: N + N cannot be represented in type 'int' < bugs.cc"},
+		"asan-recurse":  {"stack-overflow: ping < pong"},
+		"ctest-quiet":   {"SIGABRT: cart: SIGABRT", tests[1], tests[3]},
+		"ctest-output":  tests,
+		"ctest-verbose": tests,
+		"fuzzer-assert": {"assertion: check_total < maintain < LLVMFuzzerTestOneInput"},
+		"fuzzer-names":  {"heap-buffer-overflow: copy_names < maintain < LLVMFuzzerTestOneInput"},
+		"fuzzer-hang":   {"timeout"},
+		"fuzzer-huge":   {"out-of-memory"},
+		"gdb-assert":    {"assertion: check_total < maintain < main"},
+		"gdb-throw":     {"exception: refuse < maintain < main"},
+		"gdb-twice":     {"heap-corruption: free_twice < maintain < main"},
+		"gdb-recurse":   {"SIGSEGV: ping < pong"},
+		"go-nil":        {"panic: main.(*cart).total < main.main"},
+		"go-recurse":    {"stack-overflow: main.recurse"},
+		"plain-assert":  {tests[0]},
+		"plain-null":    {"SIGSEGV: Segmentation fault"},
+		"plain-throw":   {"exception: terminate called after throwing an instance of 'std::runtime_error': cart N is empty"},
+		"plain-twice":   {"heap-corruption: free(): double free detected in tcache N"},
+		"rust-0":        {"panic: called `Option::unwrap()` on a `None` value < panics.rs"},
+		"rust-1":        {"panic: panics::price < panics::main"},
+		"rust-full":     {"panic: panics::price < panics::main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var want []string
+			for _, signature := range signatures {
+				want = append(want, "1x "+signature)
+			}
+			assertEqual(t, groupsOf(t, triageLog(t, name)), want)
+			for i := range want {
+				want[i] = "2" + want[i][1:]
+			}
+			assertEqual(t, groupsOf(t, strings.Repeat(triageLog(t, name), 2)), want)
+		})
+	}
+}
+
+func TestSummaryLayout(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, "--format", "summary", "a.log", "-", "clean.log")
+	copying := namedCrash("heap-buffer-overflow on address 0x60 at pc 0x1", "memmove /llvm/compiler-rt/lib/asan.cc:1",
+		"int* std::a<int>(int*) /usr/include/c++/12/x.h:2", "std::b() /usr/include/c++/12/x.h:3", "int* std::copy<int*>(int*) /usr/include/c++/12/x.h:4",
+		"ping(int) /src/a.cc:5", "pong(int) /src/a.cc:6", "ping(int) /src/a.cc:5", "pong(int) /src/a.cc:6", "ping(int) /src/a.cc:5", "pong(int) /src/a.cc:6",
+		"main /src/a.cc:7", "__libc_start_main csu/libc-start.c:360")
+	testenv.Write(t, filepath.Join(cmd.Dir, "a.log"), "a.cc:3:9: runtime error: division by zero\n"+copying)
+	testenv.Write(t, filepath.Join(cmd.Dir, "clean.log"), "all 12 tests passed\n")
+	assertEqual(t, outcome(t, cmd, strings.Repeat(copying, 6)).stdout, `8 crashes in 2 groups, from 3 logs.
+
+1. 7x AddressSanitizer: heap-buffer-overflow on address 0x60
+   signature: heap-buffer-overflow: ping < pong < main
+   seen at: a.log:3, stdin:2, stdin:16, stdin:30, stdin:44, and 2 more
+      #0  memmove at /llvm/compiler-rt/lib/asan.cc:1
+          ... 2 library frames
+      #3  std::copy at /usr/include/c++/12/x.h:4
+   => #4  ping(int) at /src/a.cc:5
+      #5  pong(int) at /src/a.cc:6
+          ... 4 more frames repeat #4 to #5
+      #10 main at /src/a.cc:7
+
+2. 1x runtime error: division by zero
+   signature: undefined-behavior: runtime error: division by zero < a.cc
+   seen at: a.log:1
+   => #0  a.cc:3
+   no stack was printed; to get one, run with UBSAN_OPTIONS=print_stacktrace=1
+`)
+	assertEqual(t, btfilt(t, thriftProfile(t), "--format", "summary").stdout, "No crashes in 1 log.\n")
+	assertContains(t, btfilt(t, triageLog(t, "rust-0"), "--format", "summary").stdout, "run with RUST_BACKTRACE=")
+	assertContains(t, btfilt(t, copying, "--format", "summary", "--short").stdout, "=> #4  ping at")
+}
+
+func TestSummaryGroupsSeveralBuilds(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "g++", "clang++-22")
+	dir := t.TempDir()
+	var logs []string
+	for i, build := range [][]string{{"g++", "-no-pie"}, {"clang++-22", "-pie"}} {
+		program := fmt.Sprint("./bugs", i)
+		moved := testenv.Write(t, filepath.Join(dir, program+".cc"), strings.Repeat("\n", i)+testenv.Read(t, testenv.Path("triage/bugs.cc")))
+		testenv.Run(t, dir, build[0], build[1], "-g", "-fsanitize=address", moved, "-o", program)
+		for _, run := range [][2]string{{"twice", "symbolize=0"}, {"null", "symbolize=0"}, {"null", "symbolize=1"}} {
+			report := sanitizerReport(t, dir, run[1], program, run[0])
+			logs = append(logs, testenv.Write(t, filepath.Join(dir, fmt.Sprint(len(logs), ".log")), report))
+		}
+	}
+	assertEqual(t, groupsOf(t, "", logs...), []string{"4x SIGSEGV: write_null < maintain < main", "2x double-free: free_twice < maintain < main"})
+}
+
+func TestSignatureLeavesOutTheSignalHandler(t *testing.T) {
+	t.Parallel()
+	log := "Program received signal SIGABRT, Aborted.\n#0  0x00007ffff7a5a4f2 in write_report () at a.cc:1\n" +
+		"#1  0x00007ffff7a5a5f2 in on_fault (n=11) at a.cc:2\n#2  <signal handler called>\n#3  0x00005555555551ba in poke () at a.cc:3\n"
+	assertEqual(t, groupsOf(t, log), []string{"1x SIGABRT: poke"})
+}
+
+func TestSignatureIgnore(t *testing.T) {
+	t.Parallel()
+	log := namedCrash("SEGV", "log::fail(int) a.cc:1", "freeze a.cc:2", "maintain a.cc:3", "run a.cc:4", "main a.cc:5")
+	for patterns, want := range map[string]string{
+		"":                   "log::fail < freeze < maintain",
+		"log::.*":            "freeze < maintain < run",
+		"main fail":          "log::fail < freeze < maintain",
+		"main|maintain fr.*": "log::fail < run",
+		`\Qlog::fail`:        "freeze < maintain < run",
+	} {
+		var args []string
+		for pattern := range strings.FieldsSeq(patterns) {
+			args = append(args, "--signature-ignore", pattern)
+		}
+		assertEqual(t, groupsOf(t, log, args...), []string{"1x SIGSEGV: " + want})
+		assertEqual(t, traces(t, log, args...)[0].Signature, "SIGSEGV: "+want)
+	}
+}
+
+func TestNamelessCrashesGroupByObjectAndAddress(t *testing.T) {
+	t.Parallel()
+	crash := func(base, offset int) string {
+		return fmt.Sprintf("Backtrace:\n/nowhere/app(+%#x) [%#x]\n\n", offset, base+offset)
+	}
+	assertEqual(t, groupsOf(t, crash(0x55550000, 0x1234)+crash(0x55550000, 0x1300)+crash(0x56660000, 0x1300)),
+		[]string{"2x backtrace: app+0x1300", "1x backtrace: app+0x1234"})
+}
+
+func TestAShellsRemarkCountsOnlyAlone(t *testing.T) {
+	t.Parallel()
+	report, later := namedCrash("double-free", "drop a.cc:1"), strings.Repeat("working\n", 50)
+	assertEqual(t, groupsOf(t, report+later+"Aborted (core dumped)\n"), []string{"1x double-free: drop"})
+	assertEqual(t, groupsOf(t, report+later+"Segmentation fault (core dumped)\n"), []string{"1x double-free: drop", "1x SIGSEGV: Segmentation fault"})
+	assertEqual(t, groupsOf(t, "*** stack smashing detected ***: terminated\nbash: line 1: 30093 Aborted      ./app\n"), []string{"1x stack-smashing: stack smashing detected"})
+	assertEqual(t, groupsOf(t, "fixed a Segmentation fault in the parser\nAborted by user\nthe file is corrupted at 12\n"), nil)
+}
+
+func TestFailOnConditions(t *testing.T) {
+	t.Parallel()
+	const nameless = "/nowhere/app(+0x1234) [0x55551234]\n"
+	for _, c := range []struct {
+		log, conditions string
+		status          int
+	}{
+		{"all passed\n", "crash,unresolved", 0},
+		{sampleLog(t, "crash.log"), "crash", 3},
+		{sampleLog(t, "crash.log"), "unresolved", 0},
+		{triageLog(t, "asan-overflow"), "crash", 3},
+		{triageLog(t, "asan-names"), "unresolved", 0},
+		{nameless, "unresolved", 3},
+		{"/usr/lib/libnowhere.so.1(+0x1234) [0x7f0000001234]\n", "unresolved", 0},
+		{thriftProfile(t), "crash", 0},
+	} {
+		for _, format := range []string{"auto", "summary", "github"} {
+			if r := outcome(t, command(t, "-d", sampleBin(), "--format", format, "--fail-on", c.conditions), c.log); r.status != c.status {
+				t.Errorf("--format %s --fail-on %s exited with %d on:\n%s", format, c.conditions, r.status, c.log)
+			}
+		}
+	}
+}
