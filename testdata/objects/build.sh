@@ -42,7 +42,7 @@ exported() { compile g++ -ffunction-sections && link g++ -Wl,-z,noseparate-code,
 # variant NAME COMMANDS
 variant() {
   mkdir -p "built/$1"
-  (cd "built/$1" && eval "$2" && rm -f ./*.o) || { echo "$1 failed" >&2 && exit 1; }
+  (cd "built/$1" && eval "$2" && rm -f ./*.o probes.dwo) || { echo "$1 failed" >&2 && exit 1; }
 }
 
 for version in 2 3 4 5; do
@@ -52,7 +52,7 @@ variant gcc-dwarf2-strict 'gnu -gdwarf-2 -gstrict-dwarf'
 variant gcc-dwarf64 'gnu -g -gdwarf64'
 variant gcc-types 'gnu -g -fdebug-types-section'
 variant gcc-unoptimized 'gnu -g -O0'
-variant gcc-lto 'compile g++ -g -flto && link g++ -O2 -g -flto -ffile-prefix-map="$root"=/src -Wl,-z,noseparate-code'
+variant gcc-lto 'compile g++ -g -flto -fno-partial-inlining && link g++ -O2 -g -flto -ffile-prefix-map="$root"=/src -Wl,-z,noseparate-code'
 variant gcc-gold 'compile g++ -g -ffunction-sections && link g++ -fuse-ld=gold'
 variant gcc-no-aranges 'gnu -g && objcopy -R .debug_aranges app'
 variant clang-dwarf4 'llvm -gdwarf-4'

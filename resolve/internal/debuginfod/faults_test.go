@@ -272,7 +272,6 @@ func TestProgressAndVerboseVariables(t *testing.T) {
 	m := newMock(t, serve)
 	for variable, want := range map[string]string{"DEBUGINFOD_PROGRESS": "downloading", "DEBUGINFOD_VERBOSE": "asking"} {
 		u := newUser(t, verifyText, env{"DEBUGINFOD_URLS": m.URL, variable: "1"})
-		u.options.Progress = nil
 		u.wantFile(t, shopID, DebugInfo, []byte(shopID))
 		if !strings.Contains(fmt.Sprint(u.notices), want) {
 			t.Errorf("with %s, notices are %q; want %q", variable, u.notices, want)

@@ -22,7 +22,7 @@ func newReporter(options Options) *reporter {
 		interval:   250 * time.Millisecond,
 		verbose:    options.Getenv("DEBUGINFOD_VERBOSE") != "",
 	}
-	if r.onProgress == nil && options.Getenv("DEBUGINFOD_PROGRESS") != "" {
+	if options.Getenv("DEBUGINFOD_PROGRESS") != "" {
 		// Each notice takes a line, so send fewer.
 		r.onProgress, r.interval = r.onNotice, 2*time.Second
 	}

@@ -7,8 +7,12 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// maxDepth bounds the nesting of entries, and so the length of an inline chain.
-const maxDepth = 1024
+const (
+	// maxDepth bounds the nesting of entries.
+	maxDepth = 4096
+	// maxChain bounds the functions at one address, and so the text of a frame.
+	maxChain = 256
+)
 
 var errTooDeep = errors.New("entries are nested too deeply")
 
@@ -165,6 +169,9 @@ func (w *walk) match(c *cursor, offset uint64, caller link) link {
 	}
 	if !matched {
 		return none
+	}
+	if w.all[caller].depth == maxChain {
+		c.fail(errTooDeep)
 	}
 	w.all = append(w.all, function{
 		entry: offset, caller: caller, outermost: outermost, depth: w.all[caller].depth + 1,

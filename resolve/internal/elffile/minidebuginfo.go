@@ -32,17 +32,19 @@ func (f *File) MiniDebugInfo() (*File, error) {
 }
 
 func unxz(packed []byte) ([]byte, error) {
-	tooLarge := fmt.Errorf("it needs more than the limit of %d MiB", maxMiniDebugInfo>>20)
 	if wantsHugeDictionary(packed) {
-		return nil, tooLarge
+		return nil, fmt.Errorf("its dictionaries are over the limit of %d MiB", maxMiniDebugInfo>>20)
 	}
 	r, err := xz.ReaderConfig{SingleStream: true, DictCap: lzma.MinDictCap}.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}
-	image, err := io.ReadAll(io.LimitReader(r, maxMiniDebugInfo+1))
-	if len(image) > maxMiniDebugInfo {
-		return nil, tooLarge
+	// xz is slow, and symbols shrink about tenfold.
+	const smallSize, maxRatio = 8 << 20, 100
+	limit := min(max(smallSize, maxRatio*int64(len(packed))), maxMiniDebugInfo)
+	image, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(image)) > limit {
+		return nil, fmt.Errorf("it is over the limit of %d bytes for its size", limit)
 	}
 	return image, err
 }

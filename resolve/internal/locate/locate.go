@@ -199,6 +199,12 @@ func (f *Finder) Refresh() (closed bool) {
 		closed = closed || file.Changed()
 		inflated, largest = inflated+file.Inflated(), max(largest, file.Inflated())
 	}
+	for path, tried := range f.attempts {
+		// A file watches only the path that it was opened by; a link to it can move.
+		if tried.file != nil && path != tried.file.Path && !tried.file.IsAt(path) {
+			delete(f.attempts, path)
+		}
+	}
 	if closed = closed || len(f.files) > maxOpenFiles || len(f.attempts) > maxAttempts || inflated-largest > maxInflated; closed {
 		f.closeFiles()
 	}

@@ -84,6 +84,12 @@ func (f *File) Changed() bool {
 	return err == nil && (!os.SameFile(now, f.Info) || version(now, changeTime(f.Path)) != f.Version())
 }
 
+// IsAt reports whether path leads to this file.
+func (f *File) IsAt(path string) bool {
+	now, err := os.Stat(path)
+	return err == nil && os.SameFile(now, f.Info)
+}
+
 // Version differs after any rebuild, even one that keeps the size and the time stamp.
 func (f *File) Version() string { return version(f.Info, f.touched) }
 

@@ -165,7 +165,7 @@ func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
 	if at > goal {
 		return nil
 	}
-	if z.scout == nil {
+	if z.scout == nil && z.scoutErr == nil {
 		z.scout = new(inflate.Decoder)
 		z.scoutErr = z.seek(z.scout, at)
 	}
@@ -174,6 +174,9 @@ func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
 	}
 	if z.scoutErr == nil {
 		z.passed.Add(1)
+	}
+	if z.scoutErr != nil || at == len(z.chunks)-1 {
+		z.scout = nil // it is larger than most sections
 	}
 	return z.scoutErr
 }

@@ -54,6 +54,9 @@ func (z *zstdStream) advanceToward(i int) error {
 	if z.err == nil {
 		z.filled.Add(1)
 	}
+	if z.err != nil || next == chunks(z.out)-1 {
+		z.close() // the decoder is larger than most sections
+	}
 	return z.err
 }
 
@@ -72,5 +75,6 @@ func (z *zstdStream) inflated() int { return int(z.filled.Load()) }
 func (z *zstdStream) close() {
 	if z.decoder != nil {
 		z.decoder.Close()
+		z.decoder = nil
 	}
 }
