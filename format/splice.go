@@ -60,12 +60,11 @@ func (s *splicer) wrap(from int, site *parse.Site) {
 		return
 	}
 	added := bytes.Clone(s.out[from:])
-	switch site.Break {
-	case parse.SyslogBreak:
-		added = bytes.ReplaceAll(added, []byte("#01"), []byte(`\x2301`))
-	case parse.BackslashBreak:
+	if site.Break == parse.SyslogBreak || site.Break == parse.BackslashBreak {
+		added = bytes.ReplaceAll(added, []byte("#01"), []byte(`\x2301`)) // or it could be read as a line break
+	}
+	if site.Break == parse.BackslashBreak {
 		added = quote(added)
-	default:
 	}
 	added = bytes.ReplaceAll(added, []byte("\n"), []byte(site.Break.String()))
 	for range site.Quoted {

@@ -21,10 +21,10 @@ func indentOf(line []byte) (n int) {
 	return n
 }
 
-// readAnnotation reports whether line, which follows the draft's latest frames,
+// readAnnotation reports whether line, which follows the latest frames,
 // was added by an earlier run. It keeps what that run found, for when the
 // objects are gone.
-func (d *draft) readAnnotation(line []byte) bool {
+func (f *finder) readAnnotation(line []byte) bool {
 	if bytes.IndexByte(line, '>') < 0 {
 		return false
 	}
@@ -34,16 +34,18 @@ func (d *draft) readAnnotation(line []byte) bool {
 			return false
 		}
 	}
+	d := f.justFound
 	if len(d.Frames) == 0 {
 		if d.Profile != nil && !d.taken {
 			d.Profile.Annotated = true
 		}
 		return true
 	}
-	last, onLine := &d.Frames[len(d.Frames)-1], 0
-	for i := len(d.Frames) - 1; i >= 0 && d.Frames[i].Site.Line == last.Site.Line && !d.Frames[i].Annotated; i-- {
-		d.Frames[i].Annotated = true
-		onLine++
+	last := &d.Frames[len(d.Frames)-1]
+	// One line can hold several traces.
+	onLine := d.markAnnotated(last.Site.Line)
+	for i := len(f.drafts) - 1; i >= 0 && (f.drafts[i] == d || f.drafts[i].heard == d.heard); i-- {
+		onLine += f.drafts[i].markAnnotated(last.Site.Line)
 	}
 	// Source lines are indented further. On a line of many frames, each
 	// annotation starts with its address.
@@ -51,6 +53,15 @@ func (d *draft) readAnnotation(line []byte) bool {
 		last.Locations = append(last.Locations, annotatedLocation(string(text)))
 	}
 	return true
+}
+
+// markAnnotated returns how many frames on a line it had yet to mark.
+func (d *draft) markAnnotated(line int64) (count int) {
+	for i := len(d.Frames) - 1; i >= 0 && d.Frames[i].Site.Line == line && !d.Frames[i].Annotated; i-- {
+		d.Frames[i].Annotated = true
+		count++
+	}
+	return count
 }
 
 func annotatedLocation(text string) Location {

@@ -17,7 +17,7 @@ import (
 // tell which.
 func Decode(r io.Reader) (io.Reader, error) {
 	const maxZstdWindow = 128 << 20
-	in := bufio.NewReader(r)
+	in := bufio.NewReader(&finalReader{Reader: r})
 	switch {
 	case startsWith(in, "\x1f\x8b\x08"):
 		text, err := gzip.NewReader(in)
@@ -25,7 +25,7 @@ func Decode(r io.Reader) (io.Reader, error) {
 			return nil, err
 		}
 		in = bufio.NewReader(text)
-	case startsWith(in, "\x28\xb5\x2f\xfd"):
+	case startsWith(in, "\x28\xb5\x2f\xfd"), startsWith(in, "\x50\x2a\x4d\x18"): // pzstd starts with a frame to skip
 		text, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, err
@@ -41,15 +41,29 @@ func Decode(r io.Reader) (io.Reader, error) {
 	return in, nil
 }
 
-// startsWith looks a byte at a time. In magic, ? stands for any printable ASCII.
+// startsWith looks a byte at a time. In magic, ? stands for any byte but zero.
 func startsWith(in *bufio.Reader, magic string) bool {
 	for i := range len(magic) {
 		ahead, _ := in.Peek(i + 1)
-		if len(ahead) <= i || ahead[i] != magic[i] && (magic[i] != '?' || ahead[i] < ' ' || ahead[i] > '~') {
+		if len(ahead) <= i || ahead[i] != magic[i] && (magic[i] != '?' || ahead[i] == 0) {
 			return false
 		}
 	}
 	return true
+}
+
+// A finalReader reads no more after an error. Looking ahead would otherwise
+// swallow one, and on a terminal ask for Ctrl-D again.
+type finalReader struct {
+	io.Reader
+	err error
+}
+
+func (r *finalReader) Read(p []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.Reader.Read(p)
+	}
+	return n, r.err
 }
 
 type utf16Reader struct {

@@ -7,7 +7,7 @@ package parse
 //	6: main()
 func ceph() *dialect {
 	return &dialect{name: "ceph", extends: "glibc", rules: []rule{
-		{hint: ") [0x", pattern: `(?:^\s*|\b{index}: )\((?:\(\)\+0x{elf}|{symbol}\+(?:0x)?{symoffset})\) \[0x{address}\]`},
+		{hint: ") [0x", pattern: `(?:^\s*|\b{index}: )\((?:\(\)\+0x{elf}|(?<symbol>\D.*?)\+(?:0x)?{symoffset})\) \[0x{address}\]`},
 		{pattern: `(?:^|\s){index}: (?<symbol>\w+)\(\)$`},
 		{hint: "Caught signal (", pattern: `Caught signal \((?<crash>[\w ]+)\)`, do: signal},
 	}}

@@ -9,6 +9,7 @@ func envoy() *dialect {
 	return &dialect{name: "envoy", rules: []rule{
 		{hint: "Address mapping: ", pattern: `Address mapping: {start}-{end} {object}$`, do: both(forget, ownMapping(SegmentRelative))},
 		{hint: " [0x", pattern: `(?:^|\] |[^e] )#{index}: (?:(?<symbol>[^\s/.][^+]*?) )?\[0x{address}\]$`},
+		{hint: "thr<", pattern: `thr<\d+> #{index} 0x{address}(?: {symbol})?$`}, // before 2019
 		{hint: "suspect faulting", pattern: `Caught (?<crash>[\w ]+), suspect faulting address`, do: signal},
 	}}
 }

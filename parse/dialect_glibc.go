@@ -10,16 +10,30 @@ package parse
 //
 // A program's name is its argv[0], so it can hold anything.
 func glibc() *dialect {
-	const longFixed = `\[0x(?<fixed>[0-9a-f]{5,16})\]$`
+	// Other programs pad such numbers, or use them for small ones.
+	const codeAddress = `[1-9a-f][0-9a-f]{4,15}`
+	const longFixed = `\[0x(?<fixed>` + codeAddress + `)\]$`
 	return &dialect{name: "glibc", announced: true, rules: []rule{
 		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses},
 		// Ordinary text has brackets too, so these need a path, a line of their
 		// own, or a trace just before them.
 		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed},
 		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed},
-		{hint: "[0x|[(nil)]", pattern: `^\s*` + glibcNoObject},
-		{pattern: `[^a-z] +` + glibcNoObject},
+		{hint: " [0x", pattern: `^\s*(?<object>\.?/\S+) \[0x(?<address>` + codeAddress + `)\]$`}, // before 2.12
+		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`},
+		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`},
+		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`},
 		{pattern: `\s(?<word>[\w.+-]+)` + longFixed},
+		// Until 2.26, a trace and a memory map followed these.
+		{hint: "*** Error in |*** glibc detected", pattern: `\*\*\* (?:Error in .*':|glibc detected \*\*\*(?: \S+:)?) {title}: 0x` + hex + ` \*\*\*`,
+			do: cause, crash: "heap-corruption"},
+	}}
+}
+
+// libSegFault prints glibc's lines from the faulting instruction on, and then a memory map.
+func libSegFault() *dialect {
+	return &dialect{name: "libsegfault", extends: "glibc", firstExact: true, mapFollows: true, rules: []rule{
+		{hint: "Register dump:", pattern: `Register dump:$`, above: `\*\*\* (?<title>(?<crash>[A-Z][a-z ]+))$`, do: signal},
 	}}
 }
 

@@ -6,9 +6,9 @@ package parse
 func hotspot() *dialect {
 	const native = `[CV]  (?:\[{object}\+0x{base}\](?:  {symbol}\+0x{symoffset})?(?: +\(` + place + `\))?|0x{address})$`
 	return &dialect{name: "hotspot", firstExact: true, mapFollows: true, rules: []rule{
-		{hint: "C  [|V  [|C  0x", pattern: `# ` + native, do: excerpt},
+		{hint: "C  [|V  [|C  0x", pattern: `# ` + native, above: `Problematic frame:$`, do: excerpt},
 		{hint: "C  [|V  [|C  0x", pattern: `\b` + native},
-		{pattern: `^[jJv] `, do: javaFrame},
+		{pattern: `(?:^|\s)(?:j  \S+\(|J \d+|v  ~)`, do: javaFrame},
 		{hint: "Native frames: ", pattern: `Native frames: `, do: cue},
 		{hint: ") at pc=0x", pattern: `(?<title>{crash} \(0x\w+\) at pc=\w+), pid={pid}`, do: signal},
 	}}

@@ -26,11 +26,13 @@ func kernelFault(s *stream, m *match) {
 //	 ? cart_read+0x2b/0x60 [cart]
 func kernel() *dialect {
 	const symbol = `(?<symbol>[\w.]+)\+0x{symoffset}/0x{symsize}(?: \[(?<object>[\w-]+)(?: {buildid})?\])?(?: \([A-Z]\))?$`
+	const oops = `(?:^|\s)(?<title>(?:BUG: (?:kernel NULL|unable to handle|KASAN: |soft lockup - |sleeping function called|scheduling while atomic: )|` +
+		`kernel BUG at \S+:\d+!|Unable to handle kernel .* at virtual address).*)`
 	return &dialect{name: "kernel", object: "vmlinux", rules: []rule{
 		{hint: "/0x", pattern: `(?:[RE]IP:? +(?:\w+:)?(?:\[<\w+>\] +)*|pc : |PC is at )` + symbol, do: leadFrame},
 		{hint: "/0x", pattern: `WARNING: CPU: .* at ` + place + ` `, do: cause, crash: "warning"},
 		{hint: "/0x", pattern: `(?:^|\s)(?:\[<{address}>\] )?(?:{doubt} )?` + symbol},
-		{hint: "BUG: |kernel BUG at |Unable to handle kernel", pattern: `^(?:BUG: (?:kernel|unable|KASAN|soft|sleeping|scheduling)|kernel BUG at |Unable to handle kernel)`, do: cause, crash: "oops"},
+		{hint: "BUG: |kernel BUG at |Unable to handle kernel", pattern: oops, do: cause, crash: "oops"},
 		{hint: "Out of memory: Kill", pattern: `Out of memory: Kill`, do: cause, crash: "out-of-memory"},
 	}}
 }

@@ -12,6 +12,7 @@ func memoryMaps() *dialect {
 		{pattern: proc, do: tableRow(FileOffset)},
 		{pattern: gdb, do: tableRow(FileOffset)},
 		{pattern: `\b0x{start} +0x{end} +(?:Yes|No)(?: \(\*\))? +{object}$`, do: tableRow(TextRelative)},
+		{pattern: `(?:^|\s)[A-Z]\w+: +\d+ kB$`, do: withinTable}, // of smaps
 		{hint: "Start Addr |Syms Read", pattern: `Start Addr +End Addr|From +To +Syms Read`, do: cue},
 	}}
 }

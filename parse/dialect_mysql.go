@@ -10,6 +10,17 @@ func mysql() *dialect {
 	}}
 }
 
+// mysqlNumbered is what MySQL has printed since it took up libbacktrace:
+//
+//	#2 0x1403b3c <unknown>
+//	#3 0x8b547b _ZN4Cart3addEi at sql/cart.cc:26
+func mysqlNumbered() *dialect {
+	return &dialect{name: "mysql", extends: "glibc", position: ReturnOrAdjusted, rules: []rule{
+		{hint: "stack_bottom = ", pattern: `stack_bottom = \w+ thread_stack `, do: cue},
+		{pattern: `#{index} 0x{address} {symbol}(?: at ` + place + `)?$`},
+	}}
+}
+
 // mariadb mixes glibc's lines with those it could resolve:
 //
 //	sql/handler.cc:26(Cart::add(int))[0x55711453ef0b]

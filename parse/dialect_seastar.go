@@ -8,10 +8,16 @@ package parse
 //
 // Other programs print return addresses in the same layout, so the code decides.
 func seastar() *dialect {
-	const entry = `(?:(?<object>/[^\s+]+(?:\+[^\s0][^\s+]*)*)\+)?0x{elf}`
+	const (
+		library = `(?<object>/[^\s+]+(?:\+[^\s0][^\s+]*)*)\+0x{elf}`
+		// No program is linked above 4 GiB, so such an address is a running one.
+		entry = `(?:` + library + `|0x0*(?<address>[1-9a-f][0-9a-f]{8,15})|0x(?<elf>[0-9a-f]{4,16}))`
+	)
 	return &dialect{name: "seastar", position: ReturnOrAdjusted, announced: true, rules: []rule{
 		{hint: "Backtrace: ", pattern: `Backtrace: +(?<list>(?:/\S+\+)?0x` + hex + `(?: +(?:/\S+\+)?0x` + hex + `)+)$`, each: entry},
 		{hint: " on shard ", pattern: `(?<crash>Segmentation fault|Aborting) on shard \d+`, do: signal},
-		{pattern: `(?:^|\s) ` + entry + `$`},
+		{pattern: `^\s+` + entry + `$`},
+		// journald drops the indentation.
+		{pattern: `(?:^|\s)` + entry + `$`, above: `(?:Backtrace:|[\s+]0x` + hex + `|^0x` + hex + `)$`},
 	}}
 }

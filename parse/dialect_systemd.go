@@ -6,7 +6,8 @@ package parse
 func systemd() *dialect {
 	return &dialect{name: "systemd-coredump", firstExact: true, rules: []rule{
 		{hint: " 0x0000| + 0x", pattern: `#{index} +0x{address} (?<symbol>\S+) \((?<object>[^()]+?)(?: \+ 0x{base})?\)$`},
-		{hint: "build-id", pattern: `(?:Module|Found module) (?<object>\S+) .*build-id(?:=|: ){buildid}`, do: ownModule},
+		{hint: "build-id", pattern: `(?:Module|Found module) (?<object>\S+) .*build-id(?:=|:? ){buildid}`, do: ownModule},
+		{hint: " from rpm | from deb |without build-id", pattern: `Module \S+ (?:from|without) `, do: keepWaiting},
 		{hint: "dumped core", pattern: `Process {pid} \(.*\) of user \d+ dumped core`, do: both(forget, aftermath), crash: "core-dump"},
 		{hint: "Stack trace of thread", pattern: `Stack trace of thread \d+:`, do: another},
 	}}

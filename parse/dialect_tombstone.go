@@ -7,6 +7,7 @@ func android() *dialect {
 	return &dialect{name: "android", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
 		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x` + hex + `\))?` +
 			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
-		{hint: "), code ", pattern: `(?:^|: )(?<title>signal \d+ \({crash}\), code .*)`, do: signal},
+		// Not the "Fatal signal" line that comes before the tombstone.
+		{hint: "), code ", pattern: `(?:^|[^l] )(?<title>signal \d+ \({crash}\), code .*)`, do: signal},
 	}}
 }

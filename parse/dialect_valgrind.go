@@ -14,6 +14,9 @@ func valgrind() *dialect {
 		{hint: " at 0x", pattern: pid + ` +at` + where, do: exactFrame},
 		{hint: " by 0x", pattern: pid + ` +by` + where},
 		{hint: "svma 0x", pattern: `--{pid}-- +svma 0x{elf}, avma 0x{start}`, above: `Reading syms from {object}$`, do: ownMapping(ELFAddress)},
+		// With -v, each error is listed again at the end. That is no second crash.
+		{hint: " in context ", pattern: pid + `\d+ errors? in context \d+ of \d+:$`, do: cue},
+		{pattern: pid + `{title}`, above: ` in context \d+ of \d+:$`, do: cause},
 		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+).*)`, do: cause},
 		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: cause, crash: "use-of-uninitialized-value"},
 		{hint: " in loss record ", pattern: pid + `(?<title>.*) in loss record `, do: cause, crash: "leak"},

@@ -4,9 +4,9 @@ package parse
 // more particular of two similar dialects comes first.
 func dialects() []*dialect {
 	return []*dialect{
-		markup(), sanitizer(), llvm(), gdb(), valgrind(), systemd(), android(), mozilla(),
-		thrift(), gperftools(), perf(),
-		envoy(), pytorch(), xorg(), ruby(), mariadb(), redis(), glibc(), ceph(), mysql(),
+		markup(), gdb(), sanitizer(), llvm(), valgrind(), systemd(), android(), mozilla(),
+		thrift(), gperftools(), untimedPerf(), perf(),
+		envoy(), pytorch(), xorg(), ruby(), mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		glog(), folly(), boost(), hotspot(), node(), rust(), golang(),
 		dmesg(), kernel(), esp32(), seastar(),
 		memoryMaps(), failures(),

@@ -38,6 +38,7 @@ type finder struct {
 
 	streams   map[string]*stream
 	current   *stream // of the latest match
+	latest    origin  // of the latest line that was read
 	justFound *draft  // has frames on the line before
 	match     match
 
@@ -112,31 +113,40 @@ func (f *finder) follow(dialect int) {
 	}
 }
 
-func (f *finder) hasHint(text []byte) bool {
+func (g *grammar) hasHint(text []byte) bool {
 	var found pattern.Set
-	f.hints.Find(text, 0, &found)
+	g.hints.Find(text, 0, &found)
 	return !found.Empty()
 }
 
-// isFrame has no effect on what is found.
-func (f *finder) isFrame(text []byte) bool {
+// classify has no effect on what is found.
+func (f *finder) classify(text []byte) (known, frame bool) {
 	var m match
 	var candidates pattern.Set
 	f.hints.Find(text, 0, &candidates)
-	return f.recognise(&m, &candidates, f.body(text)) && (m.has(fAddress) || m.has(fFixed) || m.has(fELF) || m.has(fBase) ||
+	known = f.recognise(&m, &candidates, f.body(text))
+	return known, known && (m.has(fAddress) || m.has(fFixed) || m.has(fELF) || m.has(fBase) ||
 		m.has(fSymbolOffset) || m.has(fList) || m.has(fIndex) || m.has(fLine))
 }
 
 // read handles one line as it was printed.
 func (f *finder) read(line *unwrap.Line) {
 	b := f.body(line.Text)
-	if f.justFound != nil && f.justFound.readAnnotation(b.text) {
+	if f.justFound != nil && f.readAnnotation(b.text) {
 		return
 	}
 	f.justFound = nil
 	defer f.pass(pastLine{text: line.Text})
 	if isOurs(b.text) {
 		return
+	}
+	// journalctl indents the later lines of a message, and gives them no prefix.
+	const journalIndent = 24
+	if (line.Continues || len(b.text) > journalIndent && b.text[journalIndent-1] == ' ' && indentOf(b.text) >= journalIndent) && f.latest.includes(b.origin) {
+		b.origin = f.latest
+	}
+	if len(b.text) > 0 {
+		f.latest = b.origin
 	}
 
 	candidates := f.rawHints
@@ -150,8 +160,11 @@ func (f *finder) read(line *unwrap.Line) {
 	if !f.recognise(m, &candidates, b) {
 		return
 	}
-	if f.current == nil || !bytes.Equal(b.speaker, f.current.speaker) && (b.speaker != nil || !line.Continues) {
+	if f.current == nil || !bytes.Equal(b.speaker, f.current.speaker) {
 		f.current = f.streamOf(b)
+	}
+	if d := f.current.draft; d != nil && f.now-d.heard > reportWindow {
+		d.closed = true // whether or not a batch has taken it yet
 	}
 	f.current.heard = f.now
 	f.follow(m.rule.dialectIndex)
@@ -189,7 +202,8 @@ func (f *finder) past(at tick) (body, bool) {
 	line := f.recent[at%lookBack]
 	if line.raw {
 		never := func([]byte) bool { return false }
-		reader := unwrap.Reader{Deliver: func(l *unwrap.Line) { line.text = l.Text }, Interesting: never, IsFrame: never, Ours: never}
+		reader := unwrap.Reader{Deliver: func(l *unwrap.Line) { line.text = l.Text }, Interesting: never, Ours: never,
+			Classify: func([]byte) (known, frame bool) { return false, false }}
 		reader.Read(line.text, unwrap.LF)
 	}
 	return f.body(line.text[:min(len(line.text), maxPrinted)]), true

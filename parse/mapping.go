@@ -46,6 +46,13 @@ func tableRow(kind Kind) action {
 	}
 }
 
+// withinTable is for a line that stands between the rows of a memory map.
+func withinTable(s *stream, _ *match) {
+	if s.table != nil && s.now-s.table.heard <= followWindow {
+		s.table.heard = s.now
+	}
+}
+
 func (f *finder) closeTable() {
 	if f.table == nil {
 		return
@@ -90,7 +97,8 @@ func ownMapping(kind Kind) action {
 			named := c.modules[m.string(fModule)]
 			mapping.Object, mapping.BuildID = named.object, named.buildID
 		}
-		c.mappings, s.report.heard = append(c.mappings, mapping), s.now
+		c.mappings = append(c.mappings, mapping)
+		keepWaiting(s, m)
 	}
 }
 
@@ -101,7 +109,14 @@ func ownModule(s *stream, m *match) {
 		key = m.string(fModule)
 	}
 	s.context.of(m).modules[key] = module{m.string(fObject), string(bytes.ToLower(m.bytes(fBuildID)))}
-	s.report.heard = s.now
+	keepWaiting(s, m)
+}
+
+// keepWaiting lets any number of mappings stand between a heading and its stack.
+func keepWaiting(s *stream, _ *match) {
+	if s.report.heard = s.now; s.draft != nil && s.draft.count == 0 {
+		s.draft.heard = s.now
+	}
 }
 
 // forget is for a line after which earlier mappings and modules no longer hold.

@@ -39,7 +39,8 @@ type Parser struct {
 // NewParser returns a parser for one log.
 func NewParser(options Options) *Parser {
 	f := newFinder(options)
-	return &Parser{finder: f, reader: unwrap.Reader{Deliver: f.read, Interesting: f.hasHint, IsFrame: f.isFrame, Ours: isOurs}}
+	// A field of a JSON record that holds one number is no bare address.
+	return &Parser{finder: f, reader: unwrap.Reader{Deliver: f.read, Interesting: logGrammar().hasHint, Classify: f.classify, Ours: isOurs}}
 }
 
 // Feed reads more of the log, and returns as much of it as no unfinished trace

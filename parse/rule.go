@@ -73,7 +73,7 @@ type grammar struct {
 	hints    pattern.Hints
 	// unhinted holds, for each dialect, its rules with no hint.
 	unhinted []pattern.Set
-	prefixes []lazyPattern
+	prefix   lazyPattern
 }
 
 type compiledRule struct {
@@ -118,8 +118,6 @@ func newGrammar(all []*dialect) *grammar {
 			g.rules = append(g.rules, compiledRule{r, d, i, lazy(r.pattern), lazy(r.above), lazy(r.each)})
 		}
 	}
-	for _, expr := range prefixes() {
-		g.prefixes = append(g.prefixes, lazy("^(?:"+expr+")"))
-	}
+	g.prefix = lazy("^(?:" + strings.Join(prefixes(), "|") + ")")
 	return g
 }

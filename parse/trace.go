@@ -200,7 +200,13 @@ func (s *stream) add(m *match, f Frame) *draft {
 	d, dialect := s.draft, m.rule.dialect
 	switch {
 	case d != nil && d.count == 0 && !d.closed && s.awaits(dialect):
-		d.Line, d.Dialect, d.family = s.frameLine(d), dialect.name, dialect.family()
+		if heading := s.report.dialect; heading.extends == dialect.name {
+			// The producer prints another's lines, so only its heading tells.
+			d.Dialect, next.interrupted = heading.name, next.interrupted || heading.firstExact
+		} else {
+			d.Dialect = dialect.name
+		}
+		d.Line, d.family = s.frameLine(d), dialect.family()
 		s.startStack(d, m)
 	case d == nil || next.lead || !s.continues(d, m, &f):
 		d = s.begin(m)

@@ -132,7 +132,11 @@ func (p *placer) inferBias(t *target) bool {
 		return false
 	}
 	if t.index == nil {
-		t.index = infer.New(&t.Code, t.Text)
+		var alignment uint64
+		for _, segment := range t.CodeSegments() {
+			alignment = segment.Align
+		}
+		t.index = infer.New(&t.Code, t.Text, alignment)
 	}
 	for range tries {
 		if bias, ok := t.index.Bias(sites, tries); ok {

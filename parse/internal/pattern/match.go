@@ -13,6 +13,11 @@ func (s Span) Empty() bool { return s.End <= s.Start }
 // A match that takes unreasonably long to find is not found.
 func (p *Pattern) Match(text []byte, spans []Span) (Span, bool) {
 	m := matcher{text: text, budget: 4096 + 32*len(text)}
+	return m.search(p, spans)
+}
+
+func (m *matcher) search(p *Pattern, spans []Span) (Span, bool) {
+	text := m.text
 	for at := 0; at == 0 || !p.anchored && at < len(text) && m.budget > 0; at++ {
 		if at > 0 && !p.first[text[at]] {
 			continue

@@ -184,7 +184,7 @@ func (set *class) addFirst(n *node, seen map[*node]bool) {
 	for ; !seen[n]; n = n.next {
 		seen[n] = true
 		switch n.op {
-		case opBegin:
+		case opBegin, opEnd: // the one is tried anyway, and no byte follows the other
 			return
 		case opLiteral:
 			set[n.literal[0]] = true
@@ -198,7 +198,7 @@ func (set *class) addFirst(n *node, seen map[*node]bool) {
 			}
 		case opEither:
 			set.addFirst(n.other, seen)
-		case opAccept, opEnd:
+		case opAccept:
 			panic("pattern: it can match nothing at all")
 		case opMark, opBoundary:
 		}

@@ -90,14 +90,18 @@ func (l Line) decode(lead byte, escape decoder) Line {
 type Reader struct {
 	// Deliver receives each line.
 	Deliver func(*Line)
-	// Interesting says whether a JSON string other than a message is worth
-	// delivering, and IsFrame whether text is a frame.
-	Interesting, IsFrame func(text []byte) bool
+	// Interesting says whether a JSON string other than a message is worth delivering.
+	Interesting func(text []byte) bool
+	// Classify says whether text is part of a crash report, and whether it is a frame.
+	Classify func(text []byte) (known, frame bool)
 	// Ours recognises a line that btfilt added, which is never taken apart.
 	Ours func(text []byte) bool
 
 	current Line
 	started bool
+	// frameKey is the latest key whose value was interesting. The lines between
+	// frames come under it too.
+	frameKey string
 }
 
 // Escapes are the bytes that begin whatever could hide or split a keyword.
@@ -111,13 +115,17 @@ func (r *Reader) Read(raw []byte, lineBreak Break) {
 
 func (r *Reader) unwrap(l Line) {
 	const maxQuoted = 3
+	if bytes.IndexByte(l.Text, '\r') >= 0 {
+		// Either the log's line ending, or a progress bar that redraws itself.
+		r.split(l, r.unwrap)
+		return
+	}
 	if !r.Ours(l.Text) {
 		if start := jsonStart(l.Text); start >= 0 && l.Quoted < maxQuoted {
 			r.unwrapJSON(l, start)
 			return
 		}
-		if unfolded, ok := r.unfold(l); ok {
-			r.split(unfolded, r.deliver)
+		if r.unfold(l) {
 			return
 		}
 	}
@@ -144,26 +152,65 @@ func (r *Reader) split(l Line, each func(Line)) {
 	}
 }
 
-// unfold decodes a line into which several were folded.
-func (r *Reader) unfold(l Line) (Line, bool) {
+// unfold delivers the lines that were folded into l, if there are any.
+func (r *Reader) unfold(l Line) bool {
 	switch {
-	case bytes.Contains(l.Text, []byte("#012")):
-		l.Break = Syslog
-		return l.decode('#', syslogEscape), true
-	case bytes.Contains(l.Text, []byte(`\n`)):
-		// A debugger's frame can quote a string with \n in it.
-		l.Break = Backslash
-		l = l.decode('\\', backslashEscape)
-		holdsFrame := false
-		r.split(l, func(piece Line) {
-			holdsFrame = holdsFrame || r.IsFrame(piece.decode(escapeByte, terminalSequence).Text)
-		})
-		return l, holdsFrame
-	case bytes.IndexByte(l.Text, '\r') >= 0:
-		// Either the log's line ending, or a progress bar that redraws itself.
-		return l, true
+	case bytes.Contains(l.Text, []byte("#01")) && hasSyslogEscape(l.Text):
+		if bytes.Contains(l.Text, []byte("#012")) {
+			l.Break = Syslog
+		}
+		r.split(l.decode('#', syslogEscape), r.deliver)
+	case bytes.Contains(l.Text, []byte(`\n`)) && r.unfoldBackslashes(l):
+	default:
+		return false
 	}
-	return l, false
+	return true
+}
+
+func hasSyslogEscape(text []byte) bool {
+	return bytes.Contains(text, []byte("#011")) || bytes.Contains(text, []byte("#012")) || bytes.Contains(text, []byte("#015"))
+}
+
+// unfoldBackslashes does nothing unless the lines look like a report: source
+// code and a debugger's frames quote strings with \n in them too.
+func (r *Reader) unfoldBackslashes(l Line) bool {
+	const manyLines = 5
+	l.Break = Backslash
+	from, to := foldedString(l.Text)
+	folded := l.slice(from, to).decode('\\', backslashEscape)
+	lines, anyKnown, isReport := 0, false, false
+	r.split(folded, func(piece Line) {
+		if lines++; !isReport {
+			known, frame := r.Classify(piece.decode(escapeByte, terminalSequence).Text)
+			anyKnown = anyKnown || known
+			isReport = frame || anyKnown && lines >= manyLines
+		}
+	})
+	if isReport {
+		r.split(l.slice(0, from), r.deliver)
+		r.split(folded, r.deliver)
+		r.split(l.slice(to, len(l.Text)).decode('\\', backslashEscape), r.deliver)
+	}
+	return isReport
+}
+
+// foldedString returns the extent of the quoted string that holds the first \n,
+// as in logfmt's msg="...", or else of all the text.
+func foldedString(text []byte) (from, to int) {
+	quoted, folded := false, false
+	for at := 0; at < len(text) && (quoted || !folded); at++ {
+		switch {
+		case text[at] == '\\':
+			at++
+			folded = folded || at < len(text) && text[at] == 'n'
+		case text[at] != '"':
+		case folded:
+			return from, at
+		default:
+			quoted, from = !quoted, at+1
+		}
+	}
+	return 0, len(text)
 }
 
 // jsonStart returns where a JSON record starts that runs to the end of text, or
@@ -207,15 +254,19 @@ func (r *Reader) unwrapJSON(l Line, start int) {
 		}
 		value := l.slice(open, at).decode('\\', jsonEscape)
 		value.Break, value.Quoted = LF, l.Quoted+1
-		if isMessageKey(key) || bytes.IndexByte(value.Text, '\n') >= 0 || r.Interesting(value.Text) {
+		if isMessageKey(key) || string(key) == r.frameKey || bytes.IndexByte(value.Text, '\n') >= 0 {
+			r.split(value, r.unwrap)
+		} else if r.Interesting(value.Text) {
+			r.frameKey = string(key)
 			r.split(value, r.unwrap)
 		}
 	}
 }
 
+// isMessageKey is also true of no key, as in an array.
 func isMessageKey(key []byte) bool {
 	switch string(key) {
-	case "log", "msg", "message", "MESSAGE", "Output", "textPayload":
+	case "", "log", "msg", "message", "MESSAGE", "Output", "textPayload":
 		return true
 	}
 	return false

@@ -19,6 +19,10 @@ import (
 // maxChance is how often an object may be placed by another's trace.
 const maxChance = 1e-4
 
+// largePage is what objects for AArch64 are usually aligned to. Linux honours
+// that since 5.10, and glibc since 2.35.
+const largePage = 64 << 10
+
 // maxSites is the most distinct addresses of one trace that are considered.
 const maxSites = 96
 
@@ -45,11 +49,13 @@ type Index struct {
 	returns map[source.Address][]source.Address // by offset into a page
 	density float64                             // share of instruction slots that follow a call
 	last    Bias
+	aligned bool // the object asks to be loaded at a multiple of largePage
 }
 
 // New returns an index of code, which must be readable and lie in text.
-func New(code *machine.Code, text source.Ranges) *Index {
-	x := &Index{code: code, text: text, returns: map[source.Address][]source.Address{}}
+// Alignment is that of its segments.
+func New(code *machine.Code, text source.Ranges, alignment uint64) *Index {
+	x := &Index{code: code, text: text, aligned: alignment >= largePage, returns: map[source.Address][]source.Address{}}
 	// Large code is sampled, with a stride that misses no pattern of alignment.
 	step := source.Address(code.Alignment())
 	offsets, count := source.PageSize/int(step), 0
@@ -155,7 +161,20 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 		}
 	}
 	// and at any page that keeps them in the code.
-	return chance * float64(max(groups, 1)) * max(size-float64(last-first), size/8) / source.PageSize
+	return chance * float64(max(groups, 1)) * max(size-float64(last-first), size/8) / x.spacing(bias)
+}
+
+// spacing is the distance between biases as likely as this one. Where large
+// pages are likely but not certain, they get most of the allowance for chance.
+func (x *Index) spacing(bias Bias) float64 {
+	const share = 0.75
+	switch {
+	case !x.aligned:
+		return source.PageSize
+	case bias%largePage == 0:
+		return largePage * share
+	}
+	return source.PageSize * (1 - share)
 }
 
 // hitChance is the chance that an address follows a call. Calls come in
