@@ -30,6 +30,7 @@ func (f *filter) run(ctx context.Context, in input) error {
 	if in.isStdin && term.IsTerminal(int(os.Stdin.Fd())) {
 		f.console.notice("waiting for a log on standard input; paste one and press Ctrl-D, or see btfilt --help")
 	}
+	defer f.console.idle()
 	const readAhead = 4
 	parsed := make(chan *parse.Batch, readAhead)
 	stages, ctx := errgroup.WithContext(ctx)
@@ -48,7 +49,7 @@ func (f *filter) run(ctx context.Context, in input) error {
 		return nil
 	})
 	stages.Go(func() error {
-		err := (&pipeline{filter: f, input: in}).consume(parsed)
+		err := (&pipeline{filter: f, input: in, silent: !feed.piped && !feed.echoed}).consume(parsed)
 		go func() { // after a failure, until the feeder has noticed
 			for range parsed {
 				continue
@@ -62,7 +63,8 @@ func (f *filter) run(ctx context.Context, in input) error {
 // A pipeline resolves and writes one log.
 type pipeline struct {
 	*filter
-	input input
+	input  input
+	silent bool // it is a file, and the output does not echo it
 
 	// The log's first lines can decide its format, so until then they wait here.
 	opening []*parse.Batch
@@ -133,9 +135,19 @@ func (p *pipeline) begin(isThrift bool) error {
 	return p.drain()
 }
 
+// showProgress follows the work on objects. Reading is worth showing only if
+// nothing else appears meanwhile, and the wait is not for a writer.
+func (p *pipeline) showProgress() {
+	if p.silent {
+		p.console.busy("reading " + p.input.String())
+	} else {
+		p.console.idle()
+	}
+}
+
 // drain writes every batch that is ready.
 func (p *pipeline) drain() error {
-	defer p.console.idle()
+	defer p.showProgress()
 	for {
 		batch, err := p.log.Next()
 		if batch == nil {
