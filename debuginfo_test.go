@@ -106,6 +106,22 @@ func TestSplitDWARFUnderADebugFolder(t *testing.T) {
 	}
 }
 
+func TestSupplementInASysroot(t *testing.T) {
+	t.Parallel()
+	const v variant = "dwz-multi"
+	image := readImage(t, v.app())
+	link := append([]byte("/usr/lib/debug/.dwz/"), image.section(t, ".gnu_debugaltlink")...)
+	root := layout{"usr/lib/debug/.dwz/common.debug": "->/pool/1", "pool/1": v.file("common.debug"), "opt/common.debug": variant("dwz-sup").file("common.debug")}.create(t)
+	image.with(t, ".gnu_debugaltlink", 0, link).saveAs(t, root, "opt", "app")
+	v.assertResolves(t, v.log(t, "/opt/app"), "-d", root)
+}
+
+func TestRelocatableObjectByAddress(t *testing.T) {
+	t.Parallel()
+	const v variant = "module-aarch64" // all its code is in .text
+	v.assertResolves(t, "", append([]string{"-e", v.app()}, everyCallAddress(t, v)...)...)
+}
+
 func TestSplitDWARFWhereItWasBuilt(t *testing.T) {
 	t.Parallel()
 	build := t.TempDir()

@@ -88,6 +88,25 @@ func TestStalledServerIsWaitedForOnce(t *testing.T) {
 	assertEqual(t, requests.Load() <= 1, true)
 }
 
+func TestDownloadIsSetUpOnceInAStream(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, complete.app()) }))
+	defer server.Close()
+	log := complete.logWithID(t, "/gone/app", readImage(t, complete.app()).buildID(t)) + "over\n"
+	want := btfilt(t, log, "-e", complete.app()).stdout
+	cmd := command(t, "-v")
+	cmd.Env = append(cmd.Env, "DEBUGINFOD_URLS="+server.URL, "DEBUGINFOD_CACHE_PATH="+t.TempDir(), "DEBUGINFOD_PROGRESS=1")
+	p := startPiped(t, cmd)
+	for range 4 {
+		p.send(log)
+		p.expect(want)
+	}
+	p.stdin.Close()
+	stderr := p.wait().stderr
+	assertContains(t, stderr, "downloading")
+	assertEqual(t, strings.Count(stderr, "executable: found"), 1)
+}
+
 func TestServerWithAnotherBuildIsNotBelieved(t *testing.T) {
 	t.Parallel()
 	liar := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, otherBuild.app()) }))

@@ -157,7 +157,7 @@ func TestCraftedDWARF(t *testing.T) {
 			with(t, ".debug_str", 0, append(bytes.Repeat([]byte("n"), 1<<20), 0))
 		frame, _, _ := strings.Cut(complete.log(t, "app"), "\n")
 		out := confined(t, frame+"\n", "-e", image.saveAs(t, t.TempDir(), "app")).stdout
-		assertEqual(t, strings.Count(out, "-> nnn"), 256)
+		assertEqual(t, strings.Count(out, "-> nnn"), 255)
 		assertEqual(t, len(out) < 17<<20, true)
 	})
 }

@@ -59,6 +59,24 @@ func TestAnotherBuildIsRefusedByItsSymbols(t *testing.T) {
 	assertOneMessage(t, stderr, "has shop::Till::total in another place")
 }
 
+// A debug-only file has no code to check, so the object at the logged path has a say.
+func TestStaleGivenDebugFile(t *testing.T) {
+	t.Parallel()
+	const rebuilt variant = "gcc-unoptimized"
+	debug := stripped.file("app.debug")
+	got, stderr := shortChains(t, otherBuild.log(t, otherBuild.app()), "-e", debug)
+	assertEqual(t, got, otherBuild.chains(t))
+	assertOneMessage(t, stderr, "app.debug: given with -e, but it served no frame")
+
+	// The same code under another ID and with no lines: the debug file may be right.
+	got, stderr = shortChains(t, stripped.log(t, variant("symtab").app()), "-e", debug)
+	assertEqual(t, got, stripped.chains(t))
+	assertOneMessage(t, stderr, "app.debug: it is from another build than", "lines may be off")
+
+	// An old log, after the program was replaced.
+	stripped.assertResolves(t, stripped.log(t, rebuilt.app()), "-e", debug)
+}
+
 func TestJunkDoesNotCostTheRightBinary(t *testing.T) {
 	t.Parallel()
 	frames, want := slices.Collect(strings.Lines(complete.log(t, "app"))), complete.chains(t)

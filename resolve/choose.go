@@ -35,7 +35,8 @@ func (p *placer) chooseClean(name locate.Name, group []*slot) (verdict, bool) {
 	if v, ok := p.run.verdicts[name]; ok && (v.target == nil || p.resolver.targets[v.target.File] == v.target) {
 		return v, true
 	}
-	tier := p.resolver.search(name).Tier(0)
+	search := p.resolver.search(name)
+	tier := search.Tier(0)
 	if len(tier) == 0 {
 		return p.choose(name, group), true
 	}
@@ -44,7 +45,24 @@ func (p *placer) chooseClean(name locate.Name, group []*slot) (verdict, bool) {
 		return verdict{target: p.resolver.target(c.File), logged: c.Logged}, c.File.BuildID == name.BuildID
 	}
 	o := p.option(c, group)
-	return o.verdict(), len(tier) == 1 && !c.Guess && o.fit.clean()
+	return o.verdict(), len(tier) == 1 && !c.Guess && o.fit.clean() && p.rivalOf(o, search, group) == nil
+}
+
+// rivalOf returns an object whose code shows that it ran, if o is a debug-only
+// file, which can show nothing.
+func (p *placer) rivalOf(o option, search *locate.Search, group []*slot) *option {
+	const convincing = 2
+	for i := 0; !o.File.Code.Present() && search.Tier(i) != nil; i++ {
+		for _, c := range search.Tier(i) {
+			if !c.File.Code.Readable() || c.Guess {
+				continue
+			}
+			if rival := p.option(c, group); rival.fit.clean() && rival.fit.hits >= convincing {
+				return new(rival)
+			}
+		}
+	}
+	return nil
 }
 
 // choose picks among all the files that a name may mean.
@@ -120,6 +138,14 @@ func (p *placer) chooseByFit(search *locate.Search, group []*slot) verdict {
 			detail: fmt.Sprintf("several builds fit its frames, such as %s and %s", best[0].File.Path, best[1].File.Path),
 			advice: "choose one with -e",
 		}}
+	}
+	if rival := p.rivalOf(best[0], search, group); rival != nil {
+		if has, _ := rival.target.HasDebugInfo(); has {
+			return rival.verdict()
+		}
+		if file := best[0].File; file.BuildID != rival.File.BuildID {
+			p.resolver.complaints.warn(file.Path, fmt.Sprintf("it is from another build than %s, which fits the frames; lines may be off", rival.File.Path))
+		}
 	}
 	return best[0].verdict()
 }

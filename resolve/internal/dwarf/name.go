@@ -126,7 +126,7 @@ func qualified(d declaration, hops int) (string, error) {
 		own = "{unnamed type}"
 	}
 	parent, err := d.at.parent()
-	if err != nil || parent.unit == nil || hops == 0 {
+	if err != nil || parent.unit == nil || hops == 0 || len(own) == section.MaxString {
 		return own, err
 	}
 	outer, err := declare(parent, false)

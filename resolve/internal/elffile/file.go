@@ -4,6 +4,7 @@ package elffile
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -48,7 +49,10 @@ func Open(path string, slot cache.Slot) (*File, error) {
 		image.Close()
 		return nil, err
 	}
-	f.slot = slot.For([]byte(f.BuildID), []byte(image.Version()))
+	// A rebuild can keep the size and the time stamp. The time of the last change is
+	// only the second choice, since each use of a file in debuginfod's cache moves it.
+	build := cmp.Or(f.BuildID, fmt.Sprint("changed at ", image.Touched))
+	f.slot = slot.For(fmt.Appendf(nil, "%s %d %d", build, image.Info.Size(), image.Info.ModTime().UnixNano()))
 	return f, nil
 }
 

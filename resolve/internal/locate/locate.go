@@ -38,11 +38,12 @@ type Finder struct {
 	process []*dir // a live process's root, if there is one
 	adopted map[string]*elffile.File
 
-	mu       sync.Mutex
-	attempts map[string]attempt       // by path
-	files    map[string]*elffile.File // by path without symbolic links
-	served   map[string]bool          // by path of a given file
-	round    int                      // counts calls of Refresh
+	mu        sync.Mutex
+	attempts  map[string]attempt       // by path
+	files     map[string]*elffile.File // by path without symbolic links
+	downloads map[string]func() string // each returns a path, or "" for a failure
+	served    map[string]bool          // by path of a given file
+	round     int                      // counts calls of Refresh
 }
 
 type attempt struct {
@@ -56,6 +57,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 	f := &Finder{
 		options: options, ctx: ctx, host: &dir{}, adopted: map[string]*elffile.File{},
 		attempts: map[string]attempt{}, files: map[string]*elffile.File{}, served: map[string]bool{},
+		downloads: map[string]func() string{},
 	}
 	for _, path := range options.Dirs {
 		d, err := newDir(path)
@@ -134,25 +136,28 @@ func (f *Finder) open(path string) *elffile.File {
 
 func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
+// download asks the servers for a file once, whatever they answer.
 func (f *Finder) download(buildID string, kind debuginfod.Kind) *elffile.File {
 	if f.client == nil || buildID == "" {
 		return nil
 	}
-	f.mu.Lock()
 	key := fmt.Sprintf("debuginfod:%s/%s", buildID, kind)
-	_, failed := f.attempts[key]
-	f.mu.Unlock()
-	if failed {
-		return nil
+	f.mu.Lock()
+	fetch := f.downloads[key]
+	if fetch == nil {
+		fetch = sync.OnceValue(func() string {
+			path, err := f.client.Fetch(f.ctx, buildID, kind)
+			if err != nil {
+				f.options.Verbose(fmt.Sprintf("looked at %s: %v", key, err))
+			}
+			return path
+		})
+		f.downloads[key] = fetch
 	}
-	path, err := f.client.Fetch(f.ctx, buildID, kind)
-	if err == nil {
+	f.mu.Unlock()
+	if path := fetch(); path != "" {
 		return f.open(path)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.attempts[key] = attempt{err: err}
-	f.options.Verbose(fmt.Sprintf("looked at %s: %v", key, err))
 	return nil
 }
 
@@ -205,7 +210,7 @@ func (f *Finder) Refresh() (closed bool) {
 			delete(f.attempts, path)
 		}
 	}
-	if closed = closed || len(f.files) > maxOpenFiles || len(f.attempts) > maxAttempts || inflated-largest > maxInflated; closed {
+	if closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || inflated-largest > maxInflated; closed {
 		f.closeFiles()
 	}
 	for _, d := range f.dirs {
@@ -220,6 +225,7 @@ func (f *Finder) closeFiles() {
 	}
 	clear(f.files)
 	clear(f.attempts)
+	clear(f.downloads)
 }
 
 // Close closes every file, and saves what is worth caching.

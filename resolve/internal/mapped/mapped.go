@@ -19,8 +19,9 @@ type File struct {
 	Path string
 	Data []byte
 	Info fs.FileInfo
-
-	touched int64 // time of the last change, which no tool can set back
+	// Touched is the time of the last change to the contents or attributes, which
+	// no tool can set back. It is zero on Windows.
+	Touched int64
 }
 
 // OpenRegular opens path for reading if it is a regular file.
@@ -65,7 +66,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	file := &File{Path: path, Info: info, touched: changeTime(path)}
+	file := &File{Path: path, Info: info, Touched: changeTime(path)}
 	if info.Size() > math.MaxInt {
 		return nil, errors.New("too large for this machine")
 	}
@@ -81,20 +82,14 @@ func Open(path string) (*File, error) {
 // only removed is unchanged: the mapping keeps it alive.
 func (f *File) Changed() bool {
 	now, err := os.Stat(f.Path)
-	return err == nil && (!os.SameFile(now, f.Info) || version(now, changeTime(f.Path)) != f.Version())
+	return err == nil && (!os.SameFile(now, f.Info) || now.Size() != f.Info.Size() ||
+		!now.ModTime().Equal(f.Info.ModTime()) || changeTime(f.Path) != f.Touched)
 }
 
 // IsAt reports whether path leads to this file.
 func (f *File) IsAt(path string) bool {
 	now, err := os.Stat(path)
 	return err == nil && os.SameFile(now, f.Info)
-}
-
-// Version differs after any rebuild, even one that keeps the size and the time stamp.
-func (f *File) Version() string { return version(f.Info, f.touched) }
-
-func version(info fs.FileInfo, touched int64) string {
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), touched)
 }
 
 // Close invalidates Data.

@@ -146,9 +146,9 @@ func (o *Object) inContext(err error) error {
 }
 
 // HasDebugInfo reports whether the object has lines for any of its code. If
-// not, the error may tell of a debug file that was refused. It is for after Answer.
+// not, the error may tell of a debug file that was refused.
 func (o *Object) HasDebugInfo() (has bool, refused error) {
-	_ = mapped.Guard(func() error { // Answer has reported any fault
+	_ = mapped.Guard(func() error { // Answer reports any fault
 		debug, err := o.debug()
 		has, refused = debug != nil && debug.HasDWARF() || o.Header.Section(".gopclntab") != nil, err
 		return nil
