@@ -95,6 +95,17 @@ func TestPerfOffsetIsNotGuessedBetweenLibraries(t *testing.T) {
 	assertContains(t, r.stderr, "add dso")
 }
 
+func TestPerfTellsGeneratedCodeFromJunk(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	log := perfStamp(7, 1) + perfMmap(7, run.shop) +
+		perfStamp(7, 2) + "PERF_RECORD_MMAP2 7/7: [0x7e0000001000(0x1000) @ 0x7e0000001000 00:00 0 0]: rwxp //anon\n" +
+		perfStamp(7, 3) + fmt.Sprintf("\n\t    7e0000001004\n\t%16x\n\t    7f0143e0b0b0\n\tbe552274c0854800\n", run.frames[5].address())
+	assertOneMessage(t, btfilt(t, log).stderr, "generated code (1 frame)")
+	r := btfilt(t, log, "--format", "folded", "--map", symbolListFile(t, "7e0000001000 10 hot\n"), "--fail-on", "unresolved")
+	assertEqual(t, r.stdout+r.stderr, "[unknown];[unknown];main;hot 1\n")
+}
+
 // A perfStory writes a recording in which each object is a missing file, so
 // that a frame's object shows which mapping was in force.
 type perfStory struct{ lines []string }
@@ -168,7 +179,7 @@ func TestPerfAddressSpaces(t *testing.T) {
 			for i := range uint64(4) {
 				s.sample(1, low+i*page)
 			}
-		}, []string{"/a", "/b", "/a", ""}},
+		}, []string{"/a", "/b", "/a", "//anon"}},
 		"reused pid starts clean": {func(s *perfStory) {
 			s.exit(1, 1)
 			s.sample(1, low)

@@ -83,13 +83,3 @@ func foldedOf(t testing.TB, log string, args ...string) string {
 	t.Helper()
 	return btfilt(t, log, append([]string{"--format", "folded", "--short"}, args...)...).stdout
 }
-
-// innermostNames lists the first function of each frame, or "" if it has none.
-func innermostNames(all ...trace) (names []string) {
-	for _, one := range all {
-		for _, f := range one.Frames {
-			names = append(names, append(f.Locations, location{})[0].Function)
-		}
-	}
-	return names
-}

@@ -32,8 +32,8 @@ func (p *placer) mapSample() {
 		}
 		if at := holding(s); at >= 0 {
 			s.mapping = &mappings[at]
-		} else if s.Object == "" && space.Plausible(s.Logged.Address) {
-			s.generated = true // the events have named every file
+		} else if s.Object == "" {
+			s.Problem = OutsideCode // the events have told of all code, so the unwinder went astray
 		}
 	}
 }

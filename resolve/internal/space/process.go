@@ -9,7 +9,7 @@ import (
 	"btfilt/parse"
 )
 
-// A region is a file-backed mapping and when it was made. The stamp keeps an
+// A region is a mapping of code and when it was made. The stamp keeps an
 // event that arrives too late for the timeline from undoing later ones.
 type region struct {
 	parse.Mapping
@@ -99,7 +99,7 @@ func (ps *processes) exit(p *process, e *parse.Event) {
 	}
 }
 
-// insert lays r over older regions and under newer ones. An anonymous r only cuts.
+// insert lays r over older regions and under newer ones. If r holds no code, it only cuts.
 func (p *process) insert(r region) {
 	if r.Start >= r.End {
 		return
@@ -108,7 +108,7 @@ func (p *process) insert(r region) {
 	to, next := from, r.Start
 	var result []region
 	keep := func(of region, start, end parse.Address) {
-		if start < end && !IsAnonymous(of.Object) {
+		if start < end && of.Executable {
 			of.Offset += parse.Offset(start - of.Start)
 			of.Start, of.End = start, end
 			result = append(result, of)
@@ -165,7 +165,7 @@ func (ps *processes) observe(s *Sample) {
 	s.addresses = nil
 }
 
-// HoldsOffset reports whether m maps the code at an offset in its file.
+// HoldsOffset reports whether m maps an offset in a file.
 func HoldsOffset(m *parse.Mapping, offset parse.Offset) bool {
-	return m.Executable && offset-m.Offset < parse.Offset(m.End-m.Start)
+	return offset-m.Offset < parse.Offset(m.End-m.Start) && !IsAnonymous(m.Object)
 }
