@@ -82,6 +82,9 @@ func TestGitHubTextStaysText(t *testing.T) {
 
 func TestGitHubLimits(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("too large")
+	}
 	var log strings.Builder
 	for group := range 100 {
 		var frames []string

@@ -214,6 +214,9 @@ func TestPerfAddressSpaces(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if testing.Short() && strings.HasPrefix(name, "late") {
+				t.Skip("too large")
+			}
 			var s perfStory
 			s.mmap(1, low, 4*page, "/a")
 			c.tell(&s)
