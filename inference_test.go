@@ -201,7 +201,7 @@ func runInferenceTrials(t *testing.T, p, other trialProgram, count int, percent 
 // those files, which it lists with $OBJDUMP or objdump.
 func TestInferenceTrials(t *testing.T) {
 	t.Parallel()
-	goal := map[string]int{"5 scattered": 99, "5 nested": 99, "5 scattered, 5 junk": 99, "8 scattered, 2 exact": 99}
+	goal := map[string]int{"5 scattered": 99, "5 nested": 99, "5 scattered, 1 exact": 98, "5 scattered, 5 junk": 99, "8 scattered, 2 exact": 99}
 	if object, other, given := strings.Cut(os.Getenv("BTFILT_TRIAL"), ","); given {
 		objdump := []string{cmp.Or(os.Getenv("OBJDUMP"), "objdump"), "-d", "--no-show-raw-insn"}
 		runInferenceTrials(t, disassembled(t, object, objdump...), disassembled(t, other, objdump...), 2000, goal)

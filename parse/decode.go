@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -24,13 +25,13 @@ func Decode(r io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReader(text)
+		in = bufio.NewReader(&finalReader{Reader: &gzipReader{in: in, member: text}})
 	case startsWith(in, "\x28\xb5\x2f\xfd"), startsWith(in, "\x50\x2a\x4d\x18"): // pzstd starts with a frame to skip
 		text, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReader(text)
+		in = bufio.NewReader(&finalReader{Reader: text})
 	}
 	switch {
 	case startsWith(in, "\xff\xfe"), startsWith(in, "?\x00?\x00?\x00?\x00"):
@@ -64,6 +65,29 @@ func (r *finalReader) Read(p []byte) (n int, err error) {
 		n, r.err = r.Reader.Read(p)
 	}
 	return n, r.err
+}
+
+// A gzipReader hands over all of a member before it waits for another.
+type gzipReader struct {
+	in     *bufio.Reader
+	member *gzip.Reader
+	ended  bool
+}
+
+func (r *gzipReader) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		if r.ended {
+			if err := r.member.Reset(r.in); err != nil {
+				return 0, err
+			}
+		}
+		r.member.Multistream(false)
+		n, err = r.member.Read(p)
+		if r.ended = errors.Is(err, io.EOF); r.ended {
+			err = nil
+		}
+	}
+	return n, err
 }
 
 type utf16Reader struct {

@@ -19,7 +19,7 @@ func glibc() *dialect {
 		// own, or a trace just before them.
 		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed},
 		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed},
-		{hint: " [0x", pattern: `^\s*(?<object>\.?/\S+) \[0x(?<address>` + codeAddress + `)\]$`}, // before 2.12
+		{hint: " [0x", pattern: `^\s*(?<object>\.?/[^\s()]+) \[0x(?<address>` + codeAddress + `)\]$`}, // before 2.12
 		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`},
 		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`},
 		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`},

@@ -7,20 +7,20 @@ package parse
 //	#1 <null> <null> (shop+0x130e)
 func sanitizer() *dialect {
 	const (
-		numbered = `#{index} +0x{address} `
-		module   = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
-		wrapped  = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
-		pid      = `(?:=={pid}== ?)?`
+		numbered   = `#{index} +0x{address} `
+		module     = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
+		lastModule = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
+		pid        = `(?:=={pid}== ?)?`
 	)
 	return &dialect{name: "sanitizer", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
 		{hint: "+0x", pattern: numbered + ` ` + module},
 		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
-		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + module},
+		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},
 		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|\S*[/.]\w+)(?: \(BuildId: \w+\))?$`},
 		{hint: "(<unknown module>)", pattern: numbered + ` ?\(<unknown module>\)`},
 		// Word wrap can leave the module on a line of its own.
-		{hint: "+0x", pattern: `(?:^|\s)` + wrapped, above: `#{index} +0x{address}(?: in {symbol})?$`},
-		{hint: "+0x", pattern: `^\s*` + wrapped},
+		{hint: "+0x", pattern: `(?:^|\s)` + lastModule, above: `#{index} +0x{address}(?: in {symbol})?$`},
+		{hint: "+0x", pattern: `^\s*` + lastModule},
 
 		{hint: "SUMMARY: ", pattern: `SUMMARY: \w+Sanitizer: [\w -]+ ` + module, do: both(excerpt, ending)},
 		{hint: "SUMMARY: ", pattern: `SUMMARY: (?:\w+Sanitizer|libFuzzer): `, do: ending},

@@ -127,6 +127,7 @@ func TestWhereTracesBeginAndEnd(t *testing.T) {
 		{"the same code twice", "one\n" + inner + outer + "two\n" + inner + outer, []string{"1 glibc backtrace 2 one", "2 glibc backtrace 2 two"}},
 		{"title of a folded message", "Mar  4 05:06:07 web1 shop[8]: oops#012" + inner, []string{"1 glibc backtrace 1 oops"}},
 		{"title in logfmt", fmt.Sprintf("level=error msg=%q till=7\n", "oops\n"+inner+strings.TrimSpace(outer)), []string{"1 glibc backtrace 2 oops"}},
+		{"second folded string", fmt.Sprintf("msg=%q stack=%q\n", "one\ntwo", "oops\n"+inner), []string{"1 glibc backtrace 1 oops"}},
 		{"title behind a level", prefixed("2026-03-04 05:06:07,123 ERROR [main] ", "oops\n"+inner), []string{"1 glibc backtrace 1 oops"}},
 		{"panic behind an unknown prefix", prefixed("12: ", "panic: boom\n\n"+goStack), []string{"1 go panic 1 panic: boom"}},
 		{"folded panic", fmt.Sprintf("msg=%q\n", "panic: boom\n\n"+goStack), []string{"1 go panic 1 panic: boom"}},

@@ -140,13 +140,14 @@ func (f *finder) read(line *unwrap.Line) {
 	if isOurs(b.text) {
 		return
 	}
-	// journalctl indents the later lines of a message, and gives them no prefix.
-	const journalIndent = 24
-	if (line.Continues || len(b.text) > journalIndent && b.text[journalIndent-1] == ' ' && indentOf(b.text) >= journalIndent) && f.latest.includes(b.origin) {
+	if (line.Continues || b.hangs()) && f.latest.within(b.origin) {
 		b.origin = f.latest
 	}
 	if len(b.text) > 0 {
 		f.latest = b.origin
+	}
+	if line.Aside {
+		return
 	}
 
 	candidates := f.rawHints

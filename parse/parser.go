@@ -71,11 +71,11 @@ func (p *Parser) Flush() *Batch {
 }
 
 // showable reports whether an unfinished line, such as a prompt, can go out:
-// nothing will have to be inserted in it.
+// it does not look like the start of a frame, or of several lines.
 func (p *Parser) showable() bool {
 	rest := p.text[p.scanned:]
-	return len(p.text) > max(p.scanned, p.written) && p.finder.eager.Empty() && !p.finder.hasHint(rest) &&
-		bytes.IndexByte(rest, '\\') < 0 && !bytes.HasSuffix(rest, []byte("\r"))
+	return len(p.text) > max(p.scanned, p.written) && !p.finder.hasHint(rest) && bytes.IndexByte(rest, '\\') < 0 &&
+		!bytes.Contains(rest, []byte("0x")) && !bytes.Contains(rest, []byte("#0")) && !bytes.HasSuffix(rest, []byte("\r"))
 }
 
 // Close ends the log and returns its last batch, or nil.
@@ -149,6 +149,9 @@ func (p *Parser) cut(length, count int) *Batch {
 	from := min(p.written, length)
 	batch := p.finder.take(count)
 	batch.Text, batch.Start = p.text[from:length:length], p.start+int64(from)
+	if from > 0 {
+		batch.confineSites()
+	}
 	if length > 0 {
 		// The batch keeps the old buffer.
 		p.text = bytes.Clone(p.text[length:])
@@ -159,4 +162,21 @@ func (p *Parser) cut(length, count int) *Batch {
 		return nil
 	}
 	return &batch
+}
+
+// confineSites is for a batch whose first line began in the one before.
+func (b *Batch) confineSites() {
+	confine := func(s *Site) {
+		if gone := int32(b.Start - s.Line); s.Line < b.Start {
+			s.Line, s.Start, s.End, s.Length = b.Start, max(0, s.Start-gone), max(0, s.End-gone), max(0, s.Length-gone)
+		}
+	}
+	for _, t := range b.Traces {
+		if t.Profile != nil {
+			confine(&t.Profile.Heading)
+		}
+		for i := range t.Frames {
+			confine(&t.Frames[i].Site)
+		}
+	}
 }

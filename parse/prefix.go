@@ -34,18 +34,28 @@ func prefixes() []string {
 
 // An origin is the process or container that printed a line, if a prefix says.
 type origin struct {
-	speaker []byte // what each prefix says, outermost first
+	speaker []byte // what each prefix says, outermost first, with zero bytes between
 	pid     int
 }
 
-// includes reports whether o says all that outer does.
-func (o origin) includes(outer origin) bool { return bytes.HasPrefix(o.speaker, outer.speaker) }
+// within reports whether o is outer, or a process inside it.
+func (o origin) within(outer origin) bool {
+	inner, ok := bytes.CutPrefix(o.speaker, outer.speaker)
+	return ok && (len(outer.speaker) == 0 || len(inner) == 0 || inner[0] == 0)
+}
 
 // A body is a line without its prefixes and trailing blanks.
 type body struct {
 	origin
 	text  []byte
 	start int // in the line
+}
+
+// hangs reports whether the line is indented as journalctl does the later lines
+// of a message, in place of their prefix.
+func (b *body) hangs() bool {
+	const shortestPrefix = 24
+	return len(b.text) > shortestPrefix && b.text[shortestPrefix-1] == ' ' && indentOf(b.text) >= shortestPrefix
 }
 
 func (g *grammar) body(line []byte) body {
@@ -66,8 +76,11 @@ func (g *grammar) withoutPrefixes(line []byte) body {
 		if !m.find(g.prefix, b.text) {
 			break
 		}
-		if m.has(fSpeaker) {
-			b.speaker, b.pid = slices.Concat(b.speaker, m.bytes(fSpeaker), []byte{0}), m.int(fPID)
+		if speaker := m.bytes(fSpeaker); len(speaker) > 0 {
+			if b.speaker != nil {
+				speaker = slices.Concat(b.speaker, []byte{0}, speaker)
+			}
+			b.origin = origin{speaker, m.int(fPID)}
 		}
 		b.text, b.start = b.text[m.whole.End:], b.start+int(m.whole.End)
 	}

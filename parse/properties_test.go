@@ -90,12 +90,36 @@ func checkProperties(t *testing.T, log string, chunk int, options parse.Options)
 			t.Fatalf("chunks of %d bytes change the result:\n%s\nof %q", chunk, diff, log)
 		}
 	}
+	checkPauses(t, log, chunk, options)
 	once := annotated(t, pieces)
 	if !holdsInOrder(once, log) {
 		t.Fatalf("%q does not hold %q", once, log)
 	}
 	if twice := annotated(t, inBatches(once, chunk, options)); twice != once {
 		t.Fatalf("a second run adds to the first:\n%s\nof %q", cmp.Diff(once, twice), log)
+	}
+}
+
+// checkPauses has the input fall silent after every chunk. That can split
+// traces, but must lose nothing and leave no frame outside its batch.
+func checkPauses(t *testing.T, log string, chunk int, options parse.Options) {
+	t.Helper()
+	parser, batches := parse.NewParser(options), []*parse.Batch(nil)
+	for piece := range slices.Chunk([]byte(log), chunk) {
+		batches = append(batches, parser.Feed(piece), parser.Flush())
+	}
+	batches = slices.DeleteFunc(append(batches, parser.Close()), func(b *parse.Batch) bool { return b == nil })
+	for _, b := range batches {
+		for _, trace := range b.Traces {
+			for _, f := range trace.Frames {
+				if s := f.Site; s.Line < b.Start || s.Start > s.End || s.End > s.Length || s.Line+int64(s.Length) > b.Start+int64(len(b.Text)) {
+					t.Fatalf("%+v is outside %q at %d", s, b.Text, b.Start)
+				}
+			}
+		}
+	}
+	if string(joined(batches).Text) != log || !holdsInOrder(annotated(t, batches), log) {
+		t.Fatalf("pauses every %d bytes lose some of %q", chunk, log)
 	}
 }
 

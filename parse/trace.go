@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -48,149 +47,6 @@ type draft struct {
 	closed, taken       bool
 }
 
-// frame is the default action: the line is a frame, or with each, a whole trace.
-func frame(s *stream, m *match) {
-	if m.rule.each == "" {
-		s.add(m, s.frameOf(m))
-		return
-	}
-	s.endTrace()
-	moreFrames(s, m)
-	s.endTrace()
-}
-
-// exactFrame is for a line that by its shape is the running instruction.
-func exactFrame(s *stream, m *match) {
-	s.endTrace()
-	f := s.frameOf(m)
-	f.Position = Exact
-	s.add(m, f)
-}
-
-// leadFrame is for the faulting instruction, printed some way ahead of its stack.
-func leadFrame(s *stream, m *match) {
-	leadFollows(s, m)
-	frame(s, m)
-}
-
-// leadFollows is for a line that announces a [leadFrame].
-func leadFollows(s *stream, _ *match) { s.next = upcoming{interrupted: true, lead: true, said: s.now} }
-
-// signalled is for a line that stands for a signal trampoline.
-func signalled(s *stream, m *match) {
-	s.next = upcoming{interrupted: true, said: s.now}
-	if d := s.draft; d != nil && m.has(fIndex) {
-		d.index, d.heard = m.int(fIndex), s.now
-	}
-}
-
-// excerpt is for a frame that is quoted apart from its stack.
-func excerpt(s *stream, m *match) {
-	s.endTrace()
-	s.report.expect(s.now)
-	f := s.frameOf(m)
-	f.Position = Exact
-	s.add(m, f).Excerpt = true
-	s.endTrace()
-	s.report.stacks--
-}
-
-// placed is for a line that gives the source of the frame before it.
-func placed(s *stream, m *match) {
-	if d := s.draft; d != nil && len(d.Frames) > 0 && s.now-d.heard <= 2 {
-		last, source := &d.Frames[len(d.Frames)-1], m.location()
-		if source.Function = last.Symbol; len(last.Locations) == 0 {
-			last.Locations = []Location{source}
-		}
-		d.heard, d.lastLine = s.now, s.lineStart
-	}
-}
-
-// cue is for a line that only turns on its dialect's rules with no hint.
-func cue(*stream, *match) {}
-
-// announce is for a line such as "Backtrace:", after which the shapes that are
-// too plain to be trusted elsewhere count as frames.
-func announce(s *stream, _ *match) {
-	for i, d := range s.dialects {
-		if d.announced {
-			s.follow(i)
-		}
-	}
-}
-
-// moreFrames is for a list of frames that can go on in the next line.
-func moreFrames(s *stream, m *match) {
-	for item := range m.items() {
-		s.add(item, s.frameOf(item))
-	}
-}
-
-func (s *stream) frameOf(m *match) Frame {
-	d := m.rule.dialect
-	f := Frame{
-		Kind: d.kind, Position: d.position, Object: d.object, Site: s.siteOf(m),
-		Address: Address(m.hex(fAddress)), HasAddress: m.has(fAddress), Doubtful: m.has(fDoubt),
-	}
-	if m.has(fSymbol) && !isPlaceholder(m.bytes(fSymbol)) {
-		f.Symbol, f.SymbolSize = s.intern(m.bytes(fSymbol)), sizeOf(m.hex(fSymbolSize))
-		f.SymbolOffset, f.HasSymbolOffset = sizeOf(m.hex(fSymbolOffset)+m.decimal(fDecimalOffset)), m.has(fSymbolOffset) || m.has(fDecimalOffset)
-	}
-	switch {
-	case m.has(fELF):
-		f.Kind, f.Offset = ELFAddress, Offset(m.hex(fELF))
-	case m.has(fFixed):
-		f.Kind, f.Offset, f.Address, f.HasAddress = ELFAddress, Offset(m.hex(fFixed)), Address(m.hex(fFixed)), true
-	case m.has(fBase):
-		f.Kind, f.Offset = BaseRelative, Offset(m.hex(fBase))
-	case m.has(fFileOffset):
-		f.Kind, f.Offset = FileOffset, Offset(m.hex(fFileOffset))
-	case f.HasSymbolOffset && f.Kind == Absolute:
-		f.Kind = SymbolRelative
-	case !f.HasAddress:
-		f.Kind = NameOnly
-	}
-
-	if m.has(fWord) {
-		f.Object, f.Lead = s.intern(m.bytes(fWord)), s.intern(bytes.TrimLeft(m.text[:m.spans[fWord].Start], " \t"))
-	} else if m.has(fObject) && !isPlaceholder(m.bytes(fObject)) {
-		f.Object = s.intern(m.bytes(fObject))
-	}
-	if m.has(fBuildID) {
-		f.BuildID = s.intern(bytes.ToLower(m.bytes(fBuildID)))
-	} else if len(s.context.modules) > 0 && s.context.dialect == d {
-		f.BuildID = s.context.modules[f.Object].buildID
-	}
-	if m.has(fLine) {
-		f.Locations = []Location{m.location()}
-		f.Locations[0].Function = f.Symbol
-	}
-	return f
-}
-
-func sizeOf(n uint64) Size { return Size(min(n, math.MaxUint32)) }
-
-// isPlaceholder recognises what producers print when they know no name.
-func isPlaceholder(text []byte) bool {
-	switch string(text) {
-	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)":
-		return true
-	}
-	return bytes.HasPrefix(text, []byte("<anonymous:"))
-}
-
-func (s *stream) siteOf(m *match) Site {
-	l := m.line
-	start, indent := l.Origin(0), indentOf(l.Text)
-	return Site{
-		Line:   s.lineStart + int64(start),
-		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),
-		End:    int32(l.After(m.shift+int(m.whole.End)) - start),
-		Length: int32(l.Origin(len(l.Text)) - start),
-		Indent: uint8(min(indent, 16)), Quoted: l.Quoted, Break: LineBreak(l.Break),
-	}
-}
-
 // add appends a frame to the trace that it belongs to, and returns that.
 func (s *stream) add(m *match, f Frame) *draft {
 	next := s.next
@@ -211,7 +67,7 @@ func (s *stream) add(m *match, f Frame) *draft {
 	case d == nil || next.lead || !s.continues(d, m, &f):
 		d = s.begin(m)
 	}
-	if len(d.Frames) == maxFrames {
+	if d.count == maxFrames {
 		s.notice(fmt.Sprintf("the trace at line %d has over %d frames, and is reported in parts", d.Line, maxFrames))
 	}
 	if d.taken || len(d.Frames) == maxFrames {

@@ -75,8 +75,8 @@ func (c compiler) compile(re *syntax.Regexp, next *node) *node {
 		if re.Flags&syntax.FoldCase == 0 {
 			return &node{op: opLiteral, literal: string(re.Rune), next: next}
 		}
-		for i := len(re.Rune) - 1; i >= 0; i-- {
-			next = c.compile(&syntax.Regexp{Op: re.Op, Flags: re.Flags, Rune: re.Rune[i : i+1]}, next)
+		for _, r := range slices.Backward(re.Rune) {
+			next = c.compile(&syntax.Regexp{Op: re.Op, Flags: re.Flags, Rune: []rune{r}}, next)
 		}
 		return next
 	case syntax.OpBeginText:
@@ -92,8 +92,8 @@ func (c compiler) compile(re *syntax.Regexp, next *node) *node {
 		slot := 2 * c.slotOf(re.Name)
 		return &node{op: opMark, slot: slot, next: c.compile(re.Sub[0], &node{op: opMark, slot: slot + 1, next: next})}
 	case syntax.OpConcat:
-		for i := len(re.Sub) - 1; i >= 0; i-- {
-			next = c.compile(re.Sub[i], next)
+		for _, sub := range slices.Backward(re.Sub) {
+			next = c.compile(sub, next)
 		}
 		return next
 	case syntax.OpAlternate:

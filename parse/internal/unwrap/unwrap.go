@@ -28,6 +28,8 @@ type Line struct {
 	Quoted uint8
 	// Continues is set for all but the first line that one raw line holds.
 	Continues bool
+	// Aside is set for a collector's own words before a folded string.
+	Aside bool
 
 	start   int     // of Text in the raw line, if origins is nil
 	origins []int32 // of each byte of Text, and of its end
@@ -82,7 +84,8 @@ func (l Line) decode(lead byte, escape decoder) Line {
 		text, origins = append(text, l.Text[at]), append(origins, origin)
 		at++
 	}
-	l.Text, l.origins = text, append(origins, int32(l.Origin(len(l.Text))))
+	origins = append(origins, int32(l.Origin(len(l.Text))))
+	l.Text, l.origins = text, origins
 	return l
 }
 
@@ -171,14 +174,29 @@ func hasSyslogEscape(text []byte) bool {
 	return bytes.Contains(text, []byte("#011")) || bytes.Contains(text, []byte("#012")) || bytes.Contains(text, []byte("#015"))
 }
 
-// unfoldBackslashes does nothing unless the lines look like a report: source
+// unfoldBackslashes delivers each folded string that looks like a report: source
 // code and a debugger's frames quote strings with \n in them too.
-func (r *Reader) unfoldBackslashes(l Line) bool {
-	const manyLines = 5
+func (r *Reader) unfoldBackslashes(l Line) (found bool) {
 	l.Break = Backslash
-	from, to := foldedString(l.Text)
-	folded := l.slice(from, to).decode('\\', backslashEscape)
-	lines, anyKnown, isReport := 0, false, false
+	for bytes.Contains(l.Text, []byte(`\n`)) {
+		from, to := foldedString(l.Text)
+		if folded := l.slice(from, to).decode('\\', backslashEscape); r.isReport(folded) {
+			if !found && from > 0 {
+				lead := l.slice(0, from)
+				lead.Aside = true
+				r.deliver(lead)
+			}
+			r.split(folded, r.deliver)
+			found = true
+		}
+		l = l.slice(min(to+1, len(l.Text)), len(l.Text))
+	}
+	return found
+}
+
+func (r *Reader) isReport(folded Line) (isReport bool) {
+	const manyLines = 5
+	lines, anyKnown := 0, false
 	r.split(folded, func(piece Line) {
 		if lines++; !isReport {
 			known, frame := r.Classify(piece.decode(escapeByte, terminalSequence).Text)
@@ -186,11 +204,6 @@ func (r *Reader) unfoldBackslashes(l Line) bool {
 			isReport = frame || anyKnown && lines >= manyLines
 		}
 	})
-	if isReport {
-		r.split(l.slice(0, from), r.deliver)
-		r.split(folded, r.deliver)
-		r.split(l.slice(to, len(l.Text)).decode('\\', backslashEscape), r.deliver)
-	}
 	return isReport
 }
 

@@ -16,11 +16,12 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// maxChance is how often an object may be placed by another's trace.
-const maxChance = 1e-4
+// maxChance is how often an object may be placed by another's trace. The
+// estimate is rough, so this leaves a margin below 1 in 10,000.
+const maxChance = 7e-5
 
-// largePage is what objects for AArch64 are usually aligned to. Linux honours
-// that since 5.10, and glibc since 2.35.
+// largePage is what objects for AArch64 are usually aligned to. Recent
+// loaders honour that, and older ones do not.
 const largePage = 64 << 10
 
 // maxSites is the most distinct addresses of one trace that are considered.
@@ -131,7 +132,7 @@ func distinct(sites []Site) []Site {
 // chance estimates for how many biases unrelated addresses, spaced as these
 // sorted ones are, would fit as well as these fit this bias.
 func (x *Index) chance(sites []Site, bias Bias) float64 {
-	var hits, misses int
+	var hits, misses, innermost int
 	var first, last source.Address
 	chance := 1.0
 	for _, site := range sites {
@@ -139,7 +140,9 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 		switch {
 		case !x.text.Contains(at - 1):
 		case !x.code.FollowsCall(at):
-			misses++
+			if misses++; !x.text.Contains(bias.Remove(site.Inner)) {
+				innermost++
+			}
 		default:
 			chance *= x.hitChance(at, last) * x.linkChance(at, bias.Remove(site.Inner))
 			first, last, hits = cmp.Or(first, at), at, hits+1
@@ -149,11 +152,16 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 		return math.Inf(1)
 	}
 
-	// Any of the addresses could have been the ones to miss,
-	for i := 1; i <= misses; i++ {
-		chance *= float64(hits+i) / float64(i)
+	// Any of the addresses could have been the ones to miss, though the one
+	// that a signal interrupted is usually the object's innermost;
+	if misses == 1 && innermost == 1 {
+		chance *= 1.5
+	} else {
+		for i := 1; i <= misses; i++ {
+			chance *= float64(hits+i) / float64(i)
+		}
 	}
-	// any group of this many that lie close enough could have fitted,
+	// any group of this many that lie close enough could have fitted;
 	size, groups := float64(x.code.Size()), 0
 	for i, n := 0, hits+misses; i+n <= len(sites); i++ {
 		if float64(sites[i+n-1].Return-sites[i].Return) <= max(size, float64(last-first)) {
