@@ -19,9 +19,10 @@ func (d *Decoder) decodeSymbols() error {
 	for end < Window+Step {
 		if next+8 <= uint(len(in)) {
 			input |= binary.LittleEndian.Uint64(in[next:next+8]) << (have & 63)
-		} else if next*8-uint(have) > uint(len(in))*8 {
-			break
 		} else {
+			if next*8-uint(have) > uint(len(in))*8 {
+				break
+			}
 			input |= word(in, uint64(next)) << (have & 63)
 		}
 		next, have = next+uint(7-have/8&7), have|56
