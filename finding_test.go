@@ -150,6 +150,13 @@ func TestEveryRoleOfAGivenFile(t *testing.T) {
 	})
 }
 
+func TestAdviceAllowsForWhatWasGiven(t *testing.T) {
+	t.Parallel()
+	const log = "PC: @ 0x7f41e4aac749 (unknown)\n"
+	assertOneMessage(t, btfilt(t, log).stderr, "give the program and its libraries with -e")
+	assertContains(t, btfilt(t, log, "-e", complete.app()).stderr, "its load address is unknown: give a memory map with --map")
+}
+
 func TestStaleDebugFileIsRefused(t *testing.T) {
 	t.Parallel()
 	for _, v := range []variant{stripped, "debuglink-no-id"} {

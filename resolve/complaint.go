@@ -27,9 +27,10 @@ type complaintKey struct {
 }
 
 type complaints struct {
-	byKey   map[complaintKey]*complaint
-	untold  []*complaint
-	dropped int // frames in objects past the limit
+	byKey        map[complaintKey]*complaint
+	untold       []*complaint
+	dropped      int // frames in objects past the limit
+	objectsGiven bool
 }
 
 const maxComplaints = 10_000
@@ -70,6 +71,9 @@ func (cs *complaints) add(f *Frame) {
 			why.detail, why.advice = "some of its code was built without", "build all of it with -g"
 			normal = normal || len(f.Locations) > 0
 		}
+	}
+	if f.Problem == UnknownLoadAddress && f.Object == "" && cs.objectsGiven {
+		why.advice = "if they are in a file given with -e, its load address is unknown: give a memory map with --map"
 	}
 	c, isNew := cs.entry(complaintKey{f.Object, f.Problem, normal})
 	if c == nil {

@@ -73,6 +73,7 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 		return nil, err
 	}
 	r := &Resolver{options: options, finder: finder, targets: map[*elffile.File]*target{}, lists: lists{notice: options.Notice}}
+	r.complaints.objectsGiven = len(options.Objects) > 0
 	if err := r.load(slot); err != nil {
 		r.Close()
 		return nil, err
