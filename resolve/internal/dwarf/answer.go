@@ -26,18 +26,21 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		return err
 	}
 	full, splitErr := d.withEntries(u)
-	defer full.Info.Done(full.offset, full.size)
-	functions, walkErr := s.walk.findFunctions(full, d.text, g.addresses)
+	table, tableErr := u.lineTable()
+	if u.outline.visit(full, table, d.text); u.outline.visits == 1 {
+		// Most units are never visited again.
+		defer full.Info.Done(full.offset, full.size)
+		defer u.Line.Done(table.offset, table.size)
+	}
+	functions, walkErr := s.walk.findFunctions(full, d.text, u.outline.functions, g.addresses)
 	namer := &s.namer
 	namer.start(full)
 	for i := range functions.all[1:] {
 		f := &functions.all[1+i]
 		f.name = namer.of(f.entry)
 	}
-	table, tableErr := u.lineTable()
-	defer u.Line.Done(table.offset, table.size)
 	s.rows = zeroed(s.rows, len(g.addresses))
-	rowsErr := table.find(d.text, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
+	rowsErr := table.find(d.text, u.outline.sequences, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
 
 	// One allocation holds every chain.
 	chains := make([]source.Location, 0, functions.totalDepth())
@@ -59,7 +62,7 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 func (d *Data) answerFromLineTable(g *group, s *scratch) error {
 	table, tableErr := d.orphan().lineTableAt(g.offset)
 	s.rows = zeroed(s.rows, len(g.addresses))
-	rowsErr := table.find(d.text, g.addresses, s.rows, func(int) uint32 { return 0 })
+	rowsErr := table.find(d.text, nil, g.addresses, s.rows, func(int) uint32 { return 0 })
 	for i, q := range g.queries {
 		if s.rows[i].line != 0 {
 			q.Chain = []source.Location{table.locate("", s.rows[i].position)}

@@ -66,28 +66,37 @@ type walk struct {
 	entry     entry
 }
 
-// findFunctions returns what it found even if it met damage.
-func (w *walk) findFunctions(u *unit, text source.Ranges, addresses []source.Address) (functions, error) {
+// findFunctions returns what it found even if it met damage. If the unit's
+// subprograms are known, it reads only those that it needs.
+func (w *walk) findFunctions(u *unit, text source.Ranges, subprograms index, addresses []source.Address) (functions, error) {
 	w.unit, w.addresses, w.missing = u, addresses, len(addresses)
 	w.ranges.text, w.ranges.bytesRead = text, 0
 	w.all, w.innermost = zeroed(w.all, 1), zeroed(w.innermost, len(addresses))
+	if subprograms != nil {
+		for _, offset := range subprograms.holding(addresses) {
+			if _, err := w.run(offset, true); err != nil {
+				return w.functions, u.damage(err)
+			}
+		}
+		return w.functions, nil
+	}
 	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
 	// can lie inside types and other functions, so a second walk may be needed.
-	leapt, err := w.run(true)
+	leapt, err := w.run(u.rootOffset, true)
 	if err == nil && leapt && w.missing > 0 {
-		_, err = w.run(false)
+		_, err = w.run(u.rootOffset, false)
 	}
 	return w.functions, u.damage(err)
 }
 
-// run walks the unit, and reports whether it passed over any subtree.
-func (w *walk) run(mayLeap bool) (leapt bool, err error) {
+// run walks the entry at root and its children, and reports whether it passed over any subtree.
+func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 	u := w.unit
-	c, abbrevs := u.cursorAt(u.rootOffset)
+	c, abbrevs := u.cursorAt(root)
 	inside := none     // the matched function whose children are being read
 	var parents []link // the value of inside around each open entry
 	unfinished := 0    // how many of those are not none
-	for !c.done() && (w.missing > 0 || inside != none || unfinished > 0) {
+	for !c.done() && (w.missing > 0 || inside != none || unfinished > 0) && (len(parents) > 0 || uint64(c.at) == root) {
 		start := c.at
 		a := abbrevs.next(&c)
 		if a == nil {

@@ -8,7 +8,8 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// A span says that some code is described at an offset: of a unit, or of a line table.
+// A span says that some code is described at an offset: of a unit, an entry,
+// a line table or a sequence.
 type span struct {
 	source.Range
 	offset uint64
@@ -22,6 +23,15 @@ func (x *index) add(ranges []source.Range, offset uint64) {
 	for _, r := range ranges {
 		*x = append(*x, span{r, offset})
 	}
+}
+
+// addSequences says that all the code of a line table is described at offset.
+func (x *index) addSequences(table *lineTable, text source.Ranges, offset uint64) error {
+	sequences, err := table.sequences(text)
+	for _, s := range sequences {
+		*x = append(*x, span{s.Range, offset})
+	}
+	return err
 }
 
 // readAranges indexes the units that .debug_aranges lists. It also returns
@@ -83,7 +93,7 @@ func (d *Data) indexUnit(spans *index, reader *rangeReader, offset uint64) error
 		}
 		table, err := u.lineTable()
 		if reader.bytesRead += table.size; err == nil {
-			err = table.sequences(d.text, func(r source.Range) { *spans = append(*spans, span{r, offset}) })
+			err = spans.addSequences(table, d.text, offset)
 		}
 		return err
 	}
@@ -98,7 +108,7 @@ func (d *Data) indexLineTables() (spans index) {
 		table, err := d.orphan().lineTableAt(offset)
 		if err == nil {
 			// Keep the sequences before any damage, which was reported when the units were read.
-			_ = table.sequences(d.text, func(r source.Range) { spans = append(spans, span{r, offset}) })
+			_ = spans.addSequences(table, d.text, offset)
 		}
 		if table.size == 0 {
 			break

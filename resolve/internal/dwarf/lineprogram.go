@@ -29,6 +29,7 @@ type stretch struct {
 	source.Range
 	position
 	firstLine uint32 // of its sequence
+	sequence  int    // and where in the table that starts
 }
 
 // A row is the position of an address.
@@ -37,12 +38,13 @@ type row struct {
 	distance uint32 // 1 more than its sequence's from the function's declaration; 0 if not found
 }
 
-// find fills in the row of each sorted address.
+// find fills in the row of each sorted address. If the sequences are known, it
+// reads only those that it needs.
 //
 // When a linker folds identical functions, several sequences cover an address.
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
-func (t *lineTable) find(text source.Ranges, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
+func (t *lineTable) find(text source.Ranges, sequences index, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
 	next, unsure := 0, len(addresses)
 	wanted := func() source.Address {
 		if next == len(addresses) {
@@ -50,10 +52,11 @@ func (t *lineTable) find(text source.Ranges, addresses []source.Address, rows []
 		}
 		return addresses[next]
 	}
-	return t.run(text, func(start source.Address) source.Address {
+	begin := func(start source.Address) source.Address {
 		next, _ = slices.BinarySearch(addresses, start)
 		return wanted()
-	}, func(s stretch) (source.Address, bool) {
+	}
+	visit := func(s stretch) (source.Address, bool) {
 		for ; wanted() < s.End; next++ {
 			distance, declared := uint32(1), declLine(next)
 			if declared != 0 {
@@ -66,48 +69,45 @@ func (t *lineTable) find(text source.Ranges, addresses []source.Address, rows []
 			}
 		}
 		return wanted(), unsure > 0
-	})
-}
-
-// sequences reports the code that the table covers.
-func (t *lineTable) sequences(text source.Ranges, report func(source.Range)) error {
-	var open source.Range
-	flush := func() {
-		if open.Start < open.End {
-			report(open)
+	}
+	if sequences == nil {
+		return t.run(t.program, false, text, begin, visit)
+	}
+	for _, offset := range sequences.holding(addresses) {
+		if err := t.run(int(offset), true, text, begin, visit); err != nil {
+			return err
 		}
 	}
-	defer flush()
-	return t.run(text, func(start source.Address) source.Address { return start }, func(s stretch) (source.Address, bool) {
-		if s.Start != open.End {
-			flush()
-			open.Start = s.Start
-		}
-		open.End = s.End
-		return s.End, true
-	})
+	return nil
 }
 
-// run executes the line program. It calls visit for each stretch that holds an
+// sequences returns the code that the table covers, with the offset in the
+// table of each sequence.
+func (t *lineTable) sequences(text source.Ranges) (spans index, err error) {
+	everything := func(start source.Address) source.Address { return start }
+	err = t.run(t.program, false, text, everything, func(s stretch) (source.Address, bool) {
+		if last := len(spans) - 1; last >= 0 && spans[last].End == s.Start && spans[last].offset == uint64(s.sequence) {
+			spans[last].End = s.End
+		} else {
+			spans = append(spans, span{s.Range, uint64(s.sequence)})
+		}
+		return s.End, true
+	})
+	return spans, err
+}
+
+// run executes the line program from an offset to its end, or with onlyOne to
+// the end of that sequence. It calls visit for each stretch that holds an
 // address of interest. The first of those in a sequence comes from begin, and each
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
-func (t *lineTable) run(text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
-	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
-	var steps [256]struct {
-		address uint16
-		line    int16
-	}
-	for op := int(t.opcodeBase); op < len(steps) && !c.done(); op++ {
-		n := uint8(op) - t.opcodeBase
-		steps[op].address = uint16(n/t.lineRange) * uint16(t.minInstruction)
-		steps[op].line = int16(t.lineBase) + int16(n%t.lineRange)
-	}
-
+func (t *lineTable) run(from int, onlyOne bool, text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
+	c := cursor{data: t.data, at: from, bigEndian: t.unit.BigEndian}
+	steps := &t.steps
 	var (
 		address source.Address
 		at      = position{file: 1, line: 1}
-		last    stretch // starts at the previous row
+		last    = stretch{sequence: from} // starts at the previous row
 		next    source.Address
 		started bool
 	)
@@ -164,8 +164,10 @@ func (t *lineTable) run(text source.Ranges, begin func(source.Address) source.Ad
 			}
 		}
 		last.Start, last.position = address, at
-		if ends {
-			address, at, started = 0, position{file: 1, line: 1}, false
+		if ends && onlyOne {
+			break
+		} else if ends {
+			address, at, started, last.sequence = 0, position{file: 1, line: 1}, false, c.at
 		}
 	}
 	return damage(&t.unit.Line, t.offset, c.err)

@@ -21,9 +21,13 @@ type lineTable struct {
 	data         []byte
 	program      int // offset in data
 
-	minInstruction, lineRange, opcodeBase uint8
-	lineBase                              int8
-	operandCounts                         []byte
+	minInstruction, opcodeBase uint8
+	operandCounts              []byte
+	// steps are what each special opcode adds.
+	steps [256]struct {
+		address uint16
+		line    int16
+	}
 
 	// Both are numbered as in DWARF 5, where directory 0 is the unit's own.
 	directories, files []pathEntry
@@ -79,10 +83,15 @@ func (t *lineTable) readHeader(c *cursor) {
 		c.byte() // operations per instruction, for VLIW machines
 	}
 	c.byte() // default_is_stmt
-	t.lineBase, t.lineRange, t.opcodeBase = int8(c.byte()), c.byte(), c.byte()
-	if t.lineRange == 0 || t.opcodeBase == 0 || program.err != nil {
+	lineBase, lineRange := int8(c.byte()), c.byte()
+	if t.opcodeBase = c.byte(); lineRange == 0 || t.opcodeBase == 0 || program.err != nil {
 		c.fail(errors.New("impossible line table header"))
 		return
+	}
+	for op := int(t.opcodeBase); op < len(t.steps); op++ {
+		n := uint8(op) - t.opcodeBase
+		t.steps[op].address = uint16(n/lineRange) * uint16(t.minInstruction)
+		t.steps[op].line = int16(lineBase) + int16(n%lineRange)
 	}
 	counts := c.at
 	c.skip(uint64(t.opcodeBase) - 1)

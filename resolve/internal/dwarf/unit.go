@@ -87,8 +87,9 @@ type unit struct {
 	base                                               source.Address // of range lists
 	strOffsetsBase, addrBase, rngListsBase, rangesBase uint64
 
-	body   func() (body, error)
-	scopes memo[uint64, []scope]
+	body    func() (body, error)
+	scopes  memo[uint64, []scope]
+	outline outline // only for the one worker that is answering from this unit
 }
 
 // A body is what it takes to read a unit's entries.
