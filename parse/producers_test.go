@@ -95,9 +95,6 @@ func main() { new(till).peek("cart") }`)
 			"1 panic main.(*till).peek:3 main.main:4")
 	})
 	t.Run("Rust", func(t *testing.T) {
-		if _, err := exec.LookPath("rustc"); err != nil {
-			t.Skip("needs rustc")
-		}
 		dir := filepath.Dir(testenv.Write(t, filepath.Join(t.TempDir(), "till.rs"), "fn peek() { panic!(\"cart rejected\") }\nfn main() { peek() }"))
 		testenv.Run(t, dir, "rustc", "-g", "till.rs")
 		till := filepath.Join(dir, "till")

@@ -121,10 +121,12 @@ func (p *placer) inferBias(t *target) bool {
 		if i > 0 {
 			site.Inner = p.slots[i-1].Logged.Address
 		}
-		if s.position == parse.Adjusted {
+		switch s.position {
+		case parse.Adjusted:
 			site.Return = t.afterCall(site.Return)
-		} else if s.position == parse.ReturnOrAdjusted {
+		case parse.ReturnOrAdjusted:
 			tries = 2
+		default:
 		}
 		sites = append(sites, site)
 	}
