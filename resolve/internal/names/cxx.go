@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"btfilt/resolve/internal/itanium"
 )
 
 const (
@@ -15,6 +17,11 @@ const (
 
 // decodeCXX demangles a C++ symbol.
 func decodeCXX(symbol string, style Style) (string, bool) {
+	if style == Readable {
+		if text, ok := itanium.Demangle(symbol); ok {
+			return text, true
+		}
+	}
 	options := style.options()
 	if backtracksTooMuch(symbol) || expandsTooMuch(symbol, options) {
 		return "", false

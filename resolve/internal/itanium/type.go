@@ -1,0 +1,143 @@
+package itanium
+
+import "strings"
+
+func builtin(code byte) string {
+	names := [26]string{
+		"signed char", "bool", "char", "double", "long double", "float", "", "unsigned char", "int", "unsigned int", "", "long",
+		"unsigned long", "__int128", "unsigned __int128", "", "", "", "short", "unsigned short", "", "void", "wchar_t", "long long",
+		"unsigned long long", "...",
+	}
+	return names[code-'a']
+}
+
+func (d *demangler) typ() ref {
+	if code := d.peek(); code-'a' < 26 && builtin(code) != "" {
+		d.rest = d.rest[1:]
+		return d.word(builtin(code))
+	}
+	switch {
+	case d.take("Dn"):
+		return d.word("decltype(nullptr)")
+	case d.take("Da"):
+		return d.word("auto")
+	case d.depth > maxDepth:
+		return d.decline()
+	}
+	d.depth++
+	uses := d.uses
+	r, isNew := d.compoundType()
+	if d.depth--; isNew {
+		d.remember(r, uses)
+	}
+	return r
+}
+
+// compoundType reports whether the type is new, and not just a back reference.
+func (d *demangler) compoundType() (r ref, isNew bool) {
+	switch uses := d.uses; {
+	case d.peek() == 'S' && !strings.HasPrefix(d.rest, "St"):
+		if r = d.substitution(); d.peek() != 'I' {
+			return r, false
+		}
+		return d.arguments(r), true
+	case d.take("K"):
+		if strings.IndexByte("rVKF", d.peek()) >= 0 {
+			return d.decline(), false
+		}
+		return d.add(node{kind: suffixed, a: d.typ(), text: " const"}), true
+	case d.take("P"):
+		return d.add(node{kind: pointer, a: d.typ()}), true
+	case d.take("R"):
+		return d.add(node{kind: lvalue, a: d.typ()}), true
+	case d.take("O"):
+		return d.add(node{kind: rvalue, a: d.typ()}), true
+	case d.peek() == 'T':
+		if r = d.parameter(); d.peek() == 'I' {
+			r = d.arguments(d.remember(r, uses))
+		}
+		return r, true
+	case d.take("F"):
+		n := d.parameters(node{kind: function, a: d.typ()})
+		d.expect("E")
+		return d.add(n), true
+	case d.take("A"):
+		size := d.digits()
+		d.expect("_")
+		return d.add(node{kind: array, text: size, a: d.typ()}), true
+	case d.take("Dp"):
+		outer := d.lastPack
+		d.lastPack = none
+		n := node{kind: expansion, a: d.typ()}
+		if n.b, d.lastPack = d.lastPack, outer; n.b == none {
+			return d.decline(), false
+		}
+		return d.add(n), true
+	case isDigit(d.peek()) || strings.IndexByte("NZS", d.peek()) >= 0:
+		if r, qualifiers := d.name(); qualifiers == "" {
+			return r, true
+		}
+	}
+	return d.decline(), false
+}
+
+// parameter reads a reference to an argument of the current template.
+func (d *demangler) parameter() ref {
+	d.expect("T")
+	i, arguments := d.number(10), d.list(&d.nodes[d.template])
+	if d.uses++; i >= len(arguments) {
+		return d.decline()
+	}
+	if d.nodes[arguments[i]].kind != pack {
+		return arguments[i]
+	}
+	d.lastPack = arguments[i]
+	return d.add(node{kind: element, a: arguments[i]})
+}
+
+// arguments reads those of the template name.
+func (d *demangler) arguments(name ref) ref {
+	d.expect("I")
+	n := d.listOf(node{kind: template, a: name}, (*demangler).argument)
+	d.expect("E")
+	return d.add(n)
+}
+
+func (d *demangler) argument() ref {
+	switch {
+	case d.take("L"):
+		return d.literal()
+	case d.take("J"):
+		if d.depth++; d.depth > maxDepth {
+			return d.decline()
+		}
+		n := d.listOf(node{kind: pack}, (*demangler).argument)
+		d.expect("E")
+		d.depth--
+		return d.add(n)
+	}
+	return d.typ()
+}
+
+func (d *demangler) literal() (r ref) {
+	switch {
+	case d.take("b0E"):
+		return d.word("false")
+	case d.take("b1E"):
+		return d.word("true")
+	case strings.IndexByte("defbDTZ_", d.peek()) >= 0:
+		return d.decline()
+	}
+	code, of, sign := d.peek(), d.typ(), ""
+	if d.take("n") {
+		sign = "-"
+	}
+	value := d.digits()
+	if d.expect("E"); value == "" {
+		return d.decline()
+	}
+	if i := strings.IndexByte("ijlmxy", code); i >= 0 {
+		return d.word(sign + value + [...]string{"", "u", "l", "ul", "ll", "ull"}[i])
+	}
+	return d.add(node{kind: cast, a: of, text: sign + value})
+}
