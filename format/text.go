@@ -43,16 +43,21 @@ func (*textWriter) Close() error { return nil }
 // Write renders on all cores: answers lie all over memory, and fetching them
 // takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
-	const share = 1024
+	const least, most = 256, 2048
 	all, done := t.marks(batch), batch.Start
+	share := min(max(least, len(all)/len(t.annotators)+1), most)
 	for next := 0; next < len(all); {
 		var running sync.WaitGroup
 		used := 0
 		for ; used < len(t.annotators) && next < len(all); used++ {
 			a, from, to := &t.annotators[used], next, min(next+share, len(all))
 			a.batch, a.done, a.out = batch, done, a.out[:0]
-			running.Go(func() { a.annotate(all, from, to) })
 			next, done = to, max(done, lineEnd(all[to-1].site))
+			if next == len(all) || used == len(t.annotators)-1 {
+				a.annotate(all, from, to)
+			} else {
+				running.Go(func() { a.annotate(all, from, to) })
+			}
 		}
 		running.Wait()
 		for _, a := range t.annotators[:used] {

@@ -67,19 +67,17 @@ func newFinder(options Options) *finder {
 	return f
 }
 
-// beginLine reports whether a raw line needs reading. Most do not. No hint
-// starts before the index firstHint.
-func (f *finder) beginLine(raw []byte, offset int64, firstHint int, escaped bool) bool {
+// beginLine reports whether a raw line needs reading. Most do not: they have no
+// hinted rules, and nothing escaped.
+func (f *finder) beginLine(raw []byte, offset int64, hinted *pattern.Set, escaped bool) bool {
 	f.line++
-	var hinted pattern.Set
-	if firstHint < len(raw) {
-		f.hints.Find(raw, firstHint, &hinted)
-	}
-	if hinted.Empty() && f.eager.Empty() && f.justFound == nil && !escaped {
+	if hinted == nil && !escaped && f.justFound == nil && f.eager.Empty() {
 		f.pass(pastLine{raw, true})
 		return false
 	}
-	f.lineStart, f.rawLength, f.rawHints = offset, len(raw), hinted
+	if f.lineStart, f.rawLength, f.rawHints = offset, len(raw), (pattern.Set{}); hinted != nil {
+		f.rawHints = *hinted
+	}
 	return true
 }
 

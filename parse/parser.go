@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/unwrap"
 )
 
@@ -33,6 +34,7 @@ type Parser struct {
 
 	lineBreak unwrap.Break // the log's latest
 	reader    unwrap.Reader
+	scout     scout
 	finder    *finder
 }
 
@@ -40,7 +42,7 @@ type Parser struct {
 func NewParser(options Options) *Parser {
 	f := newFinder(options)
 	// A field of a JSON record that holds one number is no bare address.
-	return &Parser{finder: f, reader: unwrap.Reader{Deliver: f.read, Interesting: logGrammar().hasHint, Classify: f.classify, Ours: isOurs}}
+	return &Parser{finder: f, scout: scout{hints: &f.hints}, reader: unwrap.Reader{Deliver: f.read, Interesting: logGrammar().hasHint, Classify: f.classify, Ours: isOurs}}
 }
 
 // Feed reads more of the log, and returns as much of it as no unfinished trace
@@ -84,7 +86,9 @@ func (p *Parser) Close() *Batch {
 		if bytes.IndexByte(rest, '\r') >= 0 && p.finder.line == 0 {
 			p.lineBreak = unwrap.CR
 		}
-		p.readLine(bytes.TrimRight(rest, "\r"), 0, true)
+		var hinted pattern.Set
+		p.finder.hints.Find(rest, 0, &hinted)
+		p.readLine(bytes.TrimRight(rest, "\r"), &hinted, true)
 	}
 	p.scanned = len(p.text)
 	return p.Flush()
@@ -92,7 +96,10 @@ func (p *Parser) Close() *Batch {
 
 func (p *Parser) scan() {
 	// Looking ahead across lines is much quicker than looking into each.
-	nextHint, nextEscape := -1, [len(unwrap.Escapes)]int{-1, -1}
+	if n := bytes.LastIndexByte(p.text[p.searched:], '\n'); n >= 0 {
+		p.scout.start(p.text[:p.searched+n+1], p.scanned)
+	}
+	nextEscape := [len(unwrap.Escapes)]int{-1, -1}
 	for {
 		n := bytes.IndexByte(p.text[p.searched:], '\n')
 		end := p.searched + n
@@ -117,15 +124,12 @@ func (p *Parser) scan() {
 		if p.overlong {
 			raw, p.overlong = nil, false
 		}
-		if nextHint < p.scanned {
-			nextHint = p.finder.hints.Skip(p.text, p.scanned)
-		}
 		for i, at := range nextEscape {
 			if at < p.scanned {
 				nextEscape[i] = p.nextByte(unwrap.Escapes[i])
 			}
 		}
-		p.readLine(raw, nextHint-p.scanned, min(nextEscape[0], nextEscape[1]) < end)
+		p.readLine(raw, p.scout.rulesFor(end), min(nextEscape[0], nextEscape[1]) < end)
 		p.scanned, p.searched = end+1, end+1
 	}
 }
@@ -138,8 +142,8 @@ func (p *Parser) nextByte(b byte) int {
 	return len(p.text)
 }
 
-func (p *Parser) readLine(raw []byte, firstHint int, escaped bool) {
-	if p.finder.beginLine(raw, p.start+int64(p.scanned), firstHint, escaped) {
+func (p *Parser) readLine(raw []byte, hinted *pattern.Set, escaped bool) {
+	if p.finder.beginLine(raw, p.start+int64(p.scanned), hinted, escaped) {
 		p.reader.Read(raw, p.lineBreak)
 	}
 }

@@ -39,10 +39,10 @@ type wanted struct {
 // A lookup is what a frame carries from being placed to being finished.
 type lookup struct {
 	steppedBack uint8 // from ELFAddress to the address that is looked up
+	waiting     bool  // for its answer
 	pid         int32
 	in          *target // nil if there is no code to look in
-	answer      *source.Query
-	cause       *cause // of its Problem
+	cause       *cause  // of its Problem
 }
 
 // maxAnswers bounds what is remembered from one pass to the next.
@@ -66,8 +66,11 @@ func (r *Resolver) rememberAnswers(outdated bool) {
 
 // ask has the next [Resolver.answer] look up an address for a frame.
 func (t *target) ask(a source.Address, f *Frame) {
-	f.in, f.answer, f.steppedBack = t, t.earlier[a], uint8(source.Address(f.ELFAddress)-a)
-	if f.answer == nil {
+	f.in, f.steppedBack = t, uint8(source.Address(f.ELFAddress)-a)
+	if q := t.earlier[a]; q != nil {
+		t.deliver(q, f)
+	} else {
+		f.waiting = true
 		t.asked++
 	}
 }
@@ -76,7 +79,7 @@ func (t *target) ask(a source.Address, f *Frame) {
 func (r *Resolver) answer(frames iter.Seq2[*Frame, *parse.Trace]) {
 	var targets []*target
 	for f := range frames {
-		if t := f.in; t != nil && f.answer == nil {
+		if t := f.in; f.waiting {
 			if t.wanted == nil {
 				targets, t.wanted = append(targets, t), make([]wanted, 0, t.asked)
 			}
@@ -115,10 +118,9 @@ func (t *target) answerWanted() {
 		if i == 0 || w.address != t.wanted[i-1].address {
 			t.latest = append(t.latest, source.Query{Address: w.address})
 		}
-		w.frame.answer = &t.latest[len(t.latest)-1]
 	}
 	const many = 10_000
-	if t.wanted, t.asked = nil, 0; len(t.latest) > many {
+	if len(t.latest) > many {
 		t.Evict() // placing that many frames has touched all the code
 	}
 	if err := t.Answer(t.latest); err != nil && t.damage == nil {
@@ -126,15 +128,20 @@ func (t *target) answerWanted() {
 			t.damage.advice = "put it beside the object or under --debug-dir"
 		}
 	}
+	answers := t.latest
+	for _, w := range t.wanted {
+		if answers[0].Address != w.address {
+			answers = answers[1:]
+		}
+		t.deliver(&answers[0], w.frame)
+	}
+	t.wanted, t.asked = nil, 0
 }
 
 // finish gives a frame its answer, or the best that can be had without one.
 func (r *Resolver) finish(f *Frame, trace *parse.Trace) {
 	if !needsResolving(f.Logged) {
 		return
-	}
-	if f.in != nil {
-		f.in.deliver(f)
 	}
 	if len(f.Locations) == 0 {
 		r.nameFromLists(f)
@@ -149,8 +156,7 @@ func (r *Resolver) finish(f *Frame, trace *parse.Trace) {
 	f.lookup = lookup{}
 }
 
-func (t *target) deliver(f *Frame) {
-	q := f.answer
+func (t *target) deliver(q *source.Query, f *Frame) {
 	f.Locations = q.Chain
 	last := len(f.Locations) - 1
 	if last >= 0 && f.Locations[last].Line == 0 && q.HasSymbol {

@@ -43,6 +43,9 @@ type Hints struct {
 	lists   [][]hint
 }
 
+// ShortestHint is the least length of a literal.
+const ShortestHint = 3
+
 type hint struct {
 	literal string
 	anchor  int // where in literal the hashed bytes are
@@ -57,7 +60,7 @@ func threeBytes[Text string | []byte](text Text) uint32 {
 }
 
 // Add says that pattern n is worth trying on lines that hold literal, which is
-// at least three bytes long.
+// at least [ShortestHint] long.
 func (h *Hints) Add(literal string, n int) {
 	anchor := 0
 	for at := range len(literal) - 2 {

@@ -32,8 +32,8 @@ func TestExamples(t *testing.T) {
 
 // realNames returns the C++ symbols of LLVM's library.
 func realNames(t testing.TB) (names []string) {
-	folder := strings.TrimSpace(testenv.Run(t, "", "llvm-config-22", "--libdir"))
-	libraries, _ := filepath.Glob(filepath.Join(folder, "libLLVM.so.*"))
+	testenv.Need(t, "llvm-symbolizer-22")
+	libraries, _ := filepath.Glob("/usr/lib/*/libLLVM.so.22*")
 	if len(libraries) == 0 {
 		testenv.Lacking(t, "libLLVM")
 	}

@@ -75,9 +75,11 @@ func (m *marks) note(i int, d *inflate.Decoder) {
 	m.noted[i/m.stride], m.fresh = append(record, mark.History...), true
 }
 
+func (m *marks) worthSaving() bool { return m.fresh && m.slot.Enabled() }
+
 func (m *marks) save() {
 	defer m.saved.Close()
-	if !m.fresh || !m.slot.Enabled() {
+	if !m.worthSaving() {
 		return
 	}
 	records, used := make([][]byte, len(m.noted)), 0

@@ -197,4 +197,12 @@ func (z *zlibStream) prefetch(ctx context.Context) {
 
 func (z *zlibStream) inflated() int { return int(z.kept.Load()) }
 
-func (z *zlibStream) close() { z.marks.save() }
+func (z *zlibStream) close() {
+	// Scouting the last few chunks now spares a later run from writing the marks again.
+	if last := len(z.chunks) - 1; z.marks.worthSaving() && int(z.passed.Load()) > last*3/4 {
+		for int(z.passed.Load()) <= last && z.scoutStep(last, false) == nil {
+			continue
+		}
+	}
+	z.marks.save()
+}
