@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,7 +44,7 @@ func (*textWriter) Close() error { return nil }
 // Write renders on all cores: answers lie all over memory, and fetching them
 // takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
-	const least, most = 256, 2048
+	const least, most, usualSize = 256, 2048, 192 // marks in a share, and bytes for each
 	all, done := t.marks(batch), batch.Start
 	share := min(max(least, len(all)/len(t.annotators)+1), most)
 	for next := 0; next < len(all); {
@@ -51,7 +52,7 @@ func (t *textWriter) Write(batch *resolve.Batch) error {
 		used := 0
 		for ; used < len(t.annotators) && next < len(all); used++ {
 			a, from, to := &t.annotators[used], next, min(next+share, len(all))
-			a.batch, a.done, a.out = batch, done, a.out[:0]
+			a.batch, a.done, a.out = batch, done, slices.Grow(a.out[:0], (to-from)*usualSize)
 			next, done = to, max(done, lineEnd(all[to-1].site))
 			if next == len(all) || used == len(t.annotators)-1 {
 				a.annotate(all, from, to)

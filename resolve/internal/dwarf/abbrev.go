@@ -3,6 +3,7 @@ package dwarf
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // An abbrev is the shape of an entry, with what it takes to skip one quickly.
@@ -49,8 +50,8 @@ const (
 
 // readAbbrevs reads a table, or only its first count abbreviations.
 func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
-	const usual = 128
-	t := &abbrevTable{dense: make([]abbrev, 0, min(count, usual))}
+	t := new(abbrevTable)
+	dense := make([]abbrev, 0, 256) // on the stack, so that growing leaves no garbage
 	var pool []attribute
 	for range count {
 		code := c.uleb()
@@ -62,8 +63,8 @@ func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
 		}
 		a := e.readAbbrev(c, pool[len(pool):])
 		pool = a.attributes
-		if code == uint64(len(t.dense))+1 {
-			t.dense = append(t.dense, a)
+		if code == uint64(len(dense))+1 {
+			dense = append(dense, a)
 			continue
 		}
 		if t.sparse == nil {
@@ -71,6 +72,7 @@ func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
 		}
 		t.sparse[code] = new(a)
 	}
+	t.dense = slices.Clone(dense)
 	return t
 }
 
