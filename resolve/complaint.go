@@ -73,7 +73,7 @@ func (cs *complaints) add(f *Frame) {
 		}
 	}
 	if f.Problem == UnknownLoadAddress && f.Object == "" && cs.objectsGiven {
-		why.advice = "if they are in a file given with -e, its load address is unknown: give a memory map with --map"
+		why.advice = "give their library with -e; if you did, its load address is unknown: give a memory map with --map"
 	}
 	c, isNew := cs.entry(complaintKey{f.Object, f.Problem, normal})
 	if c == nil {
