@@ -44,7 +44,7 @@ func (*textWriter) Close() error { return nil }
 // Write renders on all cores: answers lie all over memory, and fetching them
 // takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
-	const least, most, usualSize = 256, 2048, 192 // marks in a share, and bytes for each
+	const least, most = 256, 2048 // marks in a share
 	all, done := t.marks(batch), batch.Start
 	share := min(max(least, len(all)/len(t.annotators)+1), most)
 	for next := 0; next < len(all); {
@@ -52,7 +52,7 @@ func (t *textWriter) Write(batch *resolve.Batch) error {
 		used := 0
 		for ; used < len(t.annotators) && next < len(all); used++ {
 			a, from, to := &t.annotators[used], next, min(next+share, len(all))
-			a.batch, a.done, a.out = batch, done, slices.Grow(a.out[:0], (to-from)*usualSize)
+			a.batch, a.done, a.out = batch, done, a.out[:0]
 			next, done = to, max(done, lineEnd(all[to-1].site))
 			if next == len(all) || used == len(t.annotators)-1 {
 				a.annotate(all, from, to)
@@ -72,6 +72,7 @@ func (t *textWriter) Write(batch *resolve.Batch) error {
 
 // annotate copies the log up to the last of all[from:to], adding their lines.
 func (a *annotator) annotate(all []mark, from, to int) {
+	a.out = slices.Grow(a.out, estimate(all[from:to]))
 	for i := from; i < to; i++ {
 		m := all[i]
 		// Inserting before the line's terminator also serves a line that has none.
@@ -85,6 +86,21 @@ func (a *annotator) annotate(all []mark, from, to int) {
 		}
 		a.wrap(added, m.site)
 	}
+}
+
+// estimate returns about how much output the marks make. Its loop is simple
+// enough for the processor to fetch many answers at once, which speeds up the
+// loop that writes them.
+func estimate(marks []mark) (size int) {
+	const punctuation = 32
+	for _, m := range marks {
+		if size += int(m.site.Length); m.index >= 0 {
+			for _, at := range m.frame().Locations {
+				size += len(at.Function) + len(at.File) + punctuation
+			}
+		}
+	}
+	return size
 }
 
 // lead returns the start of a line that is added at a site.

@@ -155,7 +155,9 @@ func (f *finder) read(line *unwrap.Line) {
 	}
 	candidates.Merge(&f.eager)
 	m := &f.match
-	*m = match{line: line, shift: b.start}
+	if m.line, m.shift, m.spans = line, b.start, [fieldCount]pattern.Span{}; m.above.text != nil {
+		m.above = captures{}
+	}
 	if !f.recognise(m, &candidates, b) {
 		return
 	}

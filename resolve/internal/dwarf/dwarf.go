@@ -136,6 +136,10 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer
 		if len(groups) == 0 {
 			break
 		}
+		if !d.Info.Compressed() {
+			// With the largest first, the cores finish together.
+			slices.SortStableFunc(groups, func(a, b *group) int { return len(b.queries) - len(a.queries) })
+		}
 		firstErr = cmp.Or(firstErr, answerAll(groups, answer))
 		for _, g := range groups {
 			for _, q := range g.queries {

@@ -17,6 +17,9 @@ import (
 // Later passes over a unit take short cuts. The first pass, which the end-to-end
 // tests hold against other tools, does not.
 func TestManySmallPassesAgreeWithOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow, and not concurrent")
+	}
 	paths, _ := filepath.Glob(testenv.Path("objects/built/*/app"))
 	lines := 0
 	for _, path := range paths {
