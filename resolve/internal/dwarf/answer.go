@@ -40,7 +40,7 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		f.name = namer.of(f.entry)
 	}
 	s.rows = zeroed(s.rows, len(g.addresses))
-	rowsErr := table.find(d.text, u.outline.sequences, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
+	rowsErr := table.find(d.text, u.outline.lines, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
 
 	// One allocation holds every chain.
 	chains := make([]source.Location, 0, functions.totalDepth())

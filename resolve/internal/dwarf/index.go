@@ -8,8 +8,8 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// A span says that some code is described at an offset: of a unit, an entry,
-// a line table or a sequence.
+// A span says that some code is described at an offset: of a unit, an entry
+// or a line table.
 type span struct {
 	source.Range
 	offset uint64
@@ -27,8 +27,8 @@ func (x *index) add(ranges []source.Range, offset uint64) {
 
 // addSequences says that all the code of a line table is described at offset.
 func (x *index) addSequences(table *lineTable, text source.Ranges, offset uint64) error {
-	sequences, err := table.sequences(text)
-	for _, s := range sequences {
+	pieces, err := table.pieces(text)
+	for _, s := range pieces {
 		*x = append(*x, span{s.Range, offset})
 	}
 	return err

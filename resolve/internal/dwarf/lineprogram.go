@@ -29,7 +29,7 @@ type stretch struct {
 	source.Range
 	position
 	firstLine uint32 // of its sequence
-	sequence  int    // and where in the table that starts
+	resume    int    // offset of the opcode after its row
 }
 
 // A row is the position of an address.
@@ -38,13 +38,13 @@ type row struct {
 	distance uint32 // 1 more than its sequence's from the function's declaration; 0 if not found
 }
 
-// find fills in the row of each sorted address. If the sequences are known, it
+// find fills in the row of each sorted address. If the table's pieces are known, it
 // reads only those that it needs.
 //
 // When a linker folds identical functions, several sequences cover an address.
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
-func (t *lineTable) find(text source.Ranges, sequences index, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
+func (t *lineTable) find(text source.Ranges, pieces []stretch, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
 	next, unsure := 0, len(addresses)
 	wanted := func() source.Address {
 		if next == len(addresses) {
@@ -70,47 +70,59 @@ func (t *lineTable) find(text source.Ranges, sequences index, addresses []source
 		}
 		return wanted(), unsure > 0
 	}
-	if sequences == nil {
-		return t.run(t.program, false, text, begin, visit)
+	if pieces == nil {
+		return t.run(nil, text, begin, visit)
 	}
-	for _, offset := range sequences.holding(addresses) {
-		if err := t.run(int(offset), true, text, begin, visit); err != nil {
+	for i := range pieces {
+		piece := &pieces[i]
+		if from, to := within(addresses, piece.Range); from == to {
+			continue
+		}
+		err := t.run(piece, text, begin, func(s stretch) (source.Address, bool) {
+			next, _ := visit(s)
+			return next, next < piece.End
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sequences returns the code that the table covers, with the offset in the
-// table of each sequence.
-func (t *lineTable) sequences(text source.Ranges) (spans index, err error) {
+// pieces returns the code that the table covers, as stretches that are each a
+// short run of the program.
+func (t *lineTable) pieces(text source.Ranges) (pieces []stretch, err error) {
+	const programBytes = 1024
 	everything := func(start source.Address) source.Address { return start }
-	err = t.run(t.program, false, text, everything, func(s stretch) (source.Address, bool) {
-		if last := len(spans) - 1; last >= 0 && spans[last].End == s.Start && spans[last].offset == uint64(s.sequence) {
-			spans[last].End = s.End
+	err = t.run(nil, text, everything, func(s stretch) (source.Address, bool) {
+		if last := len(pieces) - 1; last >= 0 && pieces[last].End == s.Start && s.resume-pieces[last].resume < programBytes {
+			pieces[last].End = s.End
 		} else {
-			spans = append(spans, span{s.Range, uint64(s.sequence)})
+			pieces = append(pieces, s)
 		}
 		return s.End, true
 	})
-	return spans, err
+	return pieces, err
 }
 
-// run executes the line program from an offset to its end, or with onlyOne to
-// the end of that sequence. It calls visit for each stretch that holds an
+// run executes the line program from its start, or from a stretch that an
+// earlier run found. It calls visit for each stretch that holds an
 // address of interest. The first of those in a sequence comes from begin, and each
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
-func (t *lineTable) run(from int, onlyOne bool, text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
-	c := cursor{data: t.data, at: from, bigEndian: t.unit.BigEndian}
+func (t *lineTable) run(from *stretch, text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
+	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
 	steps := &t.steps
 	var (
 		address source.Address
 		at      = position{file: 1, line: 1}
-		last    = stretch{sequence: from} // starts at the previous row
+		last    stretch // starts at the previous row
 		next    source.Address
 		started bool
 	)
+	if from != nil {
+		c.at, address, at, last, next, started = from.resume, from.Start, from.position, *from, begin(from.Start), true
+	}
 	for !c.done() {
 		op, ends := c.byte(), false
 		switch {
@@ -163,11 +175,9 @@ func (t *lineTable) run(from int, onlyOne bool, text source.Ranges, begin func(s
 				return nil
 			}
 		}
-		last.Start, last.position = address, at
-		if ends && onlyOne {
-			break
-		} else if ends {
-			address, at, started, last.sequence = 0, position{file: 1, line: 1}, false, c.at
+		last.Start, last.position, last.resume = address, at, c.at
+		if ends {
+			address, at, started = 0, position{file: 1, line: 1}, false
 		}
 	}
 	return damage(&t.unit.Line, t.offset, c.err)

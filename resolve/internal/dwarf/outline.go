@@ -6,20 +6,21 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// An outline says where in a unit each function and line sequence starts, so
+// An outline says where in a unit each function and piece of the line table starts, so
 // that a stream of small batches reads only those it hits. Making one costs
 // about two visits, so a unit gets it on its third. Either part is nil until
 // then, and stays so if there is damage.
 type outline struct {
-	visits               int
-	functions, sequences index
+	visits    int
+	functions index
+	lines     []stretch
 }
 
 // visit counts a visit to the unit, whose entries are in full.
 func (o *outline) visit(full *unit, table *lineTable, text source.Ranges) {
 	const worthwhile = 3
 	if o.visits++; o.visits == worthwhile {
-		o.functions, o.sequences = outlineFunctions(full, text), table.outline(text)
+		o.functions, o.lines = outlineFunctions(full, text), table.outline(text)
 	}
 }
 
@@ -57,10 +58,10 @@ func outlineFunctions(u *unit, text source.Ranges) (spans index) {
 	return spans
 }
 
-func (t *lineTable) outline(text source.Ranges) index {
-	spans, err := t.sequences(text)
+func (t *lineTable) outline(text source.Ranges) []stretch {
+	pieces, err := t.pieces(text)
 	if err != nil {
 		return nil
 	}
-	return spans
+	return pieces
 }
