@@ -30,7 +30,7 @@ func confined(t *testing.T, log string, args ...string) result {
 		t.Skip("the race detector needs more memory")
 	}
 	plain := command(t, args...)
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -d 700000 && ulimit -t 20 && ulimit -n 32 && exec "$@"`, "sh"}, plain.Args...)...)
+	cmd := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -d 700000 && ulimit -t 20 && ulimit -n 32 && exec "$@"`, "sh"}, plain.Args...)...)
 	cmd.Dir = plain.Dir
 	p := startPiped(t, cmd)
 	go func() {

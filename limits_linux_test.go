@@ -104,7 +104,7 @@ func pour(t *testing.T, f flood) (r floodResult) {
 		t.Skip("too large")
 	}
 	cmd := command(t, "-d", sampleBin())
-	capped := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -d 1000000 && ulimit -t 60 && exec "$@"`, "sh"}, cmd.Args...)...)
+	capped := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -d 1000000 && ulimit -t 60 && exec "$@"`, "sh"}, cmd.Args...)...)
 	capped.Dir = cmd.Dir
 	p := startPiped(t, capped)
 	go func() { // a failed write shows as missing output
