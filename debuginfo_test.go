@@ -76,13 +76,14 @@ func TestKernelModuleFrames(t *testing.T) {
 			for _, s := range symbols {
 				sizes[s.Name] = s.Size
 			}
-			log := "Call Trace:\n"
+			var log strings.Builder
+			log.WriteString("Call Trace:\n")
 			for _, c := range v.calls(t) {
-				log += fmt.Sprintf(" %s+%#x/%#x [shop_till]\n", c.symbol, c.returnsTo-c.start, sizes[c.symbol])
+				fmt.Fprintf(&log, " %s+%#x/%#x [shop_till]\n", c.symbol, c.returnsTo-c.start, sizes[c.symbol])
 			}
 			tree := t.TempDir()
-			v.assertResolves(t, log, "-e", image.saveAs(t, tree, "drivers", "shop-till.ko"))
-			v.assertResolves(t, log, "-d", tree)
+			v.assertResolves(t, log.String(), "-e", image.saveAs(t, tree, "drivers", "shop-till.ko"))
+			v.assertResolves(t, log.String(), "-d", tree)
 		})
 	}
 }

@@ -78,11 +78,11 @@ func TestStalledServerIsWaitedForOnce(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	defer stalled.Close()
-	var log string
+	var log strings.Builder
 	for _, id := range []string{"aaaa", "bbbb", "cccc"} {
-		log += "next\n" + complete.logWithID(t, "/gone/"+id, strings.Repeat(id, 10))
+		log.WriteString("next\n" + complete.logWithID(t, "/gone/"+id, strings.Repeat(id, 10)))
 	}
-	got, stderr := fetching(t, t.TempDir(), append(servers(stalled.URL), "DEBUGINFOD_TIMEOUT=1"), log+complete.log(t, complete.app()))
+	got, stderr := fetching(t, t.TempDir(), append(servers(stalled.URL), "DEBUGINFOD_TIMEOUT=1"), log.String()+complete.log(t, complete.app()))
 	assertEqual(t, got[30:], complete.chains(t))
 	assertEqual(t, strings.Count(stderr, "giving up on "+stalled.Listener.Addr().String()), 1)
 	assertEqual(t, requests.Load() <= 1, true)

@@ -164,12 +164,13 @@ func TestCraftedDWARF(t *testing.T) {
 
 func TestNamesThatDemangleToGigabytes(t *testing.T) {
 	t.Parallel()
-	doubling := "_Z1f1A1PIS_S_E"
+	var doubling strings.Builder
+	doubling.WriteString("_Z1f1A1PIS_S_E")
 	for _, previous := range "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ" {
-		doubling += fmt.Sprintf("S0_IS%[1]c_S%[1]c_E", previous)
+		fmt.Fprintf(&doubling, "S0_IS%[1]c_S%[1]c_E", previous)
 	}
 	packs := "_Z1fI" + strings.Repeat("J"+strings.Repeat("i", 1000)+"E", 3) + "EvDp1AIT_Dp1AIT0_Dp1AIT1_T0_T_EEE"
-	out := confined(t, "/gone/app("+doubling+"+0x1) [0x401000]\n/gone/app("+packs+"+0x1) [0x402000]\n").stdout
+	out := confined(t, "/gone/app("+doubling.String()+"+0x1) [0x401000]\n/gone/app("+packs+"+0x1) [0x402000]\n").stdout
 	assertContains(t, out, "-> f(A, P<A, A>, ", "...")
 	assertEqual(t, len(out) < 100<<10, true)
 }

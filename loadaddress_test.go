@@ -75,11 +75,11 @@ func TestEachRunKeepsItsOwnMap(t *testing.T) {
 	} {
 		// A page apart, each run's code lies in the other's mappings.
 		for _, apart := range []uint64{1, 0x4000} {
-			var log string
+			var log strings.Builder
 			for i, run := range c.runs {
-				log += dialects.Render(t, dialects.Run{Slide: uint64(i) * apart}, run)
+				log.WriteString(dialects.Render(t, dialects.Run{Slide: uint64(i) * apart}, run))
 			}
-			got := traces(t, log, "--short", "-d", objects)
+			got := traces(t, log.String(), "--short", "-d", objects)
 			assertEqual(t, len(got), len(c.runs))
 			for i, one := range got {
 				want := faultStack(t)
@@ -98,13 +98,14 @@ func TestEachRunKeepsItsOwnMap(t *testing.T) {
 func TestInferredFramesSaySo(t *testing.T) {
 	t.Parallel()
 	// The sample program as it is usually built: both objects are position-independent.
-	log := "*** Check failure stack trace: ***\n"
+	var log strings.Builder
+	log.WriteString("*** Check failure stack trace: ***\n")
 	for line := range strings.Lines(sampleLog(t, "segv.log")) {
 		if _, address, found := strings.Cut(strings.TrimSuffix(line, "]\n"), " ["); found {
-			log += "    @     " + address + "  (unknown)\n"
+			log.WriteString("    @     " + address + "  (unknown)\n")
 		}
 	}
 	args := []string{"--short", "-e", testenv.Path("bin/shop"), "-e", testenv.Path("bin/libcart.so")}
-	assertEqual(t, places(traces(t, log, args...)...), append(shopPlaces(t, "fatal", "on_fault"), faultStack(t)...))
-	assertContains(t, btfilt(t, log, args...).stdout, "cart.cc:40 (load address inferred)\n")
+	assertEqual(t, places(traces(t, log.String(), args...)...), append(shopPlaces(t, "fatal", "on_fault"), faultStack(t)...))
+	assertContains(t, btfilt(t, log.String(), args...).stdout, "cart.cc:40 (load address inferred)\n")
 }

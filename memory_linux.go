@@ -1,3 +1,7 @@
+// The race detector would take long to shadow the range.
+
+//go:build !race
+
 package main
 
 import (

@@ -202,11 +202,11 @@ func (image elfImage) parsed(t testing.TB) *elf.File {
 // section returns a view of a section as it is stored.
 func (image elfImage) section(t testing.TB, name string) []byte {
 	t.Helper()
-	s := image.parsed(t).Section(name)
-	if s == nil {
-		t.Fatalf("no section %s", name)
+	if s := image.parsed(t).Section(name); s != nil {
+		return image[s.Offset:][:s.FileSize]
 	}
-	return image[s.Offset:][:s.FileSize]
+	t.Fatalf("no section %s", name)
+	return nil
 }
 
 func (image elfImage) buildID(t testing.TB) string {

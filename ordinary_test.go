@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"strings"
 	"testing"
 
 	"btfilt/testdata/dialects"
@@ -21,11 +22,11 @@ func TestOrdinaryTextIsNoTrace(t *testing.T) {
 	t.Parallel()
 	log := testenv.Read(t, testenv.Path("dialects/ordinary.txt"))
 	assertNoTrace(t, log, "-e", testenv.Path("bin/shop"))
-	var wrapped string
+	var wrapped strings.Builder
 	for _, collector := range dialects.Collectors() {
-		wrapped += collector.Wrap(log) + "\n"
+		wrapped.WriteString(collector.Wrap(log) + "\n")
 	}
-	assertNoTrace(t, wrapped)
+	assertNoTrace(t, wrapped.String())
 }
 
 func TestToolOutputIsNoTrace(t *testing.T) {

@@ -42,12 +42,12 @@ func TestPerfScriptForms(t *testing.T) {
 	addresses := chain(func(f shopFrame) string { return fmt.Sprintf("\t%16x", f.address()) })
 	timed, head := events(perfStamp(70, 1)), perfStamp(71, 2)+"  10000000 cpu-clock:ppp: \n"
 	alone, leaf := fmt.Sprintf(" %16x", run.frames[4].address()-1), "shop::Till::ring_up;shop::Till::apply_discount"
-	var dwarf string
+	var dwarf strings.Builder
 	for i, f := range run.frames {
 		if i == 4 {
-			dwarf += fmt.Sprintf("\t%16x apply_discount+0x9 (inlined)\n", f.offset-1)
+			fmt.Fprintf(&dwarf, "\t%16x apply_discount+0x9 (inlined)\n", f.offset-1)
 		}
-		dwarf += fmt.Sprintf("\t%16x [unknown] (%s)\n", f.offset-1, f.path)
+		fmt.Fprintf(&dwarf, "\t%16x [unknown] (%s)\n", f.offset-1, f.path)
 	}
 
 	for name, c := range map[string]struct{ opening, sample, want string }{
@@ -60,7 +60,7 @@ func TestPerfScriptForms(t *testing.T) {
 		"srcline": {timed, head + chain(func(f shopFrame) string {
 			return fmt.Sprintf("\t%16x [unknown] (%s)\n  shop.cc:1", f.offset, f.path)
 		}), shopFolded},
-		"dwarf":                  {timed, head + dwarf + "\n", shopFolded},
+		"dwarf":                  {timed, head + dwarf.String() + "\n", shopFolded},
 		"odd comm, cpu and ns":   {timed, "a:b 12/34 [x] 70/71 [001]   100.000002500: \n" + addresses, shopFolded},
 		"no comm":                {timed, "   71   100.000002: \n" + addresses, shopFolded},
 		"ip":                     {events(""), "\n" + addresses, shopFolded},

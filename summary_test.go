@@ -26,11 +26,12 @@ func groupsOf(t testing.TB, log string, args ...string) (groups []string) {
 
 // namedCrash is a sanitizer's report whose frames are each "FUNCTION FILE:LINE".
 func namedCrash(title string, frames ...string) string {
-	text := "==7==ERROR: AddressSanitizer: " + title + "\n"
+	var text strings.Builder
+	text.WriteString("==7==ERROR: AddressSanitizer: " + title + "\n")
 	for i, f := range frames {
-		text += fmt.Sprintf("    #%d 0x55a2a71d22%02x in %s\n", i, i, f)
+		fmt.Fprintf(&text, "    #%d 0x55a2a71d22%02x in %s\n", i, i, f)
 	}
-	return text + "\n"
+	return text.String() + "\n"
 }
 
 func TestSignaturesOfRealCrashes(t *testing.T) {

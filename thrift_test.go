@@ -84,10 +84,10 @@ func TestThriftRenumbersPastTen(t *testing.T) {
 func TestThriftScriptFlags(t *testing.T) {
 	t.Parallel()
 	file := testenv.Write(t, filepath.Join(t.TempDir(), "profile.txt"), thriftProfile(t))
-	var bare string
+	var bare strings.Builder
 	for line := range strings.Lines(thriftLayout(t)) {
 		if !strings.HasPrefix(line, "      ") {
-			bare += line
+			bare.WriteString(line)
 		}
 	}
 	mangled := strings.NewReplacer(
@@ -97,8 +97,8 @@ func TestThriftScriptFlags(t *testing.T) {
 		"cart::(anonymous namespace)::validate(int, void (*)(char const*))", "_ZN4cart12_GLOBAL__N_18validateEiPFvPKcE",
 	).Replace
 	for flags, want := range map[string]string{
-		"--no-functions FILE": bare, "FILE --no-f": bare, "--no-func -- FILE": bare,
-		"--no-demangle FILE": mangled(thriftLayout(t)), "--no-d FILE --no-f": mangled(bare),
+		"--no-functions FILE": bare.String(), "FILE --no-f": bare.String(), "--no-func -- FILE": bare.String(),
+		"--no-demangle FILE": mangled(thriftLayout(t)), "--no-d FILE --no-f": mangled(bare.String()),
 	} {
 		args := strings.Fields(flags)
 		for i := range args {

@@ -40,12 +40,12 @@ func TestAnotherBuildIsRefusedByItsCallSites(t *testing.T) {
 	// As if a few instructions had been added at the start.
 	const shift = 4
 	for _, v := range []variant{complete, "clang-dwarf5", "i386", "thumb", "aarch64", "aarch64-be", "riscv64"} {
-		var log string
+		var log strings.Builder
 		for _, c := range v.calls(t) {
-			log += fmt.Sprintf("app(+%#x) [%#x]\n", c.returnsTo+shift, 0x55550000+c.returnsTo+shift)
+			fmt.Fprintf(&log, "app(+%#x) [%#x]\n", c.returnsTo+shift, 0x55550000+c.returnsTo+shift)
 		}
 		for _, args := range [][]string{{"-e", v.app()}, {"-d", v.file(".")}} {
-			got, stderr := shortChains(t, log, args...)
+			got, stderr := shortChains(t, log.String(), args...)
 			assertEqual(t, got, v.refused(t, "wrong-binary"))
 			assertOneMessage(t, stderr, "wrong binary: most of the return addresses follow no call")
 		}

@@ -41,7 +41,7 @@ func (f *foldedWriter) Write(batch *resolve.Batch) error {
 
 func (f *foldedWriter) fold(t *resolve.Trace) {
 	f.stack = f.stack[:0]
-	for i := len(t.Frames) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.Frames) {
 		frame := &t.Frames[i]
 		if frame.Logged.Doubtful {
 			continue

@@ -31,16 +31,17 @@ func checkStacks(t *testing.T, log, source, title string, want ...string) {
 	t.Helper()
 	var got []string
 	for _, trace := range tracesIn(log) {
-		line := fmt.Sprintf("%d %s", trace.Report, trace.Crash)
+		var line strings.Builder
+		fmt.Fprintf(&line, "%d %s", trace.Report, trace.Crash)
 		for _, f := range trace.Frames {
 			for _, at := range f.Locations {
 				if path.Base(at.File) == source {
-					line += fmt.Sprintf(" %s:%d", at.Function, at.Line)
+					fmt.Fprintf(&line, " %s:%d", at.Function, at.Line)
 				}
 			}
 		}
 		if !trace.Excerpt {
-			got = append(got, line)
+			got = append(got, line.String())
 		}
 		if !strings.Contains(trace.Title, title) {
 			t.Errorf("the title %q lacks %q", trace.Title, title)

@@ -195,7 +195,7 @@ func (p *placer) spaceOfTrace() space.Space {
 
 // ownMapping returns the latest of a producer's own mappings that holds a frame.
 func ownMapping(mappings []parse.Mapping, f *parse.Frame) *parse.Mapping {
-	for i := len(mappings) - 1; i >= 0; i-- {
+	for i := range slices.Backward(mappings) {
 		if m := &mappings[i]; m.Contains(f.Address) || m.End == 0 && m.Object == f.Object {
 			return m
 		}

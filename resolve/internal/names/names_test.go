@@ -201,27 +201,29 @@ func TestHugeNameIsCut(t *testing.T) {
 // The library would need centuries for either of these.
 func TestExponentialNameStaysMangled(t *testing.T) {
 	conversions := "_Z" + strings.Repeat("N1AcvT_I", 60) + "i" + strings.Repeat("EE", 60) + "v"
-	emptyPacks := "_Z1fIJEEvZ1fIJT_T_EEv"
+	var emptyPacks strings.Builder
+	emptyPacks.WriteString("_Z1fIJEEvZ1fIJT_T_EEv")
 	for level := range 60 {
-		emptyPacks += fmt.Sprintf("Z1fIJTL%[1]d__TL%[1]d__EEv", level)
+		fmt.Fprintf(&emptyPacks, "Z1fIJTL%[1]d__TL%[1]d__EEv", level)
 	}
-	emptyPacks += "i" + strings.Repeat("E1A", 61)
-	checkAll(t, in(Readable), map[string]string{conversions: conversions, emptyPacks: emptyPacks})
+	emptyPacks.WriteString("i" + strings.Repeat("E1A", 61))
+	checkAll(t, in(Readable), map[string]string{conversions: conversions, emptyPacks.String(): emptyPacks.String()})
 }
 
 // Each expansion copies its pattern for every element of a pack.
 func TestNestedPackExpansionsStayMangled(t *testing.T) {
 	nested := func(width, depth int, open, before, after string) string {
 		packs := strings.Repeat("J"+strings.Repeat("i", width)+"E", depth)
-		parameters := "T_"
+		var parameters strings.Builder
+		parameters.WriteString("T_")
 		for i := range depth - 1 {
-			parameters += fmt.Sprintf("T%d_", i)
+			fmt.Fprintf(&parameters, "T%d_", i)
 		}
-		var levels string
+		var levels strings.Builder
 		for i := range depth - 1 {
-			levels += fmt.Sprintf("%sT%d_", open, i)
+			fmt.Fprintf(&levels, "%sT%d_", open, i)
 		}
-		return "_Z1fI" + packs + "Ev" + before + levels + open + parameters + strings.Repeat("E", depth) + after
+		return "_Z1fI" + packs + "Ev" + before + levels.String() + open + parameters.String() + strings.Repeat("E", depth) + after
 	}
 	for _, name := range []string{
 		nested(2, 40, "Dp1AI", "", ""),

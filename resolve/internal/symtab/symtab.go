@@ -76,7 +76,7 @@ func isMarker(name []byte) bool {
 // limitUnsized ends each symbol of size 0 at the next symbol.
 func (t *Table) limitUnsized() {
 	next := ^source.Address(0)
-	for i := len(t.symbols) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.symbols) {
 		s := &t.symbols[i]
 		if i+1 < len(t.symbols) && t.symbols[i+1].Start > s.Start {
 			next = t.symbols[i+1].Start
