@@ -136,7 +136,7 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer
 		if len(groups) == 0 {
 			break
 		}
-		if !d.Info.Compressed() {
+		if d.Info.Seekable() {
 			// With the largest first, the cores finish together.
 			slices.SortStableFunc(groups, func(a, b *group) int { return len(b.queries) - len(a.queries) })
 		}

@@ -32,6 +32,8 @@ type stream interface {
 	fill(first, last int) error
 	// prefetch does work that later fills are likely to need.
 	prefetch(ctx context.Context)
+	// seekable reports whether chunks cost the same in any order.
+	seekable() bool
 	// keepAll says that nearly every chunk will be filled.
 	keepAll()
 	// inflated returns the number of valid chunks.
@@ -83,6 +85,10 @@ func (s *Section) Exists() bool { return len(s.data) > 0 || s.err != nil }
 
 // Compressed reports whether reading means inflating.
 func (s *Section) Compressed() bool { return s.stream != nil }
+
+// Seekable reports whether reads cost the same in any order. Otherwise, front
+// to back is quickest.
+func (s *Section) Seekable() bool { return s.stream == nil || s.stream.seekable() }
 
 // Size returns the inflated size.
 func (s *Section) Size() uint64 { return uint64(len(s.data)) }

@@ -181,11 +181,13 @@ func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
 	return z.scoutErr
 }
 
+// With marks from an earlier run, little is left to scout.
+func (z *zlibStream) seekable() bool { return z.start() == nil && z.marks.cached() > 0 }
+
 func (z *zlibStream) keepAll() { z.keeping.Store(true) }
 
 func (z *zlibStream) prefetch(ctx context.Context) {
-	// With marks from an earlier run, little is left to scout.
-	if z.start() != nil || z.marks.cached() > 0 {
+	if z.start() != nil || z.seekable() {
 		return
 	}
 	for last := len(z.chunks) - 1; int(z.passed.Load()) <= last; {

@@ -68,6 +68,8 @@ func (z *zstdStream) prefetch(ctx context.Context) {
 	}
 }
 
+func (z *zstdStream) seekable() bool { return false }
+
 func (z *zstdStream) keepAll() {}
 
 func (z *zstdStream) inflated() int { return int(z.filled.Load()) }
