@@ -41,17 +41,21 @@ func (f fit) compare(other fit) int {
 // fitOf weighs the frames of a group, in the trace's order, against t.
 func (p *placer) fitOf(t *target, group []*slot) (f fit) {
 	const enough = 64
+	slots, addresses := make([]*slot, 0, enough), make([]source.Address, 0, enough)
+	for _, s := range group {
+		switch a, result := t.elfAddress(s); result {
+		case contradicted:
+			f.contradiction = s.Logged
+		case placed:
+			slots, addresses = append(slots, s), append(addresses, t.withoutThumbBit(a))
+		}
+	}
+	t.Code.Fetch(addresses)
+
 	var missed []source.Address
 	previous, previousAt := -1, source.Address(0)
-	for _, s := range group {
-		a, result := t.elfAddress(s)
-		if result == contradicted {
-			f.contradiction = s.Logged
-		}
-		if result != placed {
-			continue
-		}
-		a = t.withoutThumbBit(a)
+	for i, s := range slots {
+		a := addresses[i]
 		adjacent, before := previous == s.index-1, previousAt
 		previous, previousAt = s.index, a
 

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"iter"
+	"runtime"
 	"slices"
 
 	"btfilt/resolve/internal/source"
@@ -111,6 +112,18 @@ func (c *Code) split(held, a source.Address) (before, after []byte) {
 	}
 	p := c.pieces[low-1]
 	return p.Bytes[:a-p.Start], p.Bytes[a-p.Start:]
+}
+
+// Fetch loads the instructions at some addresses side by side. Decoding them
+// one after another would wait for memory at each.
+func (c *Code) Fetch(addresses []source.Address) {
+	var sum byte
+	for _, a := range addresses {
+		if _, code := c.split(a, a); len(code) > 0 {
+			sum += code[0]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // callBefore decodes the call that returns to a.
