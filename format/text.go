@@ -96,7 +96,9 @@ func estimate(marks []mark) (size int) {
 	for _, m := range marks {
 		if size += int(m.site.Length); m.index >= 0 {
 			for _, at := range m.frame().Locations {
-				size += len(at.Function) + len(at.File) + punctuation
+				if size += len(at.Function) + punctuation; at.Line != 0 {
+					size += len(at.File)
+				}
 			}
 		}
 	}
