@@ -4,3 +4,6 @@ package mapped
 
 // Populate does nothing here.
 func Populate([]byte) {}
+
+// Expect does nothing here.
+func Expect([]byte) {}

@@ -99,6 +99,7 @@ func (z *zlibStream) fill(first, last int) error {
 		if d == nil {
 			d = z.decoders.Get().(*inflate.Decoder)
 			defer z.decoders.Put(d)
+			mapped.Expect(z.out[i*chunkSize : min(len(z.out), (last+1)*chunkSize)])
 		}
 		if standsAt != i {
 			err = z.seek(d, i)
