@@ -78,14 +78,14 @@ func (d *Decoder) decodeSymbols() error {
 
 		to, from := end, end-distance
 		end += length
-		if distance < 16 && distance < length {
+		if distance < min(16, length) {
 			for ; to < end; to, from = to+1, from+1 {
 				d.buffer[to] = d.buffer[from]
 			}
 			continue
 		}
 		for {
-			*(*[16]byte)(d.buffer[to:]) = [16]byte(d.buffer[from:])
+			*(*[16]byte)(d.buffer[to : to+16]) = [16]byte(d.buffer[from : from+16])
 			if to, from = to+16, from+16; to >= end {
 				break
 			}
