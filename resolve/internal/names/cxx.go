@@ -26,18 +26,21 @@ func decodeCXX(symbol string, style Style) (string, bool) {
 	if backtracksTooMuch(symbol) || expandsTooMuch(symbol, options) {
 		return "", false
 	}
-	if text, ok := decodeDependentScopes(symbol, options); ok {
+	if text, ok := decodeDependentScopes(symbol, style); ok {
 		return text, true
 	}
 	tree, err := demangle.ToAST(symbol, options...)
 	if err != nil {
 		return "", false
 	}
+	if !strings.Contains(symbol, "JE") && !strings.Contains(symbol, "IE") {
+		return demangle.ASTToString(tree, options...), true
+	}
 	// Empty packs print nothing, so the limit on length does not bound them.
-	if (strings.Contains(symbol, "JE") || strings.Contains(symbol, "IE")) && isHuge(tree) {
+	if isHuge(tree) {
 		return "", false
 	}
-	return demangle.ASTToString(tree, options...), true
+	return style.print(tree), true
 }
 
 // backtracksTooMuch guards against nested conversion operators (cv) to
@@ -72,19 +75,19 @@ const (
 
 // decodeDependentScopes demangles a symbol that has a dependent scope. Like
 // c++filt, it tries Clang's form and then GCC's.
-func decodeDependentScopes(symbol string, options []demangle.Option) (string, bool) {
+func decodeDependentScopes(symbol string, style Style) (string, bool) {
 	for _, form := range []string{asLevels, asType} {
 		swapped, ok := swapScopes(symbol, form)
 		if !ok {
 			break
 		}
-		tree, err := demangle.ToAST(swapped, options...)
+		tree, err := demangle.ToAST(swapped, style.options()...)
 		if err != nil || isHuge(tree) {
 			continue
 		}
 		if restored := tree.Copy(restoreScope, func(demangle.AST) bool { return false }); restored != nil {
 			// A mark that remains came from an "sr" inside an identifier.
-			if text := demangle.ASTToString(restored, options...); !strings.Contains(text, scopeMark) {
+			if text := style.print(restored); !strings.Contains(text, scopeMark) {
 				return text, true
 			}
 		}

@@ -25,6 +25,11 @@ template <class T> struct Box {
 template <class T> void (*pick(T))(long) { return nullptr; }
 template <int N> typename only_if<(N < 5)>::type small() {}
 
+// Each ends its template arguments with an empty pack.
+template <class T, class... More> struct Row {};
+template <class T, class... More> void packed(Row<T, More...>) {}
+template <class... All> void bare() {}
+
 namespace {
 template <class T> void hidden(T) {}
 } // namespace
@@ -45,5 +50,7 @@ void use(Cart &cart, shop::Box<Cart> box) {
   shop::pick(1);
   shop::small<3>();
   shop::hidden(box);
+  shop::packed(shop::Row<shop::Box<int>>());
+  shop::bare();
   shop::visit(1);
 }
