@@ -90,6 +90,7 @@ type (
 		Crash     string   `json:"crash"`
 		Signature string   `json:"signature"`
 		Excerpt   bool     `json:"excerpt"`
+		Bystander bool     `json:"bystander"`
 		PID       int      `json:"pid"`
 		Count     uint64   `json:"count"`
 		Types     []string `json:"types"`

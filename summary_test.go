@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,31 +39,42 @@ func TestSignaturesOfRealCrashes(t *testing.T) {
 	t.Parallel()
 	tests := []string{"assertion: Assertion `total < 0' failed < bugs.cc", "SIGSEGV: till: SIGSEGV", "double-free: free_twice < maintain < main", "SIGSEGV: sale: SIGSEGV"}
 	for name, signatures := range map[string][]string{
-		"asan-leak":     {"leak: leak_prices < maintain < main", "leak: leak_name < maintain < main"},
-		"asan-names":    {"heap-buffer-overflow: copy_names < maintain < main"},
-		"asan-prices":   {"heap-buffer-overflow: copy_prices < maintain < main"},
-		"asan-overflow": {"undefined-behavior: runtime error: signed integer overflow: N + N cannot be represented in type 'int' < bugs.cc"},
-		"asan-recurse":  {"stack-overflow: ping < pong"},
-		"ctest-quiet":   {"SIGABRT: cart: SIGABRT", tests[1], tests[3]},
-		"ctest-output":  tests,
-		"ctest-verbose": tests,
-		"fuzzer-assert": {"assertion: check_total < maintain < LLVMFuzzerTestOneInput"},
-		"fuzzer-names":  {"heap-buffer-overflow: copy_names < maintain < LLVMFuzzerTestOneInput"},
-		"fuzzer-hang":   {"timeout"},
-		"fuzzer-huge":   {"out-of-memory"},
-		"gdb-assert":    {"assertion: check_total < maintain < main"},
-		"gdb-throw":     {"exception: refuse < maintain < main"},
-		"gdb-twice":     {"heap-corruption: free_twice < maintain < main"},
-		"gdb-recurse":   {"SIGSEGV: ping < pong"},
-		"go-nil":        {"panic: main.(*cart).total < main.main"},
-		"go-recurse":    {"stack-overflow: main.recurse"},
-		"plain-assert":  {tests[0]},
-		"plain-null":    {"SIGSEGV: Segmentation fault"},
-		"plain-throw":   {"exception: terminate called after throwing an instance of 'std::runtime_error': cart N is empty"},
-		"plain-twice":   {"heap-corruption: free(): double free detected in tcache N"},
-		"rust-0":        {"panic: called `Option::unwrap()` on a `None` value < panics.rs"},
-		"rust-1":        {"panic: panics::price < panics::main"},
-		"rust-full":     {"panic: panics::price < panics::main"},
+		"asan-leak":          {"leak: leak_prices < maintain < main", "leak: leak_name < maintain < main"},
+		"asan-names":         {"heap-buffer-overflow: copy_names < maintain < main"},
+		"asan-prices":        {"heap-buffer-overflow: copy_prices < maintain < main"},
+		"asan-overflow":      {"undefined-behavior: runtime error: signed integer overflow: N + N cannot be represented in type 'int' < bugs.cc"},
+		"asan-worker":        {"SIGSEGV: poke"},
+		"asan-hash":          {"SIGSEGV: std::hash::operator() < main"},
+		"asan-recurse":       {"stack-overflow: ping < pong"},
+		"ctest-quiet":        {"SIGABRT: cart: SIGABRT", tests[1], tests[3]},
+		"ctest-output":       tests,
+		"ctest-verbose":      tests,
+		"ctest-parallel":     {tests[0], tests[1], tests[3], tests[2]},
+		"fuzzer-assert":      {"assertion: check_total < maintain < LLVMFuzzerTestOneInput"},
+		"fuzzer-names":       {"heap-buffer-overflow: copy_names < maintain < LLVMFuzzerTestOneInput"},
+		"fuzzer-hang":        {"timeout"},
+		"fuzzer-huge":        {"out-of-memory"},
+		"gdb-assert":         {"assertion: check_total < maintain < main"},
+		"gdb-throw":          {"exception: refuse < maintain < main"},
+		"gdb-twice":          {"heap-corruption: free_twice < maintain < main"},
+		"gdb-recurse":        {"SIGSEGV: ping < pong"},
+		"gdb-core":           {"SIGABRT: give_up < main"},
+		"gdb-core-threads":   {"SIGABRT: give_up < main"},
+		"gdb-threads-main":   {"SIGSEGV: poke < main"},
+		"gdb-threads-worker": {"SIGSEGV: poke"},
+		"helgrind-locks":     {"thread-error: lock_both < main"},
+		"go-nil":             {"panic: main.(*cart).total < main.main"},
+		"go-recurse":         {"stack-overflow: main.recurse"},
+		"plain-assert":       {tests[0]},
+		"plain-null":         {"SIGSEGV: Segmentation fault"},
+		"plain-throw":        {"exception: terminate called after throwing an instance of 'std::runtime_error': cart N is empty"},
+		"plain-twice":        {"heap-corruption: free(): double free detected in tcache N"},
+		"rust-0":             {"panic: called `Option::unwrap()` on a `None` value < panics.rs"},
+		"rust-1":             {"panic: panics::price < panics::main"},
+		"rust-full":          {"panic: panics::price < panics::main"},
+		"rust-traits":        {"panic: <alloc::string::String as traits::Priced>::price < traits::callback < traits::main"},
+		"tsan-locks":         {"lock-order-inversion: lock_both < main"},
+		"valgrind-jump":      {"invalid-jump: main"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var want []string
@@ -75,6 +87,65 @@ func TestSignaturesOfRealCrashes(t *testing.T) {
 			}
 			assertEqual(t, groupsOf(t, strings.Repeat(triageLog(t, name), 2)), want)
 		})
+	}
+}
+
+func TestValgrindCountsEachError(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ heading, signature string }{
+		"valgrind-names": {"Invalid write", "Invalid-write: copy_names < maintain < main"},
+		"helgrind-race":  {"Possible data race", "data-race: count < main"},
+	} {
+		log := triageLog(t, name)
+		assertEqual(t, groupsOf(t, log), []string{fmt.Sprintf("%dx %s", strings.Count(log, c.heading), c.signature)})
+	}
+}
+
+func TestParallelTestsKeepTheirOwnReports(t *testing.T) {
+	t.Parallel()
+	log := []string{"9: Test command: /src/names\n", "10: Test command: /src/prices\n", "11: Test command: /src/quiet\n"}
+	prices := slices.Collect(strings.Lines(triageLog(t, "asan-prices")))
+	for i, line := range slices.Collect(strings.Lines(triageLog(t, "asan-names"))) {
+		log = append(log, "9: "+line, "10: "+prices[i])
+	}
+	log = append(log, strings.Repeat("11: working\n", 300),
+		"1/3 Test  #9: names ....Subprocess aborted***Exception:   0.01 sec\n",
+		"2/3 Test #11: quiet ....Subprocess aborted***Exception:   0.01 sec\n",
+		"3/3 Test #10: prices ...   Passed    0.01 sec\n")
+	want := []string{"1x heap-buffer-overflow: copy_names < maintain < main", "1x heap-buffer-overflow: copy_prices < maintain < main", "1x SIGABRT: quiet: SIGABRT"}
+	assertEqual(t, groupsOf(t, strings.Join(log, "")), want)
+
+	for i := range log {
+		log[i] = "2026-03-04T05:06:07.0000000Z " + log[i]
+	}
+	const node = " 9: 0xb7a940 first() [/gone/node]\n10: 0xb7a980 second() [/gone/node]\n"
+	assertEqual(t, groupsOf(t, strings.Join(log, "")+node), append(want, "1x backtrace: first < second"))
+}
+
+func TestOtherThreadsAreBystanders(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string][]trace{
+		"gdb-threads-main": {{Bystander: true}, {Signature: "SIGSEGV: poke < main"}},
+		"asan-worker":      {{Signature: "SIGSEGV: poke"}, {Signature: "SIGSEGV: poke", Bystander: true}},
+	} {
+		var got []trace
+		for _, one := range traces(t, triageLog(t, name)) {
+			got = append(got, trace{Signature: one.Signature, Bystander: one.Bystander})
+		}
+		assertEqual(t, got, want)
+	}
+}
+
+func TestFatalLogLinesAreHeadings(t *testing.T) {
+	t.Parallel()
+	const stack = "*** Check failure stack trace: ***\n    @     0x7faf614131ed  google::LogMessage::Fail()\n    @     0x55fe1bcaf630  sell()\n"
+	for heading, want := range map[string]string{
+		"F20260304 05:06:07.123456 31923 cart.cc:8] out of stock":         "1x out of stock\n   signature: fatal-error: sell\n",
+		"F0304 05:06:07.123456   812 cart.cc:8] Check failed: n > 0":      "1x Check failed: n > 0\n   signature: assertion: sell\n",
+		"[0304/050607.123456:FATAL:cart.cc(8)] Check failed: n > 0":       "1x Check failed: n > 0\n   signature: assertion: sell\n",
+		"[05:06:07] src/cart.cc:8: Check failed: n > 0 (0 vs. 0) : empty": "   signature: assertion: sell\n",
+	} {
+		assertContains(t, btfilt(t, heading+"\n"+stack, "--format", "summary").stdout, "1 crash in", want)
 	}
 }
 
@@ -133,6 +204,13 @@ func TestSignatureLeavesOutTheSignalHandler(t *testing.T) {
 	log := "Program received signal SIGABRT, Aborted.\n#0  0x00007ffff7a5a4f2 in write_report () at a.cc:1\n" +
 		"#1  0x00007ffff7a5a5f2 in on_fault (n=11) at a.cc:2\n#2  <signal handler called>\n#3  0x00005555555551ba in poke () at a.cc:3\n"
 	assertEqual(t, groupsOf(t, log), []string{"1x SIGABRT: poke"})
+
+	terminated := namedCrash("ABRT", "write_report() a.cc:1", "std::terminate() /gcc/libstdc++-v3/eh_terminate.cc:58", "sell() a.cc:3")
+	assertEqual(t, groupsOf(t, terminated), []string{"1x SIGABRT: sell"})
+
+	// A call through a null pointer leaves nothing below the trampoline.
+	cutShort := "Caught signal\n    @     0x55fe1bcaf630  on_fault()\n    @     0x7faf60e46050  __restore_rt\n"
+	assertEqual(t, groupsOf(t, cutShort), []string{"1x backtrace: Caught signal"})
 }
 
 func TestSignatureIgnore(t *testing.T) {
@@ -169,6 +247,9 @@ func TestAShellsRemarkCountsOnlyAlone(t *testing.T) {
 	assertEqual(t, groupsOf(t, report+later+"Aborted (core dumped)\n"), []string{"1x double-free: drop"})
 	assertEqual(t, groupsOf(t, report+later+"Segmentation fault (core dumped)\n"), []string{"1x double-free: drop", "1x SIGSEGV: Segmentation fault"})
 	assertEqual(t, groupsOf(t, "*** stack smashing detected ***: terminated\nbash: line 1: 30093 Aborted      ./app\n"), []string{"1x stack-smashing: stack smashing detected"})
+	assertEqual(t, groupsOf(t, "run.sh: line 1: 14924 Segmentation fault      ./test_cart all\n"+
+		"run.sh: line 2: 14925 Segmentation fault      (core dumped) TZ=UTC build/test_user\n"),
+		[]string{"1x SIGSEGV: test_cart: Segmentation fault", "1x SIGSEGV: test_user: Segmentation fault"})
 	assertEqual(t, groupsOf(t, "fixed a Segmentation fault in the parser\nAborted by user\nthe file is corrupted at 12\n"), nil)
 }
 
@@ -180,6 +261,8 @@ func TestFailOnConditions(t *testing.T) {
 		status          int
 	}{
 		{"all passed\n", "crash,unresolved", 0},
+		{"Health Check failed: connection refused\n", "crash", 0},
+		{`+ grep -q "ERROR: AddressSanitizer: heap-use-after-free" test.log`, "crash", 0},
 		{sampleLog(t, "crash.log"), "crash", 3},
 		{sampleLog(t, "crash.log"), "unresolved", 0},
 		{triageLog(t, "asan-overflow"), "crash", 3},

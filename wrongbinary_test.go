@@ -104,6 +104,15 @@ func TestJunkDoesNotCostTheRightBinary(t *testing.T) {
 	}
 }
 
+// Under qemu, the trampoline lies in no object.
+func TestANamelessTrampolineIsNotUnresolved(t *testing.T) {
+	t.Parallel()
+	const v variant = "aarch64"
+	frames, exact := slices.Collect(strings.Lines(v.log(t, "app"))), v.calls(t)[4].returnsTo-4
+	log := fmt.Sprintf("%s[0x5502874000]\napp(+%#x) [%#x]\n%s", frames[1], exact, 0x55550000+exact, frames[7])
+	assertEqual(t, btfilt(t, log, "--fail-on", "unresolved", "-e", v.app()).stderr, "")
+}
+
 func TestSignalsAndContextsDoNotCostTheRightBinary(t *testing.T) {
 	t.Parallel()
 	const source = "objects/src/contexts.c"

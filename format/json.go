@@ -22,6 +22,7 @@ type jsonTrace struct {
 	Crash     string      `json:"crash,omitempty"`
 	Signature string      `json:"signature,omitempty"`
 	Excerpt   bool        `json:"excerpt,omitempty"`
+	Bystander bool        `json:"bystander,omitempty"`
 	PID       int         `json:"pid,omitempty"`
 	Count     uint64      `json:"count,omitempty"`
 	Types     []string    `json:"types,omitempty"`
@@ -91,7 +92,8 @@ func (j *jsonWriter) trace(t *resolve.Trace) jsonTrace {
 	logged := t.Logged
 	out := jsonTrace{
 		Log: j.log, LogLine: logged.Line, Report: logged.Report, Dialect: logged.Dialect, Title: logged.Title, Crash: logged.Crash,
-		Signature: j.signer.OfReport(t), Excerpt: logged.Excerpt, PID: logged.PID, Types: t.Types, Frames: make([]jsonFrame, len(t.Frames)),
+		Signature: j.signer.OfReport(t), Excerpt: logged.Excerpt, Bystander: logged.Bystander, PID: logged.PID,
+		Types: t.Types, Frames: make([]jsonFrame, len(t.Frames)),
 	}
 	if logged.Profile != nil {
 		out.Count = logged.Profile.Count

@@ -45,6 +45,8 @@ type Trace struct {
 	Advice string
 	// Excerpt marks a single frame that is quoted apart from the report's stack.
 	Excerpt bool
+	// Bystander marks a stack that the report shows of another thread than the one that failed.
+	Bystander bool
 
 	// PID is the process, if the log says.
 	PID int

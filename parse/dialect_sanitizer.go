@@ -10,7 +10,8 @@ func sanitizer() *dialect {
 		numbered   = `#{index} +0x{address} `
 		module     = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
 		lastModule = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
-		pid        = `(?:=={pid}== ?)?`
+		// A script that searches for a heading quotes it.
+		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
 	)
 	return &dialect{name: "sanitizer", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
 		{hint: "+0x", pattern: numbered + ` ` + module},
@@ -24,6 +25,8 @@ func sanitizer() *dialect {
 
 		{hint: "SUMMARY: ", pattern: `SUMMARY: \w+Sanitizer: [\w -]+ ` + module, do: both(excerpt, ending)},
 		{hint: "SUMMARY: ", pattern: `SUMMARY: (?:\w+Sanitizer|libFuzzer): `, do: ending},
+		// After a signal, this comes below the summary.
+		{hint: " created by T", pattern: `Thread T\d+ (?:\(.*\) )?created by T\d+ (?:\(.*\) )?here:$`, do: bystander},
 		{hint: "irect leak of ", pattern: `(?<title>(?:D|Ind)irect leak of .*?)(?: allocated from:)?$`, do: cause, crash: "leak"},
 		{hint: "LeakSanitizer: detected", pattern: `LeakSanitizer: detected memory leaks`, do: ending},
 		{hint: "Sanitizer: ABRT|libFuzzer: deadly", pattern: pid + `ERROR: (?<title>\w+: (?:(?<crash>ABRT)|deadly signal))`, do: signal, crash: "SIGABRT"},

@@ -18,9 +18,16 @@ func valgrind() *dialect {
 		{hint: " in context ", pattern: pid + `\d+ errors? in context \d+ of \d+:$`, do: cue},
 		{pattern: pid + `{title}`, above: ` in context \d+ of \d+:$`, do: cause},
 		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+).*)`, do: cause},
+		{hint: "== Jump to the invalid", pattern: pid + `(?<title>Jump to the invalid address)`, do: cause, crash: "invalid-jump"},
 		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: cause, crash: "use-of-uninitialized-value"},
 		{hint: " in loss record ", pattern: pid + `(?<title>.*) in loss record `, do: cause, crash: "leak"},
 		{hint: "Process terminating", pattern: pid + `(?<title>Process terminating .*\({crash}\))`, do: aftermath},
 		{hint: "==  Address 0x|==  Block was|==  Uninitialised", pattern: pid + ` [A-Z]`, do: another},
+
+		// Helgrind introduces threads and locks before its errors name them.
+		{hint: "== Thread #|==  Lock at 0x", pattern: pid + ` ?(?<title>Thread #\d+ was created|Lock at \S+ was first observed)$`, do: aside},
+		{hint: "== Possible data race", pattern: pid + `(?<title>Possible (?<crash>data race).*)`, do: cause},
+		{hint: "== Thread #", pattern: pid + `(?<title>Thread #\d+(?::|'s| unlocked) .*)`, do: cause, crash: "thread-error"},
+		{hint: "== This conflicts |== Required order |==  followed by ", pattern: pid + `(?:This|Required| followed) `, do: another},
 	}}
 }

@@ -9,6 +9,6 @@ func dialects() []*dialect {
 		envoy(), pytorch(), xorg(), ruby(), mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		glog(), folly(), boost(), hotspot(), node(), rust(), golang(),
 		dmesg(), kernel(), esp32(), seastar(),
-		memoryMaps(), failures(),
+		memoryMaps(), failures(), ctest(),
 	}
 }

@@ -54,6 +54,7 @@ const (
 const (
 	hex     = `[0-9a-fA-F]{1,16}`
 	decimal = `\d{1,19}`
+	digits  = "0123456789"
 )
 
 type fieldSyntax struct{ name, shape string }

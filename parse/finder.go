@@ -19,6 +19,8 @@ const (
 	followWindow = 8
 	// maxPrinted is the longest line, as printed, that can be a frame.
 	maxPrinted = 256 << 10
+	// maxStreams is how many processes are followed at once.
+	maxStreams = 4096
 )
 
 // A finder runs the rules over lines and collects what they find.
@@ -37,9 +39,10 @@ type finder struct {
 	nextExpiry tick
 
 	streams   map[string]*stream
-	current   *stream // of the latest match
-	latest    origin  // of the latest line that was read
-	justFound *draft  // has frames on the line before
+	running   map[string]bool // the speakers that are tests under way
+	current   *stream         // of the latest match
+	latest    origin          // of the latest line that was read
+	justFound *draft          // has frames on the line before
 	match     match
 
 	strings      map[string]string
@@ -58,7 +61,7 @@ type pastLine struct {
 }
 
 func newFinder(options Options) *finder {
-	f := &finder{grammar: grammarFor(options), streams: map[string]*stream{}, strings: map[string]string{}}
+	f := &finder{grammar: grammarFor(options), streams: map[string]*stream{}, running: map[string]bool{}, strings: map[string]string{}}
 	f.eagerUntil = make([]tick, len(f.dialects))
 	for i, d := range f.dialects {
 		f.eagerUntil[i] = tick(d.opening)
@@ -232,7 +235,6 @@ func (f *finder) lineAbove(speaker []byte) []byte {
 }
 
 func (f *finder) streamOf(b body) *stream {
-	const maxStreams = 4096
 	s := f.streams[string(b.speaker)]
 	if s == nil {
 		if len(f.streams) == maxStreams {

@@ -58,29 +58,37 @@ func (b *body) hangs() bool {
 	return len(b.text) > shortestPrefix && b.text[shortestPrefix-1] == ' ' && indentOf(b.text) >= shortestPrefix
 }
 
-func (g *grammar) body(line []byte) body {
+func (f *finder) body(line []byte) body {
 	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
 		line = line[:len(line)-1]
 	}
 	if len(line) == 0 || line[0] == ' ' {
 		return body{text: line}
 	}
-	return g.withoutPrefixes(line)
+	b := f.withoutPrefixes(body{text: line})
+	if len(f.running) > 0 {
+		return f.withoutTestNumber(b)
+	}
+	return b
 }
 
-func (g *grammar) withoutPrefixes(line []byte) body {
+// nested returns the speaker of a prefix that stands behind those of outer.
+func nested(outer, inner []byte) []byte {
+	if len(outer) == 0 {
+		return inner
+	}
+	return slices.Concat(outer, []byte{0}, inner)
+}
+
+func (g *grammar) withoutPrefixes(b body) body {
 	const maxPrefixes = 8
-	b := body{text: line}
 	for range maxPrefixes {
 		var m match
 		if !m.find(g.prefix, b.text) {
 			break
 		}
 		if speaker := m.bytes(fSpeaker); len(speaker) > 0 {
-			if b.speaker != nil {
-				speaker = slices.Concat(b.speaker, []byte{0}, speaker)
-			}
-			b.origin = origin{speaker, m.int(fPID)}
+			b.origin = origin{nested(b.speaker, speaker), m.int(fPID)}
 		}
 		b.text, b.start = b.text[m.whole.End:], b.start+int(m.whole.End)
 	}

@@ -29,9 +29,9 @@ type report struct {
 	expected bool // another stack has been announced
 	echoed   bool // the shell has remarked on it
 
-	judged      bool // a test runner's verdict covers it
-	inOutput    bool // what follows is still that test's output
-	provisional bool // it is only that verdict
+	thread      string // the one that failed, if several may be shown
+	bystander   bool   // the announced stack is another's
+	provisional bool   // it is a test runner's verdict, which a report in the test's output replaces
 }
 
 func (r *report) describe(t *Trace) {
@@ -69,7 +69,7 @@ func (s *stream) startReport(d *dialect) {
 		s.draft.Crash = "" // which drops it
 	}
 	s.reports++
-	s.report = report{number: s.reports, dialect: d, heard: s.now, pid: s.speakerPID, judged: s.report.inOutput, inOutput: s.report.inOutput}
+	s.report = report{number: s.reports, dialect: d, heard: s.now, pid: s.speakerPID}
 }
 
 // cause is for a heading that says why a program failed. It starts a report.
@@ -77,6 +77,13 @@ func cause(s *stream, m *match) {
 	s.startReport(m.rule.dialect)
 	s.report.headed, s.report.isCause = true, true
 	s.report.learn(m)
+	s.open(m.rule.dialect)
+}
+
+// aside is for a heading whose stack is no failure.
+func aside(s *stream, m *match) {
+	s.startReport(m.rule.dialect)
+	s.report.headed, s.report.title = true, title(m.bytes(fTitle))
 	s.open(m.rule.dialect)
 }
 
@@ -115,7 +122,7 @@ func aftermath(s *stream, m *match) {
 
 // message is for a line that says better than the heading before it what went wrong.
 func message(s *stream, m *match) {
-	if d := s.draft; d != nil && d.count == 0 {
+	if d := s.draft; d != nil && d.count == 0 && s.now-d.heard <= 1 {
 		s.retitle(m.string(fTitle))
 	}
 }
@@ -131,6 +138,12 @@ func another(s *stream, _ *match) {
 		s.endTrace()
 	}
 	s.report.expect(s.now)
+}
+
+// bystander is like [another], for a stack that is not the failing thread's.
+func bystander(s *stream, m *match) {
+	another(s, m)
+	s.report.bystander = true
 }
 
 // detail is for a line that adds to the heading before it.
@@ -171,6 +184,8 @@ func crashOf(m *match) string {
 		return "SIGILL"
 	case "requested": // these are the first words of a sanitizer's sentences
 		return "allocation-size-too-big"
+	case "fuzz":
+		return "exit"
 	case "free":
 		return "bad-free"
 	default:
@@ -196,8 +211,18 @@ func (s *stream) titleAbove() string {
 		const announcement = len("Begin stack backtrace:")
 		words := bytes.ToLower(bytes.Trim(line, " \t=-*#"))
 		if len(words) > announcement || len(words) > 0 && !announcesTrace(words) {
-			return title(line)
+			return title(withoutPID(line))
 		}
 	}
 	return ""
+}
+
+// withoutPID drops the ==PID== that valgrind and the sanitizers start lines with.
+func withoutPID(line []byte) []byte {
+	if pid, marked := bytes.CutPrefix(line, []byte("==")); marked {
+		if text, ended := bytes.CutPrefix(bytes.TrimLeft(pid, digits), []byte("==")); ended && len(text)+len("==") < len(pid) {
+			return text
+		}
+	}
+	return line
 }

@@ -20,6 +20,7 @@ type stream struct {
 	speakerPID int
 	heard      tick
 
+	crashed bool // some report of its was a crash
 	report  report
 	draft   *draft
 	next    upcoming
@@ -168,6 +169,7 @@ func (s *stream) open(dialect *dialect) *draft {
 	d := &draft{family: dialect.family(), firstLine: s.lineStart, lastLine: s.lineStart, heard: s.now, index: -1}
 	d.Line, d.Dialect = s.line, dialect.name
 	s.report.describe(&d.Trace)
+	s.crashed = s.crashed || d.Crash != ""
 	if s.draft != nil {
 		// Traces in a row tend to be alike, and growing a slice of frames is costly.
 		d.Frames = make([]Frame, 0, min(s.draft.count, 64))
@@ -197,7 +199,7 @@ func (s *stream) startStack(d *draft, m *match) {
 	d.MapFollows = m.rule.dialect.mapFollows || s.report.dialect.mapFollows
 	d.Mappings = s.context.serving(m.rule.dialect, d.PID)
 	s.report.stacks++
-	s.report.expected = false
+	d.Bystander, s.report.bystander, s.report.expected = s.report.bystander, false, false
 }
 
 // resume carries a trace on in a new draft.

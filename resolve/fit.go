@@ -119,6 +119,7 @@ func (p *placer) settlePositions() {
 		repeatsLead := i > 0 && lead.Interrupted && lead.HasAddress && s.Logged.Address == lead.Address
 		s.Interrupted = s.Interrupted || afterTrampoline || repeatsLead
 		afterTrampoline = s.isTrampoline()
+		s.Trampoline = afterTrampoline
 		switch {
 		case !stepsBack:
 		case s.Interrupted || afterTrampoline:
@@ -126,7 +127,9 @@ func (p *placer) settlePositions() {
 		case s.hasCode() && s.Logged.SymbolSize == 0 && !s.target.Code.FollowsCall(s.target.withoutThumbBit(s.address)):
 			// It is no return address. Between two that are, a signal struck there.
 			s.Interrupted = s.position == parse.ReturnAddress && i > 0 && i < len(p.slots)-1 && !p.slots[i-1].hasCode()
-			s.position = parse.Exact
+			if s.position = parse.Exact; s.Interrupted {
+				p.slots[i-1].Trampoline = true
+			}
 		}
 	}
 	p.settleUnknown()

@@ -50,6 +50,8 @@ type Frame struct {
 	// Interrupted is set if a signal stopped this frame, so that the frames
 	// before it only handle that signal.
 	Interrupted bool
+	// Trampoline is set for the code that a signal handler returns to.
+	Trampoline bool
 	// System is set if the object is part of the operating system or a toolchain.
 	System bool
 
@@ -115,7 +117,7 @@ func (f *Frame) Unresolved() bool {
 }
 
 func (f *Frame) isJunk() bool {
-	return f.Logged.Doubtful || f.Problem == OutsideCode && f.Object == "" && f.Logged.Kind != parse.AbsoluteOrELF
+	return f.Logged.Doubtful || f.Trampoline && f.Object == "" || f.Problem == OutsideCode && f.Object == "" && f.Logged.Kind != parse.AbsoluteOrELF
 }
 
 // trustworthy reports whether the frame's line has a name that can be believed.

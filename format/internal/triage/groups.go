@@ -20,9 +20,11 @@ type Group struct {
 	Omitted int
 	// Own is the index of the first step in the user's own code, or -1.
 	Own int
-	// Stackless is set if the crash printed no stack, and Advice may say what would.
+	// Stackless is set if the crash printed no stack, or only its signal handler's, and Advice may say what would.
 	Stackless bool
 	Advice    string
+
+	weight weight
 }
 
 // A Sighting is where a crash is in the logs.
@@ -69,11 +71,12 @@ func (c *Collector) Add(t *resolve.Trace) {
 	if t.Logged.Crash == "" || seen && best == nil {
 		return
 	}
-	switch steps := c.signer.steps(t); {
-	case decides(t, steps):
+	steps := c.signer.steps(t)
+	switch w := weigh(t, steps); {
+	case w == decisive:
 		c.count(c.groupOf(t, steps))
 		c.open[report] = nil
-	case !seen || len(best.Stack) == 0:
+	case !seen || w > best.weight:
 		c.open[report] = c.groupOf(t, steps)
 	}
 }
@@ -96,7 +99,8 @@ func (c *Collector) groupOf(t *resolve.Trace, steps []Step) *Group {
 	logged := t.Logged
 	g := &Group{
 		Signature: signatureOf(t, steps), Crash: logged.Crash, Title: cmp.Or(logged.Title, logged.Crash), Count: 1,
-		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: !hasStack(t), Advice: logged.Advice,
+		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: len(steps) == 0 || logged.Excerpt,
+		Advice: logged.Advice, weight: weigh(t, steps),
 	}
 	if len(steps) == 0 && logged.Origin.Line != 0 {
 		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}

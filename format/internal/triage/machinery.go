@@ -2,6 +2,7 @@ package triage
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -19,26 +20,27 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 func isFailing(name string) bool {
 	switch name {
 	case "abort", "__GI_abort", "__assert_fail", "__GI___assert_fail", "__stack_chk_fail", "__cxa_throw", "__cxxabiv1::__cxa_throw",
-		"core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
+		"std::terminate", "core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
 		return true
 	}
 	return false
 }
 
-// isStartUp recognises what runs before the first function of a program or thread.
+// isStartUp recognises what runs before the first function of a program, thread or test.
 func isStartUp(name string) bool {
 	switch name {
 	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main",
 		"fuzzer::Fuzzer::ExecuteCallback":
 		return true
 	}
-	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start")
+	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start", "testing::internal::Handle")
 }
 
 // isMachinery recognises, by its short name and its source, a function that
 // reports, allocates or copies on behalf of the code that went wrong.
 func isMachinery(name, file string, rust bool) bool {
-	return isFailing(name) || isStartUp(name) || isLibc(name) || isRuntime(name) || isToolchainFile(file) ||
+	return isFailing(name) || isStartUp(name) || isLibc(name) || isToolchainFile(file) ||
+		isRuntime(name) && !isSpecialization(name, file) || isInlinedLibrary(name, file) ||
 		rust && isRustLibrary(name) || isGoLibrary(name, file)
 }
 
@@ -48,7 +50,8 @@ func isLibc(name string) bool {
 	}
 	switch strings.TrimSuffix(strings.TrimLeft(name, "_"), "_chk") {
 	case "raise", "gsignal", "kill", "killpg", "tgkill", "pthread_kill", "pthread_kill_implementation", "pthread_kill_internal", "exit", "Exit",
-		"assert_fail_base", "assert_rtn", "libc_message", "fortify_fail", "chk_fail", "restore_rt", "backtrace", "sigaction":
+		"assert_fail_base", "assert_rtn", "libc_message", "fortify_fail", "chk_fail", "restore_rt", "backtrace", "sigaction",
+		"run_exit_handlers":
 		return true
 	case "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "posix_memalign", "aligned_alloc", "valloc",
 		"int_malloc", "int_free", "int_realloc", "malloc_printerr", "malloc_consolidate":
@@ -59,7 +62,8 @@ func isLibc(name string) bool {
 		"printf", "fprintf", "sprintf", "snprintf", "vprintf", "vfprintf", "vsprintf", "vsnprintf", "printf_common", "puts", "fwrite", "fread":
 		return true
 	}
-	return hasAnyPrefix(name, "__GI_", "__libc_", "__mem", "__str") // such as __memmove_avx_unaligned_erms
+	return hasAnyPrefix(name, "__GI_", "__libc_", "__mem", "__str", // such as __memmove_avx_unaligned_erms
+		"pthread_mutex_", "pthread_cond_", "pthread_rwlock_", "pthread_create", "pthread_join")
 }
 
 func isRuntime(name string) bool {
@@ -77,7 +81,8 @@ func isRuntime(name string) bool {
 }
 
 func isToolchainFile(file string) bool {
-	for _, part := range [...]string{"/include/c++/", "compiler-rt/lib/", "libsanitizer/", "libstdc++-v3/", "/rustlib/src/", "sysdeps/"} {
+	for _, part := range [...]string{"/include/c++/", "-gnu/c++/", "compiler-rt/lib/", "libsanitizer/", "libstdc++-v3/", "libcxx/", "libcxxabi/",
+		"/rustlib/src/", "sysdeps/", "nptl/"} {
 		if strings.Contains(file, part) {
 			return true
 		}
@@ -86,13 +91,39 @@ func isToolchainFile(file string) bool {
 		strings.HasPrefix(file, "/usr/include/") && strings.Contains(file, "/bits/")
 }
 
-// isRustLibrary goes by the type of a trait's method, or if that is built in, by the trait.
-func isRustLibrary(name string) bool {
-	owner, trait, isMethod := strings.Cut(strings.TrimLeft(name, "<&*"), " as ")
-	if isMethod && !strings.Contains(owner, "::") {
-		owner = trait
+// isSpecialization recognises a program's own std::hash or the like, by a kind
+// of file that the library does not use.
+func isSpecialization(name, file string) bool {
+	return strings.HasPrefix(name, "std::") && strings.Contains(file, "/") &&
+		slices.Contains([]string{".cc", ".cpp", ".cxx", ".hh", ".hpp"}, path.Ext(file))
+}
+
+// isInlinedLibrary is for valgrind, which gives inlined functions no scope and
+// files no folder.
+func isInlinedLibrary(name, file string) bool {
+	if strings.Contains(file, "/") || strings.Contains(name, "::") {
+		return false
 	}
-	return hasAnyPrefix(strings.TrimPrefix(owner, "mut "), "core::", "alloc::", "std::", "test::", "panic_unwind::", "panic_abort::")
+	switch file {
+	case "array", "functional", "optional", "string_view", "tuple", "variant", "vector", "alloc_traits.h", "atomic_base.h", "basic_string.h",
+		"char_traits.h", "new_allocator.h", "predefined_ops.h", "shared_ptr.h", "shared_ptr_base.h", "std_function.h", "std_mutex.h",
+		"std_thread.h", "string_fortified.h", "unique_ptr.h", "unordered_map.h", "unordered_set.h":
+		return true
+	}
+	return strings.HasPrefix(file, "stl_") || path.Ext(file) == ".tcc" || path.Ext(file) == ".h" && hasAnyPrefix(name, "__", "_M_", "_S_")
+}
+
+// isRustLibrary takes a trait's method for the library's only if the trait is,
+// and the type is too or is built in.
+func isRustLibrary(name string) bool {
+	standard := func(path string) bool {
+		return hasAnyPrefix(strings.TrimPrefix(path, "mut "), "core::", "alloc::", "std::", "test::", "panic_unwind::", "panic_abort::")
+	}
+	owner, trait, isMethod := strings.Cut(strings.TrimLeft(name, "<&*"), " as ")
+	if !isMethod {
+		return standard(owner)
+	}
+	return standard(trait) && (standard(owner) || !strings.Contains(owner, "::"))
 }
 
 // isGoLibrary goes by the folder, since a module can have any name.

@@ -62,27 +62,46 @@ func (s *Signer) Begin() { clear(s.byReport) }
 // recentReports is how many reports can be open at once, in a log of many processes.
 const recentReports = 1024
 
-// OfReport returns the signature of a trace's report, which its first stack
-// decides, or "" if it is no crash. It takes traces in order.
+// OfReport returns the signature of a trace's report, which the failing thread's
+// first stack decides, or "" if it is no crash. It takes traces in order.
 func (s *Signer) OfReport(t *resolve.Trace) string {
 	signature, decided := s.byReport[t.Logged.Report]
 	if decided || t.Logged.Crash == "" {
 		return signature
 	}
-	steps := s.steps(t)
-	if signature = signatureOf(t, steps); decides(t, steps) {
-		s.byReport[t.Logged.Report] = signature
-	}
 	delete(s.byReport, t.Logged.Report-recentReports)
+	steps := s.steps(t)
+	switch signature = signatureOf(t, steps); weigh(t, steps) {
+	case decisive:
+		s.byReport[t.Logged.Report] = signature
+	case incidental:
+		return ""
+	}
 	return signature
 }
 
-func hasStack(t *resolve.Trace) bool { return len(t.Frames) > 0 && !t.Logged.Excerpt }
+// A weight says how well a trace can stand for its report.
+type weight int
 
-// decides reports whether a trace can stand for its report. Go prints the stack
-// of its own runtime before that of the goroutine at fault.
-func decides(t *resolve.Trace, steps []Step) bool {
-	return hasStack(t) && (t.Logged.Dialect != "go" || slices.ContainsFunc(steps, isOwn))
+const (
+	headingOnly weight = iota
+	incidental         // it is of another thread
+	partial
+	decisive
+)
+
+func weigh(t *resolve.Trace, steps []Step) weight {
+	switch dialect := t.Logged.Dialect; {
+	case len(t.Frames) == 0:
+		return headingOnly
+	case t.Logged.Bystander:
+		return incidental
+	case t.Logged.Excerpt, len(steps) == 0,
+		dialect == "go" && !slices.ContainsFunc(steps, isOwn), // the runtime's own stack comes first
+		dialect == "gdb" && len(t.Frames) == 1:                // as on loading a core dump
+		return partial
+	}
+	return decisive
 }
 
 // steps returns the stack from where the program failed, without signal
@@ -92,6 +111,10 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 		f := &t.Frames[i]
 		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {
 			steps = steps[:0]
+		}
+		if f.Trampoline {
+			steps = steps[:0]
+			continue
 		}
 		chain := slices.Collect(f.Calls())
 		if f.Logged.Doubtful || len(chain) == 0 && f.Problem == resolve.OutsideCode && f.Object == "" {
@@ -122,8 +145,9 @@ func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Call) Step 
 	rust := t.Logged.Dialect == "rust" || strings.HasSuffix(at.File, ".rs")
 	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
 		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.FindString(step.short) == step.short })
-	if step.Machinery {
-		step.Function = step.short // a library's template arguments would bury the user's frames
+	// A library's template arguments would bury the user's frames, and Rust logs its names with hashes.
+	if step.Machinery || t.Logged.Dialect == "rust" && len(f.Locations) == 0 {
+		step.Function = step.short
 	}
 	switch {
 	case step.short != "":
