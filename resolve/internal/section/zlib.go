@@ -24,6 +24,9 @@ const (
 	evictionPeriod = 64
 )
 
+// A decoder is larger than most sections, and a log can name hundreds of objects.
+var decoders = sync.Pool{New: func() any { return new(inflate.Decoder) }}
+
 // Zlib returns a section that inflates a plain one to size bytes. Restart points
 // found on the way are kept in slot for later runs.
 func Zlib(packed Section, size uint64, slot cache.Slot) Section {
@@ -34,7 +37,6 @@ func Zlib(packed Section, size uint64, slot cache.Slot) Section {
 	}
 	return compressed(name, size, len(in), func(out []byte) stream {
 		z := &zlibStream{packed: packed, in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
-		z.decoders.New = func() any { return new(inflate.Decoder) }
 		z.keeping.Store(size <= keptSize)
 		if size <= keptSize {
 			slot = cache.Slot{}
@@ -52,15 +54,14 @@ func Zlib(packed Section, size uint64, slot cache.Slot) Section {
 // only the chunks that are asked for, and leaves marks. A chunk behind the
 // scout is inflated from the nearest mark, on any core.
 type zlibStream struct {
-	packed   Section
-	in, out  []byte
-	steps    atomic.Int64
-	chunks   []chunkState
-	marks    marks
-	decoders sync.Pool
-	keeping  atomic.Bool // every chunk that the scout passes
-	kept     atomic.Int64
-	start    func() error
+	packed  Section
+	in, out []byte
+	steps   atomic.Int64
+	chunks  []chunkState
+	marks   marks
+	keeping atomic.Bool // every chunk that the scout passes
+	kept    atomic.Int64
+	start   func() error
 
 	passed   atomic.Int64 // the scout's next chunk
 	scoutMu  sync.Mutex
@@ -97,8 +98,8 @@ func (z *zlibStream) fill(first, last int) error {
 			continue
 		}
 		if d == nil {
-			d = z.decoders.Get().(*inflate.Decoder)
-			defer z.decoders.Put(d)
+			d = decoders.Get().(*inflate.Decoder)
+			defer decoders.Put(d)
 			mapped.Expect(z.out[i*chunkSize : min(len(z.out), (last+1)*chunkSize)])
 		}
 		if standsAt != i {
@@ -167,7 +168,7 @@ func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
 		return nil
 	}
 	if z.scout == nil && z.scoutErr == nil {
-		z.scout = new(inflate.Decoder)
+		z.scout = decoders.Get().(*inflate.Decoder)
 		z.scoutErr = z.seek(z.scout, at)
 	}
 	if z.scoutErr == nil {
@@ -176,8 +177,9 @@ func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
 	if z.scoutErr == nil {
 		z.passed.Add(1)
 	}
-	if z.scoutErr != nil || at == len(z.chunks)-1 {
-		z.scout = nil // it is larger than most sections
+	if z.scout != nil && (z.scoutErr != nil || at == len(z.chunks)-1) {
+		decoders.Put(z.scout)
+		z.scout = nil
 	}
 	return z.scoutErr
 }
