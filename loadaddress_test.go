@@ -108,4 +108,7 @@ func TestInferredFramesSaySo(t *testing.T) {
 	args := []string{"--short", "-e", testenv.Path("bin/shop"), "-e", testenv.Path("bin/libcart.so")}
 	assertEqual(t, places(traces(t, log.String(), args...)...), append(shopPlaces(t, "fatal", "on_fault"), faultStack(t)...))
 	assertContains(t, btfilt(t, log.String(), args...).stdout, "cart.cc:40 (load address inferred)\n")
+
+	// Another library could have the same layout, but not the same names.
+	assertEqual(t, places(traces(t, strings.ReplaceAll(log.String(), "(unknown)", "other()"), args...)...), nil)
 }

@@ -3,6 +3,7 @@ package main_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -93,6 +94,44 @@ func TestPerfOffsetIsNotGuessedBetweenLibraries(t *testing.T) {
 	r := btfilt(t, log)
 	assertEqual(t, r.stdout, log)
 	assertContains(t, r.stderr, "add dso")
+}
+
+func TestPerfOffsetsThatAreAlsoAddresses(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	program := filepath.Join(dir, "large")
+	testenv.Run(t, dir, "gcc", "-g", "-no-pie", "-fno-toplevel-reorder", testenv.Path("live/large.c"), "-o", program)
+	const base = 0x400000
+	var hot, main, returnsTo uint64
+	if _, err := fmt.Sscan(outcome(t, exec.CommandContext(t.Context(), program), "").stdout, &hot, &main, &returnsTo); err != nil {
+		t.Fatal(err)
+	}
+	mapped := perfStamp(7, 1) + fmt.Sprintf("PERF_RECORD_MMAP2 7/7: [%#x(0x600000) @ 0 fe:00 1 1]: r-xp %s\n", base, program)
+	entry := func(number uint64, name string) string { return fmt.Sprintf("\t%16x %s (%s)\n", number, name, program) }
+	head := "\n" + perfStamp(7, 2) + "\n"
+	for _, opening := range []string{"", mapped} {
+		for _, less := range []uint64{0, base} {
+			named := head + entry(returnsTo-less, fmt.Sprintf("main+%#x", returnsTo-main))
+			assertEqual(t, foldedOf(t, opening+named), "main 1\n")
+			// The second sample could be read either way, but for the first.
+			nameless := head + entry(hot-less, "[unknown]") + entry(returnsTo-less, "[unknown]") + head + entry(returnsTo-less, "[unknown]")
+			assertEqual(t, foldedOf(t, opening+nameless), "main 1\nmain;hot 1\n")
+		}
+	}
+}
+
+func TestPerfNamesAreEvidence(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	opening := perfStamp(7, 1) + perfMmap(7, run.shop) + perfStamp(7, 2) + perfMmap(7, run.cart) + perfStamp(7, 3)
+
+	// The program has code at this offset too.
+	assertEqual(t, places(traces(t, opening+fmt.Sprintf("\n\t%16x cart::reject\n", run.frames[1].offset-1), "--short")...), complaintStack(t)[1:2])
+
+	for name, problem := range map[string]string{"main": "", "main+0x1": "wrong-binary", "renamed": "wrong-binary", "[unknown]": ""} {
+		sample := fmt.Sprintf("1 cpu-clock:  %16x %s (%s)\n", run.frames[5].address()-1, name, run.shop.path)
+		assertEqual(t, traces(t, opening+sample)[0].Frames[0].Problem, problem)
+	}
 }
 
 func TestPerfTellsGeneratedCodeFromJunk(t *testing.T) {

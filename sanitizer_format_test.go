@@ -44,6 +44,14 @@ func TestSanitizerFormatMatchesTheSanitizers(t *testing.T) {
 	}
 }
 
+func TestSanitizerFormatNamesInterceptorsAlike(t *testing.T) {
+	t.Parallel()
+	dir, top := t.TempDir(), regexp.MustCompile(`#0 0x\w+ in (\S+)`)
+	testenv.Run(t, dir, "clang++-22", "-g", "-fsanitize=address", testenv.Path("triage/bugs.cc"), "-o", "bugs")
+	got := btfilt(t, sanitizerReport(t, dir, "symbolize=0", "./bugs", "twice"), "--format", "sanitizer").stdout
+	assertEqual(t, top.FindStringSubmatch(got)[1], top.FindStringSubmatch(sanitizerReport(t, dir, "symbolize=1", "./bugs", "twice"))[1])
+}
+
 func TestSanitizerFormatRewritesInPlace(t *testing.T) {
 	t.Parallel()
 	f := loadShopRun(t).frames[4]

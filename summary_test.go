@@ -64,6 +64,7 @@ func TestSignaturesOfRealCrashes(t *testing.T) {
 		"gdb-threads-worker": {"SIGSEGV: poke"},
 		"helgrind-locks":     {"thread-error: lock_both < main"},
 		"go-nil":             {"panic: main.(*cart).total < main.main"},
+		"go-race":            {"data-race: main.sell < main.main"},
 		"go-recurse":         {"stack-overflow: main.recurse"},
 		"plain-assert":       {tests[0]},
 		"plain-null":         {"SIGSEGV: Segmentation fault"},
@@ -147,6 +148,30 @@ func TestFatalLogLinesAreHeadings(t *testing.T) {
 	} {
 		assertContains(t, btfilt(t, heading+"\n"+stack, "--format", "summary").stdout, "1 crash in", want)
 	}
+}
+
+func TestACrashDoesNotAbsorbTheNext(t *testing.T) {
+	t.Parallel()
+	const glog = "*** Aborted at 1798188307 (unix time) ***\nPC: @     0x562b0855f42c sell()\n" +
+		"*** SIGSEGV (@0x0) received by PID 3 (TID 0x7f491d9cfe80) from PID 0; stack trace: ***\n    @     0x562b0855f42c sell()\n"
+	for _, name := range []string{"asan-leak", "go-nil", "rust-1", "tsan-locks", "helgrind-locks"} {
+		first := triageLog(t, name)
+		for next, signature := range map[string]string{glog: "sell", "run.sh: line 2: 3 Segmentation fault      ./till\n": "till: Segmentation fault"} {
+			assertEqual(t, groupsOf(t, first+next), append(groupsOf(t, first), "1x SIGSEGV: "+signature))
+		}
+	}
+
+	// Here the runner interrupts a stack, and then says what its heading said.
+	test := "5: Test command: /src/till\n5: " + strings.ReplaceAll(glog, "\n", "\n5: ") + "    @     0x562b0855f46c open()\n    Start 6: cart\n\n" +
+		"5:     @     0x562b0855f52c main\n1/2 Test #5: till ....***Exception: SegFault  0.01 sec\n"
+	assertEqual(t, groupsOf(t, test), []string{"1x SIGSEGV: sell < open < main"})
+}
+
+func TestCargoPathsStartAtTheWorkspace(t *testing.T) {
+	t.Parallel()
+	const log = "thread 'a' panicked at till/src/lib.rs:1:35:\nno price\nstack backtrace:\n" +
+		"   3: till::price\n             at ./src/lib.rs:1:35\n   4: till::sell\n             at ./src/sale.rs:2:16\n"
+	assertContains(t, btfilt(t, log, "--format", "summary").stdout, "till::price at till/src/lib.rs:1\n", "till::sell at till/src/sale.rs:2\n")
 }
 
 func TestSummaryLayout(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"btfilt/parse"
 	"btfilt/resolve"
@@ -53,7 +54,7 @@ func (s *sanitizerWriter) summary(m mark, start, end int64) {
 	s.copyTo(start + int64(bytes.IndexAny(s.text(start, end), "({")))
 	from, at := len(s.out), &f.Locations[0]
 	s.where(f, at)
-	s.out = appendPrintable(append(s.out, " in "...), cmp.Or(at.Function, "??"))
+	s.out = appendPrintable(append(s.out, " in "...), nameOf(at, "??"))
 	s.wrap(from, m.site)
 	if s.done = end; string(s.text(end, lineEnd(m.site))) == " " {
 		s.done++ // it stood before the missing name
@@ -103,18 +104,28 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 func (s *sanitizerWriter) describe(f *resolve.Frame, index int, address string) {
 	at := &f.Locations[index]
 	if f.Logged.HasAddress {
-		s.out = fmt.Appendf(s.out, "%s in %s ", address, Printable(cmp.Or(at.Function, "??")))
+		s.out = fmt.Appendf(s.out, "%s in %s ", address, Printable(nameOf(at, "??")))
 		s.where(f, at)
 		return
 	}
 	// ThreadSanitizer has no address, and always names the module.
-	if s.out = fmt.Appendf(s.out, "%s ", Printable(cmp.Or(at.Function, "<null>"))); at.Line == 0 {
+	if s.out = fmt.Appendf(s.out, "%s ", Printable(nameOf(at, "<null>"))); at.Line == 0 {
 		s.out = append(s.out, "<null>"...)
 	} else {
 		s.where(f, at)
 	}
 	s.out = append(s.out, ' ')
 	s.module(f, index == 0)
+}
+
+// nameOf calls an interceptor by the function that it stands in for.
+func nameOf(at *parse.Location, unknown string) string {
+	for _, prefix := range [...]string{"__interceptor_trampoline_", "__interceptor_", "___interceptor_"} {
+		if name, found := strings.CutPrefix(at.Function, prefix); found {
+			return name
+		}
+	}
+	return cmp.Or(at.Function, unknown)
 }
 
 func (s *sanitizerWriter) where(f *resolve.Frame, at *parse.Location) {

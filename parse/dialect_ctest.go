@@ -54,7 +54,7 @@ func (s *stream) endTest(m *match) (seen, crashed bool) {
 		output.endTrace()
 		delete(s.streams, test)
 	}
-	return seen, output != nil && output.crashed
+	return seen, output != nil && (output.crashed || output.report.crash != "")
 }
 
 // verdict counts a test that died as a crash, unless its output has a report.

@@ -24,7 +24,7 @@ func failures() *dialect {
 			crash: "heap-corruption", advice: gdbAdvice},
 
 		{hint: "Segmentation fault|(core dumped)|Aborted  |Bus error|Illegal instruction|Floating point exception", do: echo, advice: gdbAdvice,
-			pattern: `(?:^|: +\d+ |\] )(?<title>` + died + `)(?: +\(core dumped\)|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
+			pattern: `(?:^|: +{pid} |\] )(?<title>` + died + `)(?: +\(core dumped\)|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: announce},
 	}}
 }
@@ -32,7 +32,7 @@ func failures() *dialect {
 // echo is for a shell's remark that a program has died. It counts only if the
 // program said nothing itself.
 func echo(s *stream, m *match) {
-	if !s.report.explains(crashOf(m), s.now) {
+	if !s.report.explains(crashOf(m), m.int(fPID), s.now) {
 		if cause(s, m); m.has(fSymbol) {
 			s.retitle(m.string(fSymbol) + ": " + s.report.title)
 		}

@@ -16,6 +16,8 @@ func golang() *dialect {
 		{hint: "pc=0x", pattern: `\spc=0x{address}$`, above: `(?:non-Go function|^(?<symbol>[\w:.]+))$`},
 		{hint: "goroutine ", pattern: `goroutine \d+ (?:gp=.* )?\[.*\]:$`, do: goroutine},
 		{pattern: `\s(?<file>\S+\.\w+):{line}(?: \+0x` + hex + `)?(?: fp=.*)?$`, above: `(?:^|\s)(?<symbol>\S+)\([^()]*\)$`},
+		{hint: "WARNING: DATA RACE", pattern: `WARNING: (?<title>DATA RACE)$`, do: cause, crash: "data-race"},
+		{hint: " by goroutine | by main goroutine|) created at:", pattern: `(?: at 0x\w+ by (?:main goroutine|goroutine \d+)|Goroutine \d+ \(\w+\) created at):$`, do: another},
 		{hint: "panic: test timed", pattern: `panic: test timed out`, do: cause, crash: "timeout"},
 		{hint: "panic: ", pattern: `^panic: `, do: cause, crash: "panic", advice: "GOTRACEBACK=single"},
 		{hint: "fatal error: ", do: cause, crash: "fatal-error",

@@ -220,7 +220,8 @@ func (f *finder) linesAbove(speaker []byte, since tick, limit int) (lines [][]by
 		if !ok {
 			break
 		}
-		if b.speaker == nil || bytes.Equal(b.speaker, speaker) {
+		// While tests run, a line with no prefix is their runner's.
+		if b.speaker == nil && len(f.running) == 0 || bytes.Equal(b.speaker, speaker) {
 			lines = append(lines, b.text)
 		}
 	}

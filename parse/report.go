@@ -44,9 +44,16 @@ func (r *report) expect(now tick) { r.expected = r.within(reportWindow, now) }
 
 // explains reports whether a remark that a program died of crash is about the
 // report. Long tables can stand between them, but so can another program's run.
-func (r *report) explains(crash string, now tick) bool {
-	alike := crash == r.crash || crash == "SIGABRT" || crash == "" || r.crash == "backtrace"
-	return r.crash != "" && !r.echoed && (r.within(nearWindow, now) || alike && r.within(reportWindow, now))
+func (r *report) explains(crash string, pid int, now tick) bool {
+	switch {
+	case r.crash == "" || r.echoed:
+		return false
+	case crash == r.crash || crash == "SIGABRT" || r.crash == "backtrace":
+		return r.within(reportWindow, now)
+	case r.crash == "leak" || r.crash == "panic" || pid != 0 && r.pid != 0 && pid != r.pid:
+		return false
+	}
+	return r.within(nearWindow, now)
 }
 
 // takesStack reports whether a new trace is part of the report.
@@ -68,7 +75,7 @@ func (s *stream) startReport(d *dialect) {
 	if s.report.provisional && !d.notCrash && s.draft.count == 0 {
 		s.draft.Crash = "" // which drops it
 	}
-	s.reports++
+	s.reports, s.crashed = s.reports+1, s.crashed || s.report.crash != ""
 	s.report = report{number: s.reports, dialect: d, heard: s.now, pid: s.speakerPID}
 }
 
@@ -93,8 +100,13 @@ func signal(s *stream, m *match) {
 	r, d := &s.report, s.draft
 	stackless := d != nil && !d.closed && (d.count == 0 || d.onlyLead)
 	sameCrash := r.within(nearWindow, s.now) && r.headed && !r.echoed &&
-		(stackless && (r.isCause || r.crash == "") || r.isCause && cmp.Or(crashOf(m), "SIGABRT") == "SIGABRT")
-	if !sameCrash {
+		(stackless && r.stacks <= d.count && (r.isCause || r.crash == "") || r.isCause && cmp.Or(crashOf(m), "SIGABRT") == "SIGABRT")
+	switch {
+	case sameCrash:
+	case stackless && d.onlyLead && d.family == m.rule.dialect.family(): // that frame came ahead of its heading
+		s.startReport(m.rule.dialect)
+		r.headed, r.stacks = true, 1
+	default:
 		cause(s, m)
 		r.isCause = false
 		return

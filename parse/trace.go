@@ -20,7 +20,7 @@ type stream struct {
 	speakerPID int
 	heard      tick
 
-	crashed bool // some report of its was a crash
+	crashed bool // an earlier report was a crash
 	report  report
 	draft   *draft
 	next    upcoming
@@ -169,7 +169,6 @@ func (s *stream) open(dialect *dialect) *draft {
 	d := &draft{family: dialect.family(), firstLine: s.lineStart, lastLine: s.lineStart, heard: s.now, index: -1}
 	d.Line, d.Dialect = s.line, dialect.name
 	s.report.describe(&d.Trace)
-	s.crashed = s.crashed || d.Crash != ""
 	if s.draft != nil {
 		// Traces in a row tend to be alike, and growing a slice of frames is costly.
 		d.Frames = make([]Frame, 0, min(s.draft.count, 64))

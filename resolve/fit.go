@@ -73,6 +73,10 @@ func (p *placer) fitOf(t *target, group []*slot) (f fit) {
 			}
 		}
 	}
+	// A sample can have no caller at all. Calls count for more, since perf can misread a file.
+	if p.sample != nil && f.hits == 0 && len(slots) > 0 && t.Code.Readable() && t.misnames(slots[0].Logged, addresses[0]) {
+		f.contradiction = slots[0].Logged
+	}
 	return f
 }
 

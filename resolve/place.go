@@ -38,7 +38,7 @@ func (s *slot) open() bool {
 }
 
 // A placer places the frames of one trace after another. All its judgements
-// rest on one report, so they do not depend on where a batch ends.
+// rest on one report and those before it, so they do not depend on where a batch ends.
 type placer struct {
 	*Log
 	trace  *parse.Trace
@@ -47,6 +47,8 @@ type placer struct {
 	pid    int
 	sample *space.Sample
 	run    run
+
+	offsets bool // the log's callchains have file offsets, as far as they have shown
 }
 
 // A run is what the traces of one report, and so of one process, have shown.
@@ -148,6 +150,9 @@ func (p *placer) explainUnplaced(s *slot) {
 // consultMaps gives each frame its mapping, and the name to find its object by.
 func (p *placer) consultMaps() {
 	var table space.Space
+	if p.sample != nil {
+		p.readNumbering()
+	}
 	if p.sample != nil && len(p.sample.Mappings) > 0 {
 		p.mapSample()
 	} else {

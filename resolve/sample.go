@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"debug/elf"
 	"path"
 	"slices"
 
@@ -8,21 +9,54 @@ import (
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
+	"btfilt/resolve/internal/symtab"
 )
 
-// mapSample gives the frames of a recording's sample their mappings.
-//
-// Older perf prints a callchain's file-backed entries as file offsets. One
-// entry that can only be an offset shows that they all are.
+// readNumbering works out what the numbers of a callchain are. Older perf prints
+// file-backed entries as file offsets, and in a large program that is not
+// position-independent, an offset is a possible address too. The entries vote,
+// and a tie goes the way of the sample before.
+func (p *placer) readNumbering() {
+	votes := 0
+	var possible []*slot // as offsets
+	for i := range p.slots {
+		s, f := &p.slots[i], p.slots[i].Logged
+		if f.Kind != parse.AbsoluteOrFileOffset || space.IsAnonymous(f.Object) {
+			continue
+		}
+		tier := p.resolver.search(locate.Name{Object: f.Object}).Tier(0)
+		if len(tier) == 0 || !tier[0].File.Code.Present() {
+			continue
+		}
+		t := p.resolver.target(tier[0].File)
+		if a, _ := t.fromOffset(parse.FileOffset, parse.Offset(f.Address)); t.holds(a) {
+			if possible = append(possible, s); t.Header.Type != elf.ET_EXEC || t.suits(s, a) {
+				votes++
+			}
+		}
+		if a := source.Address(f.Address); t.Header.Type == elf.ET_EXEC && t.holds(a) && t.suits(s, a) {
+			votes--
+		}
+	}
+	if votes != 0 {
+		p.offsets = votes > 0
+	}
+	for _, s := range possible {
+		s.isFileOffset = p.offsets && len(p.sample.Mappings) == 0
+	}
+}
+
+// mapSample gives the frames of a recording's sample their mappings. One entry
+// that can only be a file offset shows that they all are.
 func (p *placer) mapSample() {
 	mappings := p.sample.Mappings
 	holding := func(s *slot) int {
 		return slices.IndexFunc(mappings, func(m parse.Mapping) bool { return m.Contains(s.Logged.Address) })
 	}
-	offsets := slices.ContainsFunc(p.slots, func(s slot) bool { return holding(&s) < 0 && len(p.holdingOffset(&s)) > 0 })
+	p.offsets = p.offsets || slices.ContainsFunc(p.slots, func(s slot) bool { return holding(&s) < 0 && len(p.holdingOffset(&s)) > 0 })
 	for i := range p.slots {
 		s := &p.slots[i]
-		if offsets {
+		if p.offsets {
 			if fitting := p.holdingOffset(s); len(fitting) > 0 {
 				if s.mapping, s.isFileOffset = p.likeliest(s, fitting), true; s.mapping == nil {
 					s.fail(NoObject, &cause{detail: "an offset fits several libraries", advice: "add dso to the fields of perf script"})
@@ -55,7 +89,7 @@ func (p *placer) holdingOffset(s *slot) (found []*parse.Mapping) {
 // not guess.
 func (p *placer) likeliest(s *slot, mappings []*parse.Mapping) *parse.Mapping {
 	if len(mappings) > 1 {
-		if suited := slices.DeleteFunc(slices.Clone(mappings), func(m *parse.Mapping) bool { return !p.suits(s, m) }); len(suited) > 0 {
+		if suited := slices.DeleteFunc(slices.Clone(mappings), func(m *parse.Mapping) bool { return !p.mappingSuits(s, m) }); len(suited) > 0 {
 			mappings = suited
 		}
 	}
@@ -68,16 +102,34 @@ func (p *placer) likeliest(s *slot, mappings []*parse.Mapping) *parse.Mapping {
 	return mappings[0]
 }
 
-// suits reports whether a mapping's file has what a frame says lies at its
-// offset: a function that starts where its symbol does, and for a caller, a call.
-func (p *placer) suits(s *slot, m *parse.Mapping) bool {
+func (p *placer) mappingSuits(s *slot, m *parse.Mapping) bool {
 	return slices.ContainsFunc(p.resolver.search(locate.Name{Mapped: m.Object, BuildID: m.BuildID}).Tier(0), func(c locate.Candidate) bool {
 		t := p.resolver.target(c.File)
 		a, _ := t.fromOffset(parse.FileOffset, parse.Offset(s.Logged.Address))
-		if s.Logged.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(s.Logged.SymbolOffset)) {
-			return false
-		}
-		// With --call-graph dwarf, a caller is one less than its return address.
-		return s.position == parse.Exact || t.Code.FollowsCall(a) || t.Code.FollowsCall(a+1)
+		return t.suits(s, a)
 	})
+}
+
+// suits reports whether a has what a sample's frame says lies there: its
+// function, and for a caller, a call.
+func (t *target) suits(s *slot, a source.Address) bool {
+	f := s.Logged
+	if t.Symbols().Judge(a, f.Symbol) == symtab.Differs || f.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(f.SymbolOffset)) {
+		return false
+	}
+	// With --call-graph dwarf, a caller is one less than its return address.
+	return s.position == parse.Exact || t.Code.FollowsCall(a) || t.Code.FollowsCall(a+1)
+}
+
+// misnames reports whether perf, which saw the file that ran, found another
+// function at a, or another place in it.
+func (t *target) misnames(f *parse.Frame, a source.Address) bool {
+	switch t.Symbols().Judge(a, f.Symbol) {
+	case symtab.Agrees:
+		return f.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(f.SymbolOffset))
+	case symtab.Differs:
+		return true
+	default:
+		return false
+	}
 }

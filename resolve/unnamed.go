@@ -9,6 +9,7 @@ import (
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/space"
+	"btfilt/resolve/internal/symtab"
 )
 
 // placeRest places the frames that name no object or have no load address,
@@ -141,7 +142,7 @@ func (p *placer) inferBias(t *target) bool {
 		t.index = infer.New(&t.Code, t.Text, alignment)
 	}
 	for range tries {
-		if bias, ok := t.index.Bias(sites, tries); ok {
+		if bias, ok := t.index.Bias(sites, tries); ok && !p.namesRuleOut(t, bias) {
 			p.run.loaded = append(p.run.loaded, loaded{t, t.Path, bias, true})
 			return true
 		}
@@ -150,4 +151,18 @@ func (p *placer) inferBias(t *target) bool {
 		}
 	}
 	return false
+}
+
+// namesRuleOut reports whether the names in the log are all those of other
+// functions, as when two libraries have the same layout. It takes several,
+// since a producer may name an inlined function.
+func (p *placer) namesRuleOut(t *target, bias infer.Bias) bool {
+	verdicts := map[symtab.Verdict]int{}
+	for i := range p.slots {
+		s := &p.slots[i]
+		if a := bias.Remove(s.Logged.Address) - s.stepBack(); s.open() && s.Logged.Symbol != "" && t.holds(a) {
+			verdicts[t.Symbols().Judge(a, s.Logged.Symbol)]++
+		}
+	}
+	return verdicts[symtab.Agrees] == 0 && verdicts[symtab.Differs] >= 2
 }

@@ -19,6 +19,7 @@ clang++-22 -g -fsanitize=thread threads.cc -o threads-tsan
 rustc -g panics.rs -o rust
 rustc -g traits.rs -o traits
 go build -trimpath -o golang panics.go
+go build -trimpath -race -o racing race.go
 
 record() {
   local log=$here/logs/$1.log
@@ -36,6 +37,7 @@ for how in assert names hang huge; do
 done
 for level in 0 1 full; do RUST_BACKTRACE=$level record "rust-$level" ./rust; done
 RUST_BACKTRACE=1 record rust-traits ./traits
+record go-race ./racing
 record go-nil ./golang
 record go-recurse ./golang recurse
 

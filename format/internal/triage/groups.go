@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
@@ -106,8 +108,26 @@ func (c *Collector) groupOf(t *resolve.Trace, steps []Step) *Group {
 		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}
 	}
 	g.Stack, g.Omitted = abridge(steps)
+	completePaths(g.Stack, logged.Origin)
 	g.Own = slices.IndexFunc(g.Stack, isOwn)
 	return g
+}
+
+// completePaths is for Cargo, whose frames have paths from the folder of their
+// crate, while the heading's is from the workspace.
+func completePaths(steps []Step, origin parse.Location) {
+	at := slices.IndexFunc(steps, func(s Step) bool {
+		return s.Line == origin.Line && strings.HasPrefix(s.File, "./") && strings.HasSuffix(origin.File, s.File[1:])
+	})
+	if at < 0 {
+		return
+	}
+	crate := strings.TrimSuffix(origin.File, steps[at].File[1:])
+	for i := range steps {
+		if below, relative := strings.CutPrefix(steps[i].File, "./"); relative {
+			steps[i].File = crate + "/" + below
+		}
+	}
 }
 
 func isOwn(s Step) bool {

@@ -53,3 +53,29 @@ func (t *Table) ranges(indexes []int32, wanted func(symbol) bool) (found []sourc
 	}
 	return slices.CompactFunc(found, func(a, b source.Range) bool { return a.Start == b.Start })
 }
+
+// A Verdict says whether the symbols bear out a name that a log gives an address.
+type Verdict int
+
+// Tables that lack local symbols, and names that mangling disguises, leave it open.
+const (
+	Open Verdict = iota
+	Agrees
+	Differs
+)
+
+// Judge compares a logged name with the symbols of the function that holds a.
+func (t *Table) Judge(a source.Address, name string) Verdict {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
+	name = strings.TrimSuffix(name, "()")
+	word, aliases := identifier(name), t.covering(a)
+	switch {
+	case word == "" || strings.Trim(name, plain) != "" || len(aliases) == 0:
+		return Open
+	case slices.ContainsFunc(aliases, func(s symbol) bool { return strings.Contains(string(t.name(s)), word) }):
+		return Agrees
+	case !t.full || strings.HasPrefix(name, "std::"):
+		return Open
+	}
+	return Differs
+}

@@ -18,6 +18,7 @@ import (
 type Table struct {
 	tables  []elffile.SymbolTable
 	symbols []symbol // by address
+	full    bool     // it has local symbols too
 
 	// Built on first use; they hold indexes into symbols.
 	byName       map[uint64][]int32 // by hash, so that no name is copied
@@ -35,7 +36,7 @@ type symbol struct {
 
 // New indexes the symbols of files, the first of which has the right header.
 func New(files ...*elffile.File) *Table {
-	t := new(Table)
+	t := &Table{full: slices.ContainsFunc(files, (*elffile.File).HasFullSymbols)}
 	for _, file := range files {
 		for _, table := range file.SymbolTables() {
 			t.add(file, table)
