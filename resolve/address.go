@@ -130,6 +130,11 @@ func (t *target) fromSymbol(f *parse.Frame) (source.Address, outcome) {
 	return 0, unplaced
 }
 
+// startsElsewhere reports whether no function starts where a frame at a says its own does.
+func (t *target) startsElsewhere(f *parse.Frame, a source.Address) bool {
+	return f.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(f.SymbolOffset))
+}
+
 // fitsSize allows for the kernel, which counts a function up to the next symbol.
 func fitsSize(function source.Range, logged parse.Size) bool {
 	const padding = source.PageSize

@@ -113,8 +113,7 @@ func (p *placer) mappingSuits(s *slot, m *parse.Mapping) bool {
 // suits reports whether a has what a sample's frame says lies there: its
 // function, and for a caller, a call.
 func (t *target) suits(s *slot, a source.Address) bool {
-	f := s.Logged
-	if t.Symbols().Judge(a, f.Symbol) == symtab.Differs || f.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(f.SymbolOffset)) {
+	if t.Symbols().Judge(a, s.Logged.Symbol) == symtab.Differs || t.startsElsewhere(s.Logged, a) {
 		return false
 	}
 	// With --call-graph dwarf, a caller is one less than its return address.
@@ -126,7 +125,7 @@ func (t *target) suits(s *slot, a source.Address) bool {
 func (t *target) misnames(f *parse.Frame, a source.Address) bool {
 	switch t.Symbols().Judge(a, f.Symbol) {
 	case symtab.Agrees:
-		return f.HasSymbolOffset && !t.Symbols().IsEntry(a-source.Address(f.SymbolOffset))
+		return t.startsElsewhere(f, a)
 	case symtab.Differs:
 		return true
 	default:

@@ -26,7 +26,7 @@ type Group struct {
 	Stackless bool
 	Advice    string
 
-	weight weight
+	weight weight // while its report is open
 }
 
 // A Sighting is where a crash is in the logs.
@@ -79,7 +79,8 @@ func (c *Collector) Add(t *resolve.Trace) {
 		c.count(c.groupOf(t, steps))
 		c.open[report] = nil
 	case !seen || w > best.weight:
-		c.open[report] = c.groupOf(t, steps)
+		best = c.groupOf(t, steps)
+		best.weight, c.open[report] = w, best
 	}
 }
 
@@ -102,7 +103,7 @@ func (c *Collector) groupOf(t *resolve.Trace, steps []Step) *Group {
 	g := &Group{
 		Signature: signatureOf(t, steps), Crash: logged.Crash, Title: cmp.Or(logged.Title, logged.Crash), Count: 1,
 		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: len(steps) == 0 || logged.Excerpt,
-		Advice: logged.Advice, weight: weigh(t, steps),
+		Advice: logged.Advice,
 	}
 	if len(steps) == 0 && logged.Origin.Line != 0 {
 		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}
