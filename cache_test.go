@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func deflated(data []byte) []byte {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"btfilt/internal/testenv"
 	"btfilt/testdata/dialects"
-	"btfilt/testdata/testenv"
 )
 
 // saveSamples writes each sample to a file of its own, so that one run reads them all.

@@ -13,7 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // annotatedSample returns what btfilt makes of the sample crash, read in one piece.

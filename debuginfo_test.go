@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func (v variant) isModule() bool { return strings.HasPrefix(string(v), "module") }

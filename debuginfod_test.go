@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // fetching runs btfilt with a debuginfod cache, and servers or other settings.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // stripped has its debug info in app.debug. Other builds have code at its addresses too.

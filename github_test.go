@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // inActions runs --format github in a workspace that holds files, with a step

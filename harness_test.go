@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // binaryVariable tells the tests where TestMain has built btfilt.

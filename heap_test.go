@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 const heapHeading = "heap profile:      2:  3145828 [     2:  3145828] @ heapprofile\n"

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // confined runs btfilt with 700 MB of memory, 20 s of processor time and 32

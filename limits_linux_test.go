@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func TestAFullDiskExits1(t *testing.T) {

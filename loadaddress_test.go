@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"btfilt/internal/testenv"
 	"btfilt/testdata/dialects"
-	"btfilt/testdata/testenv"
 )
 
 // One frame is too little to infer anything from, so only what the log says can place it.

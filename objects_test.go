@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // A variant is one build of the program in testdata/objects/src.

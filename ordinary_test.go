@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"btfilt/internal/testenv"
 	"btfilt/testdata/dialects"
-	"btfilt/testdata/testenv"
 )
 
 func assertNoTrace(t *testing.T, log string, args ...string) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // perfStamp starts a line of perf script, at a time in microseconds.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 const nobodyID = 65534

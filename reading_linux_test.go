@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // onScreen runs a command on a pseudo-terminal, types keys, and returns all that shows.

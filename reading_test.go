@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func TestColourMarksNamesAndPlaces(t *testing.T) {

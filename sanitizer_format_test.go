@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // sanitizerReport makes a program fail, and returns what its sanitizer prints.

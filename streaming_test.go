@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // hangTimeout only keeps a hung btfilt from hanging the tests.

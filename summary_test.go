@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func triageLog(t testing.TB, name string) string {

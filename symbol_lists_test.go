@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func symbolListFile(t testing.TB, text string) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // thriftProfile has an entry of each kind, as profile_print_info prints them.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // failing runs a program that is meant to fail, and returns all it printed.

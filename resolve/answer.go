@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"btfilt/parse"
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/names"
 	"btfilt/resolve/internal/object"

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/debug/symlist"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/process"
 	"btfilt/resolve/internal/space"
-	"btfilt/resolve/internal/symlist"
 )
 
 // lists are the text files that name addresses.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/debug/symtab"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
-	"btfilt/resolve/internal/symtab"
 )
 
 // readNumbering works out what the numbers of a callchain are. Older perf prints

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/debug/symtab"
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/space"
-	"btfilt/resolve/internal/symtab"
 )
 
 // placeRest places the frames that name no object or have no load address,

@@ -16,7 +16,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // A Sample is a log, and what samples.txt says of it.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/testdata/testenv"
 )
 
 var saved = [][]byte{[]byte("first"), {}, []byte("the third record")}

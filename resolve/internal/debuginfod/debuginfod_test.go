@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 const (

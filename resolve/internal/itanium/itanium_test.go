@@ -7,7 +7,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 // examples are spelled as c++filt spells them.

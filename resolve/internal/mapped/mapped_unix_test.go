@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func TestFileCutShortWhileMapped(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func outputLines(t *testing.T, tool string, args ...string) []string {

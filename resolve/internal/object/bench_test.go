@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/elffile"
 	"btfilt/resolve/internal/source"
-	"btfilt/testdata/testenv"
 )
 
 // BenchmarkDWARFPass opens an object and answers one batch of evenly spread

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"iter"
 
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/elffile"
 	"btfilt/resolve/internal/section"
 )

@@ -6,14 +6,14 @@ import (
 	"path/filepath"
 	"testing"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
+	"btfilt/resolve/internal/debug/symtab"
 	"btfilt/resolve/internal/elffile"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
-	"btfilt/resolve/internal/symtab"
-	"btfilt/testdata/testenv"
 )
 
 func fixture(t testing.TB, name string) *elffile.File {

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"sync"
 
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
+	"btfilt/resolve/internal/debug/gotable"
+	"btfilt/resolve/internal/debug/symtab"
 	"btfilt/resolve/internal/elffile"
-	"btfilt/resolve/internal/gotable"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/source"
-	"btfilt/resolve/internal/symtab"
 )
 
 // An Object does all its set-up on first use, and once. Only one goroutine may

@@ -8,10 +8,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/dwarf"
+	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/source"
-	"btfilt/testdata/testenv"
 )
 
 // Later passes over a unit take short cuts. The first pass, which the end-to-end

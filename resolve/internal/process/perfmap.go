@@ -9,8 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"btfilt/resolve/internal/debug/symlist"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/resolve/internal/symlist"
 )
 
 // MaxListSize is the most that is read of a perf map or another symbol list.

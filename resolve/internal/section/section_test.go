@@ -12,9 +12,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/inflate"
-	"btfilt/testdata/testenv"
 )
 
 // sample returns text that compresses about as well as debug info, and its zlib stream.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/testdata/testenv"
+	"btfilt/internal/testenv"
 )
 
 func run(t *testing.T, dir, name string, args ...string) string {

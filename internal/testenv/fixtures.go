@@ -12,7 +12,7 @@ import (
 // Path returns the absolute path of a file under testdata.
 func Path(name string) string {
 	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(filepath.Dir(here)), filepath.FromSlash(name))
+	return filepath.Join(filepath.Dir(here), "..", "..", "testdata", filepath.FromSlash(name))
 }
 
 // Read returns the contents of a file.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/source"
-	"btfilt/testdata/testenv"
 )
 
 // A program is a build of testdata/sample.
