@@ -10,10 +10,7 @@ import (
 	"btfilt/resolve"
 )
 
-const (
-	thriftDialect  = "thrift"
-	thriftPreamble = "Thrift virtual call info:"
-)
+const thriftPreamble = "Thrift virtual call info:"
 
 // BeginsAsThrift tells from a log's next batch whether the log is a Thrift
 // profile. It is not sure yet if the batch holds only lines that could precede one.
@@ -21,7 +18,7 @@ func BeginsAsThrift(batch *parse.Batch) (yes, sure bool) {
 	offset := batch.Start
 	for line := range bytes.Lines(batch.Text) {
 		if !isThriftFiller(line) {
-			if len(batch.Traces) == 0 || batch.Traces[0].Dialect != thriftDialect || batch.Traces[0].Profile == nil {
+			if len(batch.Traces) == 0 || batch.Traces[0].Traits().Layout != parse.ThriftLayout || batch.Traces[0].Profile == nil {
 				return false, true
 			}
 			heading := &batch.Traces[0].Profile.Heading
@@ -69,7 +66,7 @@ func (t *thriftWriter) endEntry() { t.out, t.owed = append(t.out, t.owed...), ""
 func (t *thriftWriter) Write(batch *resolve.Batch) error {
 	t.start(batch)
 	for _, m := range t.marks(batch) {
-		if m.trace.Logged.Dialect != thriftDialect || !isPlain(m.site) || m.site.Line < t.done {
+		if m.trace.Logged.Traits().Layout != parse.ThriftLayout || !isPlain(m.site) || m.site.Line < t.done {
 			continue
 		}
 		t.passThrough(m.site.Line, m.index < 0)

@@ -12,7 +12,7 @@ func gdb() *dialect {
 		// On a terminal, long argument lists go on in the next line.
 		call = `{symbol}(?:` + arguments + `(?: from {object}$|` + source + `|$)| \((?:[\w@#.]+=.*,)?$)`
 	)
-	return &dialect{name: "gdb", firstExact: true, manyStacks: true, mapFollows: true, rules: []rule{
+	return &dialect{name: "gdb", traits: Traits{LoneFrameIsPartial: true}, firstExact: true, manyStacks: true, mapFollows: true, rules: []rule{
 		{hint: "<signal handler called>", pattern: `#{index} +<signal handler called>`, do: signalled},
 		{hint: " in ", pattern: `#{index} +0x{address} in ` + call},
 		{hint: ") at ", pattern: `#{index} +(?<symbol>[^#]+?)` + arguments + source},

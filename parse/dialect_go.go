@@ -9,7 +9,7 @@ import "bytes"
 //	main.run(0x1)
 //		/src/main.go:17 +0x3a
 func golang() *dialect {
-	return &dialect{name: "go", manyStacks: true, rules: []rule{
+	return &dialect{name: "go", traits: Traits{Language: Go}, manyStacks: true, rules: []rule{
 		{hint: "PC=0x", pattern: `\bPC=0x{address} m=`, do: leadFrame},
 		{hint: "[signal SIG", pattern: `\[signal SIG.* pc=0x{address}\]`, above: `fatal error: unexpected signal`, do: leadFrame},
 		{hint: "non-Go function at", pattern: `non-Go function at pc=0x{address}`},

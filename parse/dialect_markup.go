@@ -9,7 +9,7 @@ import "bytes"
 //	{{{bt:1:0x7f2f8f9a914a:ra}}}
 func markup() *dialect {
 	const number = `(?:0x)?`
-	return &dialect{name: "markup", extends: "sanitizer", rules: []rule{{
+	return &dialect{name: "markup", traits: Traits{Layout: SanitizerLayout}, extends: "sanitizer", rules: []rule{{
 		hint: "{{{", pattern: `(?<list>\{\{\{(?:reset|module|mmap|bt|pc)[:}].*)`, do: markupElements,
 		each: `\{\{\{(?:reset|module:{module}:(?<object>[^{}]*):elf:{buildid}` +
 			`|mmap:` + number + `{start}:` + number + `{size}:load:{module}:(?<permissions>[rwxRWX]+):` + number + `{elf}` +

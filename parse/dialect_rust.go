@@ -10,7 +10,7 @@ func rust() *dialect {
 		panicked = `thread '.*' (?:\(\d+\) )?panicked at `
 		advice   = "RUST_BACKTRACE=full"
 	)
-	return &dialect{name: "rust", rules: []rule{
+	return &dialect{name: "rust", traits: Traits{Language: Rust}, rules: []rule{
 		{hint: " - ", pattern: `(?:^|\s){index}:(?:  +0x{address}| 0x(?<address>[0-9a-f]{8,16})) - (?<symbol>.+)$`},
 		{hint: " panicked at ", pattern: panicked + `'{title}', ` + place + `$`, do: cause, crash: "panic", advice: advice},
 		{hint: "/core/src/panicking.rs", pattern: panicked + `(?<file>\S*/core/src/panicking\.rs):{line}:{column}:$`, do: cannotUnwind, crash: "panic", advice: advice},

@@ -13,7 +13,7 @@ func sanitizer() *dialect {
 		// A script that searches for a heading quotes it.
 		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
 	)
-	return &dialect{name: "sanitizer", position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
+	return &dialect{name: "sanitizer", traits: Traits{Layout: SanitizerLayout}, position: Adjusted, firstExact: true, manyStacks: true, rules: []rule{
 		{hint: "+0x", pattern: numbered + ` ` + module},
 		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
 		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},

@@ -5,7 +5,7 @@ package parse
 //	T_VIRTUAL_CALL: 20 calls on N4shop3BoxIiEE:
 //	  #2  /srv/bin/shop() [0x406598]
 func thrift() *dialect {
-	return &dialect{name: "thrift", extends: "glibc", notCrash: true, rules: []rule{
+	return &dialect{name: "thrift", traits: Traits{Layout: ThriftLayout}, extends: "glibc", notCrash: true, rules: []rule{
 		{hint: "T_VIRTUAL_CALL: ", pattern: `T_VIRTUAL_CALL: {count} calls on {type}:$`, do: profileEntry},
 		{hint: "T_GENERIC_PROTOCOL: ", pattern: `T_GENERIC_PROTOCOL: {count} calls to {type} with a {othertype}:$`, do: profileEntry},
 		{pattern: `#{index} +(?:` + glibcNoObject + `|{object}` + glibcParentheses + `)`},

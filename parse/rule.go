@@ -14,6 +14,7 @@ type dialect struct {
 	// extends names the dialect whose frames can stand among this one's.
 	extends string
 	rules   []rule
+	traits  Traits
 
 	// position is that of its frames. With firstExact, a trace's first is exact.
 	position   Position
@@ -71,6 +72,7 @@ type grammar struct {
 	dialects []*dialect
 	rules    []compiledRule
 	hints    pattern.Hints
+	traits   map[string]Traits
 	// unhinted holds, for each dialect, its rules with no hint.
 	unhinted []pattern.Set
 	prefix   lazyPattern
@@ -104,9 +106,10 @@ func grammarFor(options Options) *grammar {
 }
 
 func newGrammar(all []*dialect) *grammar {
-	g := &grammar{dialects: all}
+	g := &grammar{dialects: all, traits: map[string]Traits{}}
 	g.unhinted = make([]pattern.Set, len(g.dialects))
 	for i, d := range g.dialects {
+		g.traits[d.name] = d.traits
 		for _, r := range d.rules {
 			if r.hint == "" {
 				g.unhinted[i].Add(len(g.rules))

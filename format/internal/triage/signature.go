@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
@@ -91,14 +92,15 @@ const (
 )
 
 func weigh(t *resolve.Trace, steps []Step) weight {
-	switch dialect := t.Logged.Dialect; {
+	traits := t.Logged.Traits()
+	switch {
 	case len(t.Frames) == 0:
 		return headingOnly
 	case t.Logged.Bystander:
 		return incidental
 	case t.Logged.Excerpt, len(steps) == 0,
-		dialect == "go" && !slices.ContainsFunc(steps, isOwn), // the runtime's own stack comes first
-		dialect == "gdb" && len(t.Frames) == 1:                // as on loading a core dump
+		traits.Language == parse.Go && !slices.ContainsFunc(steps, isOwn), // the runtime's own stack comes first
+		traits.LoneFrameIsPartial && len(t.Frames) == 1:
 		return partial
 	}
 	return decisive
@@ -107,6 +109,7 @@ func weigh(t *resolve.Trace, steps []Step) weight {
 // steps returns the stack from where the program failed, without signal
 // handlers and start-up code.
 func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
+	language := t.Logged.Traits().Language
 	for i := range t.Frames {
 		f := &t.Frames[i]
 		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {
@@ -124,8 +127,8 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 			chain = make([]resolve.Call, 1)
 		}
 		for _, at := range chain {
-			step := s.step(t, f, at)
-			if isFailing(step.short) || step.short == "panic" && t.Logged.Dialect == "go" {
+			step := s.step(language, f, at)
+			if isFailing(step.short) || step.short == "panic" && language == parse.Go {
 				steps = steps[:0]
 			}
 			steps = append(steps, step)
@@ -140,13 +143,13 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 	return steps
 }
 
-func (s *Signer) step(t *resolve.Trace, f *resolve.Frame, at resolve.Call) Step {
+func (s *Signer) step(language parse.Language, f *resolve.Frame, at resolve.Call) Step {
 	step := Step{Call: at, short: s.shorten(at.Function), inObject: f.Object != ""}
-	rust := t.Logged.Dialect == "rust" || strings.HasSuffix(at.File, ".rs")
+	rust := language == parse.Rust || strings.HasSuffix(at.File, ".rs")
 	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
 		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.FindString(step.short) == step.short })
 	// A library's template arguments would bury the user's frames, and Rust logs its names with hashes.
-	if step.Machinery || t.Logged.Dialect == "rust" && len(f.Locations) == 0 {
+	if step.Machinery || language == parse.Rust && len(f.Locations) == 0 {
 		step.Function = step.short
 	}
 	switch {
