@@ -1,0 +1,100 @@
+// Package cli is the btfilt command: its flags, the loop that takes each log
+// through parse, resolve and format, and the console.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"btfilt/resolve"
+)
+
+type exitStatus int
+
+const (
+	exitOK exitStatus = iota
+	exitFailed
+	exitUsage
+	exitFailOn
+	exitSignal = 128 // plus the signal's number, as shells have it
+)
+
+// Run runs the command on the process's standard streams, and returns its exit status.
+func Run(args []string) int { return int(run(args)) }
+
+func run(args []string) exitStatus {
+	config, err := parseFlags(args)
+	switch {
+	case err != nil:
+		newConsole(normal).fail(fmt.Errorf("%w (see btfilt --help)", err))
+		return exitUsage
+	case config.help:
+		return show(usage)
+	case config.version:
+		return show(versionText())
+	}
+	tuneMemory()
+
+	ctx, stop := untilSignal()
+	defer stop()
+	console := newConsole(config.verbosity)
+	status := filterAll(ctx, config, console)
+	console.idle()
+	if caught, ok := errors.AsType[signalError](context.Cause(ctx)); ok {
+		return caught.raise()
+	}
+	return status
+}
+
+func show(text string) exitStatus {
+	console := newConsole(normal)
+	if _, err := fmt.Fprint(stdout{console}, text); err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+	return exitOK
+}
+
+func filterAll(ctx context.Context, config *config, console *console) exitStatus {
+	options := config.resolve
+	options.CacheDir, options.Notice, options.Verbose, options.Progress = cacheDir(), console.notice, console.verbose, console.busy
+	resolver, err := resolve.New(ctx, options)
+	if err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+	defer resolver.Close()
+	output, err := newOutput(config, console)
+	if err != nil {
+		console.fail(err)
+		return exitFailed
+	}
+
+	f := filter{config: config, console: console, resolver: resolver, output: output}
+	for _, in := range config.inputs {
+		if err == nil && ctx.Err() == nil {
+			err = f.run(ctx, in)
+		}
+	}
+	if err == nil {
+		err = f.finish()
+	}
+	return f.status(err)
+}
+
+func cacheDir() string {
+	switch dir := os.Getenv("BTFILT_CACHE"); dir {
+	case "off":
+		return ""
+	case "":
+		if root, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(root, "btfilt")
+		}
+		return ""
+	default:
+		return dir
+	}
+}

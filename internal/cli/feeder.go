@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"btfilt/parse"
+)
+
+// On a pipe, what is pending goes out once the input has been silent for a
+// while. A stream that never is gets flushed all the same, if possible in a
+// lull, so as not to cut a trace in two.
+const (
+	silence     = 100 * time.Millisecond
+	patience    = 200 * time.Millisecond
+	lull        = 5 * time.Millisecond
+	maxPatience = 300 * time.Millisecond
+)
+
+// A signal to a pipeline reaches the program before btfilt too, which may then
+// print a trace. So a pipe is read on until it is silent, or for this long.
+const grace = 500 * time.Millisecond
+
+// A feeder parses an input, and sends its batches. It sends nil for a pause.
+type feeder struct {
+	parser *parse.Parser
+	piped  bool // reading can wait on a writer
+	echoed bool // the output follows the input, so pauses matter
+	out    chan<- *parse.Batch
+
+	pending bool // something was read since the last pause
+	// waited is for how long, since then, it has waited for input. Time spent
+	// working does not count, so a fast pipe is treated like a file.
+	waited  time.Duration
+	stopped time.Time // when it was told to stop
+}
+
+// from reads until the input ends or ctx is cancelled, and sends all it has read.
+func (f *feeder) from(ctx context.Context, in input) error {
+	r := in.startReading()
+	defer close(r.requests)
+	defer func() { f.send(f.parser.Close()) }()
+	for {
+		c, last := f.next(ctx, r)
+		if errors.Is(c.err, io.EOF) {
+			return nil
+		}
+		if last = last || c.err != nil; !last {
+			r.requests <- struct{}{}
+		}
+		f.send(f.parser.Feed(c.data))
+		if f.pending = true; last {
+			return c.err
+		}
+	}
+}
+
+func (f *feeder) send(batch *parse.Batch) {
+	if batch != nil {
+		f.out <- batch
+	}
+}
+
+// next waits for a chunk, and reports whether ctx has made it the last.
+func (f *feeder) next(ctx context.Context, r reader) (c chunk, last bool) {
+	for {
+		since := time.Now()
+		select {
+		case c := <-r.chunks:
+			if f.pending {
+				f.waited += time.Since(since)
+			}
+			return c, ctx.Err() != nil && f.graceIsOver()
+		case <-f.pause():
+			f.send(f.parser.Flush())
+			f.out <- nil
+			f.pending, f.waited = false, 0
+		case <-ctx.Done():
+			select {
+			case c := <-r.chunks: // a read was under way
+				return c, f.graceIsOver()
+			case <-time.After(silence):
+				return chunk{}, true
+			}
+		}
+	}
+}
+
+func (f *feeder) graceIsOver() bool {
+	if f.stopped.IsZero() {
+		f.stopped = time.Now()
+	}
+	return !f.piped || time.Since(f.stopped) > grace
+}
+
+func (f *feeder) pause() <-chan time.Time {
+	switch {
+	case !f.echoed || !f.piped || !f.pending:
+		return nil
+	case f.waited < patience:
+		return time.After(silence)
+	}
+	return time.After(min(lull, maxPatience-f.waited))
+}

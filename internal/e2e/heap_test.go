@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"btfilt/internal/testenv"
+)
+
+const heapHeading = "heap profile:      2:  3145828 [     2:  3145828] @ heapprofile\n"
+
+func heapEntry(liveBytes int, addresses string) string {
+	return fmt.Sprintf("%6d: %8d [%6d: %8d] @%s\n", 1, liveBytes, 9, 999999, addresses)
+}
+
+func heapTable(run shopRun) string {
+	return "\nMAPPED_LIBRARIES:\n" + run.memoryMap() + "7ffd60ce0000-7ffd60ce1000 rwxp 00000000 00:00 0           \n"
+}
+
+func TestHeapProfile(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	stack := run.addresses(" %#x")
+	profile := heapHeading + heapEntry(3000, stack) + heapEntry(72, stack) + heapEntry(0, " 0x1234") + heapTable(run)
+	assertEqual(t, foldedOf(t, profile), shopFolded+" 3072\n")
+	assertEqual(t, places(traces(t, profile, "--short")[0]), complaintStack(t))
+	assertContains(t, btfilt(t, profile).stdout, fmt.Sprintf("-> %#x: main at %s\n", run.frames[5].address(), thriftPlace(t, "shop.cc", "main")))
+}
+
+func TestHeapProfileOfGeneratedCode(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	// The second return address is the end of its function, and the start of the next.
+	profile := heapHeading + heapEntry(64, " 0x7ffd60ce0050 0x7ffd60ce0020"+run.addresses(" %#x")) + heapTable(run)
+	list := testenv.Write(t, filepath.Join(t.TempDir(), "jit.txt"),
+		"0x7ffd60ce0000 0x7ffd60ce0020 rule:apply discount\n0x7ffd60ce0020 0x7ffd60ce0040 unused\n0x7ffd60ce0040 0x7ffd60ce0055 _ZN3jit4growEv\n")
+	assertEqual(t, foldedOf(t, profile, "--map", list), shopFolded+";rule:apply discount;jit::grow 64\n")
+	assertContains(t, btfilt(t, profile).stderr, "generated code (2 frames)", "--map")
+}
+
+func TestHeapProfileWaitsOnDiskForItsTable(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("too large")
+	}
+	const entries = 100_000
+	run, spool := loadShopRun(t), t.TempDir()
+	cmd := command(t, "--format", "folded", "--short")
+	cmd.Env = append(cmd.Env, "TMPDIR="+spool)
+	r := outcome(t, cmd, heapHeading+strings.Repeat(heapEntry(3, run.addresses(" %#x")), entries)+heapTable(run))
+	assertEqual(t, r.stdout+r.stderr, fmt.Sprintln(shopFolded, 3*entries))
+	left, err := os.ReadDir(spool)
+	if err != nil || len(left) > 0 {
+		t.Errorf("left %v behind (%v)", left, err)
+	}
+}
+
+func TestBinaryProfilesAreNamedAsSuch(t *testing.T) {
+	t.Parallel()
+	zero, three := strings.Repeat("\x00", 8), "\x03"+strings.Repeat("\x00", 7)
+	for _, profile := range []string{zero + three + zero + "\x10\x27" + zero, zero[4:] + three + zero, "PERFILE2h" + zero} {
+		r := btfilt(t, profile)
+		assertEqual(t, r.stdout, profile)
+		assertContains(t, r.stderr, "binary profile")
+	}
+}
+
+func TestFoldedNamesCannotBreakTheFormat(t *testing.T) {
+	t.Parallel()
+	list := testenv.Write(t, filepath.Join(t.TempDir(), "jit.map"),
+		"7f0000001000 10 Ljava/lang/String;::length\n7f0000002000 10 red\x1b[31m\rtext\xff\n7f0000003000 10 stub 12\n")
+	profile := heapEntry(5, " 0x7f0000003004 0x7f0000002004 0x7f0000001004 0x7f0000009004")
+	assertEqual(t, btfilt(t, profile, "--format", "folded", "--map", list).stdout, `[unknown];Ljava/lang/String:::length;red\x1b[31m\x0dtext\xff;stub_12 5`+"\n")
+}
+
+func TestFoldedWeighsEachCrashOnce(t *testing.T) {
+	t.Parallel()
+	assertEqual(t, foldedOf(t, strings.Repeat(sampleLog(t, "crash.log"), 3), "-d", sampleBin()), shopFolded+" 3\n")
+}

@@ -1,0 +1,167 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"btfilt/internal/testenv"
+)
+
+func TestAFullDiskExits1(t *testing.T) {
+	t.Parallel()
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		testenv.Lacking(t, "/dev/full")
+	}
+	defer full.Close()
+	for _, flag := range []string{"--format=text", "--format=thrift", "--format=sanitizer", "--format=json", "--format=folded", "--format=summary", "--format=github", "--help"} {
+		r := outcomeInto(t, command(t, flag, "-q", "-d", sampleBin(), testenv.Path("logs/segv.log")), full)
+		assertEqual(t, r.status, 1)
+		assertOneMessage(t, r.stderr, "standard output: no space left on device")
+	}
+}
+
+// awaitDrained returns once btfilt has read all that was sent.
+func (p *pipedRun) awaitDrained() {
+	p.t.Helper()
+	for deadline := time.Now().Add(hangTimeout); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if unread, err := unix.IoctlGetInt(int(p.stdin.(*os.File).Fd()), unix.TIOCINQ); err != nil || unread == 0 {
+			return
+		}
+	}
+	p.t.Fatal("it does not read")
+}
+
+// stopWith sends a signal, by which btfilt has to end, and returns the rest of its output.
+func (p *pipedRun) stopWith(sent syscall.Signal) string {
+	p.t.Helper()
+	if err := p.cmd.Process.Signal(sent); err != nil {
+		p.t.Fatal(err)
+	}
+	r := p.wait()
+	assertEqual(p.t, p.cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(), sent)
+	assertEqual(p.t, r.stderr, "")
+	return r.stdout
+}
+
+func TestASignalWritesOutWhatWasRead(t *testing.T) {
+	t.Parallel()
+	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		if signal.Ignored(sent) { // in a background job, which btfilt would inherit
+			signal.Notify(make(chan os.Signal, 1), sent)
+		}
+		// Neither an unfinished frame nor JSON goes out in a pause.
+		const unfinished = "./shop(+0x12"
+		p := startPiped(t, command(t, "-d", sampleBin()))
+		p.send(sampleLog(t, "crash.log") + unfinished)
+		p.awaitDrained()
+		assertEqual(t, p.stopWith(sent), annotatedSample(t)+unfinished)
+
+		p = startPiped(t, command(t, "-d", sampleBin(), "--short", "--format=json", "-", testenv.Path("logs/segv.log")))
+		p.send(sampleLog(t, "crash.log"))
+		p.awaitDrained()
+		assertEqual(t, places(decodeTraces(t, p.stopWith(sent))...), complaintStack(t))
+
+		p = startPiped(t, command(t))
+		p.sendForever("tick\n", time.Millisecond)
+		p.expect("tick\n")
+		assertEqual(t, strings.ReplaceAll(p.stopWith(sent), "tick\n", ""), "")
+	}
+}
+
+// A flood is a large input: an opening, a piece many times over, and a closing.
+type flood struct {
+	opening, piece string
+	times          int
+	closing        string
+}
+
+type floodResult struct {
+	bytes, lines int
+	stderr       string
+	peakMiB      int
+}
+
+// floodEnd is how each flood's text ends.
+const floodEnd = "\nthe end\n"
+
+// pour streams a flood through btfilt, under caps on memory and processor time.
+func pour(t *testing.T, f flood) (r floodResult) {
+	t.Helper()
+	if testing.Short() || detectsRaces() {
+		t.Skip("too large")
+	}
+	cmd := command(t, "-d", sampleBin())
+	capped := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -d 1000000 && ulimit -t 60 && exec "$@"`, "sh"}, cmd.Args...)...)
+	capped.Dir = cmd.Dir
+	p := startPiped(t, capped)
+	go func() { // a failed write shows as missing output
+		_, _ = io.WriteString(p.stdin, f.opening)
+		for range f.times {
+			_, _ = io.WriteString(p.stdin, f.piece)
+		}
+		_, _ = io.WriteString(p.stdin, f.closing)
+	}()
+	for buffer, tail := make([]byte, 1<<16), ""; tail != floodEnd; {
+		n, err := p.stdout.Read(buffer)
+		if err != nil {
+			t.Fatalf("after %d bytes: %+v", r.bytes, p.wait())
+		}
+		r.bytes, r.lines = r.bytes+n, r.lines+bytes.Count(buffer[:n], []byte("\n"))
+		tail += string(buffer[max(0, n-len(floodEnd)):n])
+		tail = tail[max(0, len(tail)-len(floodEnd)):]
+	}
+	// The peak that wait reports would include this process's own.
+	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(testenv.Read(t, fmt.Sprintf("/proc/%d/status", capped.Process.Pid)))
+	kiB, _ := strconv.Atoi(peak[1])
+	p.stdin.Close()
+	end := p.wait()
+	assertEqual(t, end.status, 0)
+	r.stderr, r.peakMiB = end.stderr, kiB>>10
+	t.Logf("peak memory: %d MiB", r.peakMiB)
+	return r
+}
+
+func TestAGigabyteLinePassesThrough(t *testing.T) {
+	t.Parallel()
+	r := pour(t, flood{"first\n", strings.Repeat("x", 1<<20), 1 << 10, "\n" + sampleLog(t, "crash.log") + floodEnd})
+	assertEqual(t, r.bytes, len("first\n")+1<<30+len("\n"+annotatedSample(t)+floodEnd))
+	assertOneMessage(t, r.stderr, "line 2 is longer than 8 MiB")
+}
+
+func TestAGzipBombIsStreamed(t *testing.T) {
+	t.Parallel()
+	r := pour(t, flood{"", gzipMember(strings.Repeat("\x00", 4<<20)), 1 << 8, gzipMember(floodEnd)})
+	assertEqual(t, r.bytes, 1<<30+len(floodEnd))
+	assertOneMessage(t, r.stderr, "line 1 is longer than 8 MiB")
+}
+
+func TestAMillionFramesAreAllAnnotated(t *testing.T) {
+	t.Parallel()
+	r := pour(t, flood{"", strings.Repeat("./shop(+0x1281) [0x55f0518e1281]\n", 1000), 1000, floodEnd})
+	assertEqual(t, r.lines, 2_000_000+strings.Count(floodEnd, "\n"))
+	assertContains(t, r.stderr, "the trace at line 1 has over 100000 frames")
+}
+
+func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
+	t.Parallel()
+	piece := sampleLog(t, "crash.log") + strings.Repeat("GET /orders/123456 status=200 took=12ms from worker seven of the shop\n", 2000)
+	const times, extraMiB = 1000, 400
+	short := pour(t, flood{"", piece, times, floodEnd})
+	long := pour(t, flood{"", piece, times + extraMiB<<20/len(piece), floodEnd})
+	if long.peakMiB-short.peakMiB > extraMiB/4 {
+		t.Errorf("%d MiB more of the log took the peak from %d to %d MiB", extraMiB, short.peakMiB, long.peakMiB)
+	}
+}

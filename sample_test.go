@@ -1,8 +1,0 @@
-package main_test
-
-import "testing"
-
-func TestSampleCrash(t *testing.T) {
-	got := traces(t, sampleLog(t, "crash.log"), "--short", "-d", sampleBin())
-	assertEqual(t, places(got...), complaintStack(t))
-}
