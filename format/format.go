@@ -39,6 +39,8 @@ type Options struct {
 	// Workspace is the folder under which sources are looked for. The default is
 	// the current one.
 	Workspace string
+	// StepSummary is the page that a [Format] for GitHub Actions reports to.
+	StepSummary StepSummary
 }
 
 // A Prefix replaces the leading folders of a path.

@@ -36,6 +36,8 @@ func GitHub(w io.Writer, report StepSummary, options Options) Writer {
 	return &githubWriter{newGrouper(options), w, report}
 }
 
+func newGitHub(w io.Writer, options Options) Writer { return GitHub(w, options.StepSummary, options) }
+
 func (g *githubWriter) Close() error {
 	groups := g.Groups()
 	var out []byte

@@ -32,7 +32,7 @@ func run(args []string) exitStatus {
 		newConsole(normal).fail(fmt.Errorf("%w (see btfilt --help)", err))
 		return exitUsage
 	case config.help:
-		return show(usage)
+		return show(usage())
 	case config.version:
 		return show(versionText())
 	}
@@ -59,8 +59,11 @@ func show(text string) exitStatus {
 }
 
 func filterAll(ctx context.Context, config *config, console *console) exitStatus {
-	options := config.resolve
-	options.CacheDir, options.Notice, options.Verbose, options.Progress = cacheDir(), console.notice, console.verbose, console.busy
+	options := config.resolveOptions
+	options.CacheDir = cacheDir()
+	options.Notice = console.notice
+	options.Verbose = console.verbose
+	options.Progress = console.busy
 	resolver, err := resolve.New(ctx, options)
 	if err != nil {
 		console.fail(err)

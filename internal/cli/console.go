@@ -63,8 +63,10 @@ func (c *console) busy(activity string) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.activity = activity; c.timer == nil {
-		c.since, c.timer = time.Now(), time.AfterFunc(time.Second, c.draw)
+	c.activity = activity
+	if c.timer == nil {
+		c.since = time.Now()
+		c.timer = time.AfterFunc(time.Second, c.draw)
 	}
 }
 

@@ -23,12 +23,18 @@ const (
 // print a trace. So a pipe is read on until it is silent, or for this long.
 const grace = 500 * time.Millisecond
 
-// A feeder parses an input, and sends its batches. It sends nil for a pause.
+// A delivery is a batch, or else word that the input has paused.
+type delivery struct {
+	batch  *parse.Batch
+	paused bool
+}
+
+// A feeder parses an input, and delivers its batches and pauses.
 type feeder struct {
 	parser *parse.Parser
 	piped  bool // reading can wait on a writer
 	echoed bool // the output follows the input, so pauses matter
-	out    chan<- *parse.Batch
+	out    chan<- delivery
 
 	pending bool // something was read since the last pause
 	// waited is for how long, since then, it has waited for input. Time spent
@@ -47,11 +53,13 @@ func (f *feeder) from(ctx context.Context, in input) error {
 		if errors.Is(c.err, io.EOF) {
 			return nil
 		}
-		if last = last || c.err != nil; !last {
+		last = last || c.err != nil
+		if !last {
 			r.requests <- struct{}{}
 		}
 		f.send(f.parser.Feed(c.data))
-		if f.pending = true; last {
+		f.pending = true
+		if last {
 			return c.err
 		}
 	}
@@ -59,7 +67,7 @@ func (f *feeder) from(ctx context.Context, in input) error {
 
 func (f *feeder) send(batch *parse.Batch) {
 	if batch != nil {
-		f.out <- batch
+		f.out <- delivery{batch: batch}
 	}
 }
 
@@ -75,8 +83,9 @@ func (f *feeder) next(ctx context.Context, r reader) (c chunk, last bool) {
 			return c, ctx.Err() != nil && f.graceIsOver()
 		case <-f.pause():
 			f.send(f.parser.Flush())
-			f.out <- nil
-			f.pending, f.waited = false, 0
+			f.out <- delivery{paused: true}
+			f.pending = false
+			f.waited = 0
 		case <-ctx.Done():
 			select {
 			case c := <-r.chunks: // a read was under way

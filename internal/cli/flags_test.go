@@ -15,7 +15,9 @@ import (
 func TestEveryManualNamesTheSameFlags(t *testing.T) {
 	var long, all []string
 	new(config).flagSet().VisitAll(func(f *pflag.Flag) {
-		if long, all = append(long, f.Name), append(all, f.Name); f.Shorthand != "" {
+		long = append(long, f.Name)
+		all = append(all, f.Name)
+		if f.Shorthand != "" {
 			all = append(all, f.Shorthand)
 		}
 	})
@@ -32,7 +34,7 @@ func TestEveryManualNamesTheSameFlags(t *testing.T) {
 		flag       string // its groups are names of flags
 		want       []string
 	}{
-		{"--help", usage, `(?m)^  (?:-(\w),|   ) --([\w-]+)`, all},
+		{"--help", usage(), `(?m)^  (?:-(\w),|   ) --([\w-]+)`, all},
 		{"manual page", read("btfilt.1"), `\.TP\s+\.BI? "?(?:-(\w), )?--([\w-]+)`, all},
 		{"bash", read("completion/btfilt.bash"), `--(\w[\w-]*)[\s']`, long},
 		{"zsh", read("completion/_btfilt"), `(?:\{-(\w)\+?,)?--([\w-]+)`, all},

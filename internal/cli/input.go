@@ -24,7 +24,8 @@ func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 		return []input{{isStdin: true}}
 	}
 	for _, arg := range args {
-		switch last := len(inputs) - 1; {
+		last := len(inputs) - 1
+		switch {
 		case arg == "-":
 			inputs = append(inputs, input{isStdin: true})
 		case !takeAddresses || !isAddress(arg):
@@ -39,10 +40,11 @@ func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 }
 
 func isAddress(arg string) bool {
-	if _, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(arg), "0x"), 16, 64); err != nil || !strings.ContainsAny(arg, "0123456789") {
+	_, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(arg), "0x"), 16, 64)
+	if err != nil || !strings.ContainsAny(arg, "0123456789") {
 		return false
 	}
-	_, err := os.Lstat(arg)
+	_, err = os.Lstat(arg)
 	return err != nil
 }
 
@@ -79,7 +81,8 @@ func (in input) open() (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(in.addresses)), nil
 	}
 	info, err := in.stat()
-	if out, _ := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 && os.SameFile(info, out) {
+	out, _ := os.Stdout.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && os.SameFile(info, out) {
 		return nil, errAlsoOutput
 	}
 	if in.isStdin {
@@ -129,9 +132,11 @@ func (r reader) serve(in input) error {
 	}
 	defer file.Close()
 	text, err := parse.Decode(file)
-	for buffer, spare := make([]byte, chunkSize), make([]byte, chunkSize); err == nil; {
+	buffer, spare := make([]byte, chunkSize), make([]byte, chunkSize)
+	for err == nil {
 		var n int
-		if n, err = text.Read(buffer); n == 0 {
+		n, err = text.Read(buffer)
+		if n == 0 {
 			continue
 		}
 		r.chunks <- chunk{data: buffer[:n]}

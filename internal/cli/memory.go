@@ -30,7 +30,8 @@ func afterNextCollection() {
 	const smallHeap = 4 << 20
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); live[0].Value.Uint64() < smallHeap {
+		metrics.Read(live)
+		if live[0].Value.Uint64() < smallHeap {
 			debug.SetGCPercent(smallGCPercent)
 		} else {
 			debug.SetGCPercent(largeGCPercent)

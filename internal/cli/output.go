@@ -13,9 +13,8 @@ import (
 	"btfilt/format"
 )
 
-// An output makes the writers of the chosen format.
+// An output makes the writers that the logs need.
 type output struct {
-	name    string
 	options format.Options
 	stdout  io.Writer
 
@@ -25,13 +24,13 @@ type output struct {
 }
 
 func newOutput(config *config, console *console) (*output, error) {
-	o := &output{name: config.formatName, options: config.format, stdout: stdout{console}}
+	o := &output{options: config.formatOptions, stdout: stdout{console}}
 	o.options.Color = config.color == "always" ||
 		config.color == "auto" && os.Getenv("NO_COLOR") == "" && isCapableTerminal(os.Stdout)
-	if o.name != "github" {
+	if !config.format.ForActions {
 		return o, nil
 	}
-	o.options.Color, o.options.Workspace = false, os.Getenv("GITHUB_WORKSPACE")
+	o.options.Workspace = os.Getenv("GITHUB_WORKSPACE")
 	var err error
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		o.stepSummary, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
@@ -43,49 +42,32 @@ func isCapableTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(file)
 }
 
-// echoes reports whether the output is the log itself, changed.
-func (o *output) echoes() bool {
-	return o.name == "auto" || o.name == "text" || o.name == "thrift" || o.name == "sanitizer"
-}
-
-func (o *output) formatFor(isThrift bool) string {
-	switch {
-	case o.name != "auto":
-		return o.name
-	case isThrift:
-		return "thrift"
-	}
-	return "text"
-}
-
 // writer returns the writer of a format, and finishes that of any other.
-func (o *output) writer(name string) (_ format.Writer, err error) {
-	if name == o.currentName {
+func (o *output) writer(f format.Format) (format.Writer, error) {
+	if f.Name == o.currentName {
 		return o.current, nil
 	}
-	if o.current != nil {
-		err = o.current.Close()
+	if err := o.closeWriter(); err != nil {
+		return nil, err
 	}
-	makers := map[string]func(io.Writer, format.Options) format.Writer{
-		"text": format.Text, "thrift": format.Thrift, "sanitizer": format.Sanitizer,
-		"json": format.JSON, "folded": format.Folded, "summary": format.Summary, "github": o.github,
-	}
-	o.current, o.currentName = makers[name](o.stdout, o.options), name
-	return o.current, err
-}
-
-func (o *output) github(w io.Writer, options format.Options) format.Writer {
-	var report format.StepSummary
+	// Measured only now, since the program that writes the log may have added to the page.
 	if info, err := o.stepSummary.Stat(); err == nil {
-		report = format.StepSummary{Writer: o.stepSummary, Size: info.Size()}
+		o.options.StepSummary = format.StepSummary{Writer: o.stepSummary, Size: info.Size()}
 	}
-	return format.GitHub(w, report, options)
+	o.current = f.New(o.stdout, o.options)
+	o.currentName = f.Name
+	return o.current, nil
 }
 
-func (o *output) close() (err error) {
-	if o.current != nil {
-		err = o.current.Close()
+func (o *output) closeWriter() error {
+	if o.current == nil {
+		return nil
 	}
+	return o.current.Close()
+}
+
+func (o *output) close() error {
+	err := o.closeWriter()
 	if o.stepSummary != nil {
 		err = cmp.Or(err, o.stepSummary.Close())
 	}

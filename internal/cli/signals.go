@@ -40,7 +40,11 @@ func untilSignal() (context.Context, func()) {
 // raise ends the process by the signal, which a shell must see to stop a loop.
 // Where that cannot be done, it returns the status that a shell would report.
 func (s signalError) raise() exitStatus {
-	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(syscall.Signal(s)) == nil {
+	self, err := os.FindProcess(os.Getpid())
+	if err == nil {
+		err = self.Signal(syscall.Signal(s))
+	}
+	if err == nil {
 		time.Sleep(time.Second) // another thread may be the one to get it
 	}
 	return exitSignal + exitStatus(s)

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+)
+
+const usageTemplate = `Usage: btfilt [flags] [FILE...]
+       btfilt -e OBJECT ADDRESS...
+
+Adds the function, file and line to every native stack frame in a log.
+With no FILE, or with -, it reads standard input.
+
+Finding files:
+  -e, --exe FILE               a program, library or debug file to use
+  -d, --debug-dir DIR          a build-ID store, sysroot or build tree to search
+      --map FILE               a perf map, symbol list or saved memory map
+      --pid PID                take maps and files from a running process
+
+Output:
+      --format NAME            %s
+      --short                  names without parameters and template arguments
+      --no-demangle            names as the linker spells them
+      --no-functions           only files and lines
+      --context N              N source lines around each location
+      --source-prefix OLD=NEW  rewrite the start of source paths
+      --signature-ignore REGEX functions to leave out of crash signatures
+      --color WHEN             auto (default), always or never
+      --fail-on LIST           exit 3 on a crash, on an unresolved frame, or on
+                               either: crash,unresolved
+  -q, --quiet                  do not say why frames went unresolved
+  -v, --verbose                also list each place that was searched
+      --version                print the version
+  -h, --help                   print this help
+
+-e, -d, --map, --source-prefix and --signature-ignore can be repeated.
+
+Examples:
+  ./shop 2>&1 | btfilt                    watch a program crash
+  btfilt -d build crash.log               a log from another machine
+  btfilt -e shop 0x121a                   one address, like addr2line
+  btfilt --format summary logs/*.log      how many different crashes?
+  btfilt profile.txt                      Thrift's virtual call profile
+  perf script --show-mmap-events --show-task-events | btfilt --format folded
+
+Environment: DEBUGINFOD_URLS, BTFILT_CACHE (a folder, or off), NO_COLOR.
+Exit status: 0 filtered, 1 a file failed, 2 wrong usage, 3 --fail-on.
+`
+
+func usage() string {
+	names := formatNames()
+	names[0] += " (default)"
+	last := len(names) - 1
+	return fmt.Sprintf(usageTemplate, wrapDescription(strings.Join(names[:last], ", ")+" or "+names[last]))
+}
+
+// wrapDescription breaks text to fit the column that describes the flags.
+func wrapDescription(text string) string {
+	const indent, width = 31, 80
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		last := len(lines) - 1
+		if last >= 0 && indent+len(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n"+strings.Repeat(" ", indent))
+}
