@@ -26,7 +26,8 @@ const markHeaderSize = 8 + 8 + 4
 func (m *marks) load(slot cache.Slot, compressedSize, chunks int) {
 	// Spaced so that together they are smaller than the compressed data.
 	m.stride = (inflate.Window+64)*chunks/compressedSize + 1
-	m.slot, m.saved = slot, slot.Load()
+	m.slot = slot
+	m.saved = slot.Load()
 	m.noted = make([][]byte, chunks/m.stride+1)
 }
 
@@ -72,7 +73,8 @@ func (m *marks) note(i int, d *inflate.Decoder) {
 	record = binary.LittleEndian.AppendUint64(record, mark.Block)
 	record = binary.LittleEndian.AppendUint64(record, mark.Bit)
 	record = binary.LittleEndian.AppendUint32(record, mark.Ahead)
-	m.noted[i/m.stride], m.fresh = append(record, mark.History...), true
+	m.noted[i/m.stride] = append(record, mark.History...)
+	m.fresh = true
 }
 
 func (m *marks) worthSaving() bool { return m.fresh && m.slot.Enabled() }
@@ -82,9 +84,11 @@ func (m *marks) save() {
 	if !m.worthSaving() {
 		return
 	}
-	records, used := make([][]byte, len(m.noted)), 0
+	records := make([][]byte, len(m.noted))
+	used := 0
 	for n := range records {
-		if records[n] = m.record(n); records[n] != nil {
+		records[n] = m.record(n)
+		if records[n] != nil {
 			used = n + 1
 		}
 	}

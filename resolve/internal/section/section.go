@@ -96,11 +96,13 @@ func (s *Section) Size() uint64 { return uint64(len(s.data)) }
 // Part returns a view of size bytes at offset.
 func (s *Section) Part(offset, size uint64) Section {
 	part := *s
-	if part.err = s.check(offset, size); part.err != nil {
+	part.err = s.check(offset, size)
+	if part.err != nil {
 		part.data = nil
 		return part
 	}
-	part.data, part.base = s.data[offset:offset+size], s.base+offset
+	part.data = s.data[offset : offset+size]
+	part.base = s.base + offset
 	return part
 }
 

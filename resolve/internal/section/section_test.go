@@ -124,7 +124,8 @@ func FuzzMarks(f *testing.F) {
 	f.Add(m.noted[1][:markHeaderSize], uint16(inflate.Window))
 	f.Fuzz(func(t *testing.T, header []byte, history uint16) {
 		z := zlibStream{in: packed[2:], out: make([]byte, len(plain)), chunks: make([]chunkState, 3)}
-		z.marks.stride, z.marks.noted = 1, [][]byte{nil, append(bytes.Clone(header), plain[chunkSize-min(int(history), chunkSize):chunkSize]...), nil}
+		z.marks.stride = 1
+		z.marks.noted = [][]byte{nil, append(bytes.Clone(header), plain[chunkSize-min(int(history), chunkSize):chunkSize]...), nil}
 		if z.seek(&d, 1) != nil || z.step(&d, 1, true) != nil {
 			return
 		}

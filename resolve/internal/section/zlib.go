@@ -50,23 +50,23 @@ func Zlib(packed Section, size uint64, slot cache.Slot) Section {
 	})
 }
 
-// A zlibStream has a scout that runs ahead through the compressed data, keeps
-// only the chunks that are asked for, and leaves marks. A chunk behind the
-// scout is inflated from the nearest mark, on any core.
+// A zlibStream has a front decoder that runs ahead through the compressed data,
+// keeps only the chunks that are asked for, and leaves marks. A chunk behind the
+// front is inflated from the nearest mark, on any core.
 type zlibStream struct {
 	packed  Section
 	in, out []byte
 	steps   atomic.Int64
 	chunks  []chunkState
 	marks   marks
-	keeping atomic.Bool // every chunk that the scout passes
+	keeping atomic.Bool // every chunk that the front passes
 	kept    atomic.Int64
 	start   func() error
 
-	passed   atomic.Int64 // the scout's next chunk
-	scoutMu  sync.Mutex
-	scout    *inflate.Decoder
-	scoutErr error
+	passed   atomic.Int64 // the front's next chunk
+	frontMu  sync.Mutex
+	front    *inflate.Decoder
+	frontErr error
 }
 
 type chunkState struct {
@@ -78,7 +78,7 @@ func (z *zlibStream) verify() error {
 	if len(z.out) > checkedSize {
 		return nil
 	}
-	if err := z.scoutThrough(len(z.chunks) - 1); err != nil {
+	if err := z.advancePast(len(z.chunks) - 1); err != nil {
 		return err
 	}
 	if adler32.Checksum(z.out) != binary.BigEndian.Uint32(z.in[len(z.in)-4:]) {
@@ -90,11 +90,13 @@ func (z *zlibStream) verify() error {
 func (z *zlibStream) fill(first, last int) error {
 	err := z.start()
 	var d *inflate.Decoder
-	for i, standsAt := first, -1; i <= last && err == nil; i++ {
+	standsAt := -1 // the chunk that d inflates next
+	for i := first; i <= last && err == nil; i++ {
 		if z.chunks[i].valid.Load() {
 			continue
 		}
-		if err = z.scoutThrough(i); err != nil || z.chunks[i].valid.Load() {
+		err = z.advancePast(i)
+		if err != nil || z.chunks[i].valid.Load() {
 			continue
 		}
 		if d == nil {
@@ -105,9 +107,10 @@ func (z *zlibStream) fill(first, last int) error {
 		if standsAt != i {
 			err = z.seek(d, i)
 		}
-		if standsAt = i + 1; err == nil {
+		if err == nil {
 			err = z.step(d, i, true)
 		}
+		standsAt = i + 1
 	}
 	return err
 }
@@ -149,42 +152,42 @@ func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
 	return nil
 }
 
-// scoutThrough moves the scout past chunk i, which it keeps.
-func (z *zlibStream) scoutThrough(i int) error {
+// advancePast moves the front past chunk i, which it keeps.
+func (z *zlibStream) advancePast(i int) error {
 	for int(z.passed.Load()) <= i {
-		if err := z.scoutStep(i, true); err != nil {
+		if err := z.advanceOnce(i, true); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// scoutStep moves the scout by one chunk, unless it has passed goal.
-func (z *zlibStream) scoutStep(goal int, keepGoal bool) error {
-	z.scoutMu.Lock()
-	defer z.scoutMu.Unlock()
+// advanceOnce moves the front by one chunk, unless it has passed goal.
+func (z *zlibStream) advanceOnce(goal int, keepGoal bool) error {
+	z.frontMu.Lock()
+	defer z.frontMu.Unlock()
 	at := int(z.passed.Load())
 	if at > goal {
 		return nil
 	}
-	if z.scout == nil && z.scoutErr == nil {
-		z.scout = decoders.Get().(*inflate.Decoder)
-		z.scoutErr = z.seek(z.scout, at)
+	if z.front == nil && z.frontErr == nil {
+		z.front = decoders.Get().(*inflate.Decoder)
+		z.frontErr = z.seek(z.front, at)
 	}
-	if z.scoutErr == nil {
-		z.scoutErr = z.step(z.scout, at, keepGoal && at == goal || z.keeping.Load())
+	if z.frontErr == nil {
+		z.frontErr = z.step(z.front, at, keepGoal && at == goal || z.keeping.Load())
 	}
-	if z.scoutErr == nil {
+	if z.frontErr == nil {
 		z.passed.Add(1)
 	}
-	if z.scout != nil && (z.scoutErr != nil || at == len(z.chunks)-1) {
-		decoders.Put(z.scout)
-		z.scout = nil
+	if z.front != nil && (z.frontErr != nil || at == len(z.chunks)-1) {
+		decoders.Put(z.front)
+		z.front = nil
 	}
-	return z.scoutErr
+	return z.frontErr
 }
 
-// With marks from an earlier run, little is left to scout.
+// With marks from an earlier run, the front has little left to pass.
 func (z *zlibStream) seekable() bool { return z.start() == nil && z.marks.cached() > 0 }
 
 func (z *zlibStream) keepAll() { z.keeping.Store(true) }
@@ -194,7 +197,10 @@ func (z *zlibStream) prefetch(ctx context.Context) {
 		return
 	}
 	for last := len(z.chunks) - 1; int(z.passed.Load()) <= last; {
-		if ctx.Err() != nil || z.scoutStep(last, false) != nil {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := z.advanceOnce(last, false); err != nil {
 			return
 		}
 	}
@@ -203,10 +209,12 @@ func (z *zlibStream) prefetch(ctx context.Context) {
 func (z *zlibStream) inflated() int { return int(z.kept.Load()) }
 
 func (z *zlibStream) close() {
-	// Scouting the last few chunks now spares a later run from writing the marks again.
+	// Passing the last few chunks now spares a later run from writing the marks again.
 	if last := len(z.chunks) - 1; z.marks.worthSaving() && int(z.passed.Load()) > last*3/4 {
-		for int(z.passed.Load()) <= last && z.scoutStep(last, false) == nil {
-			continue
+		for int(z.passed.Load()) <= last {
+			if err := z.advanceOnce(last, false); err != nil {
+				break
+			}
 		}
 	}
 	z.marks.save()

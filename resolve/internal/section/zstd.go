@@ -62,7 +62,10 @@ func (z *zstdStream) advanceToward(i int) error {
 
 func (z *zstdStream) prefetch(ctx context.Context) {
 	for i := range chunks(z.out) {
-		if ctx.Err() != nil || z.fill(i, i) != nil {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := z.fill(i, i); err != nil {
 			return
 		}
 	}

@@ -77,9 +77,12 @@ func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
 }
 
 func (e encoding) readAbbrev(c *cursor, room []attribute) abbrev {
-	a := abbrev{tag: tag(c.uleb()), hasChildren: c.byte() != 0, attributes: room, sibling: -1}
+	a := abbrev{attributes: room, sibling: -1}
+	a.tag = tag(c.uleb())
+	a.hasChildren = c.byte() != 0
 	for {
-		name, f := c.uleb(), form(c.uleb())
+		name := c.uleb()
+		f := form(c.uleb())
 		if name == 0 && f == 0 {
 			return a
 		}

@@ -27,7 +27,8 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 	}
 	full, splitErr := d.withEntries(u)
 	table, tableErr := u.lineTable()
-	if u.outline.visit(full, table, d.text); u.outline.visits == 1 {
+	u.outline.visit(full, table, d.text)
+	if u.outline.visits == 1 {
 		// Most units are never visited again.
 		defer full.Info.Done(full.offset, full.size)
 		defer u.Line.Done(table.offset, table.size)
@@ -45,10 +46,12 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 	// One allocation holds every chain.
 	chains := make([]source.Location, 0, functions.totalDepth())
 	for i, q := range g.queries {
-		start, at := len(chains), s.rows[i].position
+		start := len(chains)
+		at := s.rows[i].position
 		for f := range functions.chain(i) {
 			chains = append(chains, table.locate(f.name.text, at))
-			at, q.Plain = f.calledFrom, f.name.plain
+			at = f.calledFrom
+			q.Plain = f.name.plain
 		}
 		if len(chains) == start && at.line != 0 {
 			chains = append(chains, table.locate("", at))

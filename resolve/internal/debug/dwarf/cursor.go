@@ -80,7 +80,8 @@ func (c *cursor) uleb() (value uint64) {
 	for shift := uint(0); c.at < len(c.data); shift += 7 {
 		b := c.data[c.at]
 		c.at++
-		if value |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+		value |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
 			return value
 		}
 	}
@@ -110,7 +111,8 @@ func (c *cursor) text() []byte {
 
 // length reads the field that starts a table, and tells 32- from 64-bit DWARF.
 func (c *cursor) length() (length uint64, offsetSize uint8) {
-	if length = c.uint(4); length == 0xffffffff {
+	length = c.uint(4)
+	if length == 0xffffffff {
 		return c.uint(8), 8
 	}
 	return length, 4
@@ -126,7 +128,8 @@ func (s *Sections) decode(sec *section.Section, offset uint64, read func(*cursor
 			return err
 		}
 		c := cursor{data: data, bigEndian: s.BigEndian}
-		if read(&c); c.err == nil {
+		read(&c)
+		if c.err == nil {
 			return nil
 		}
 		if !errors.Is(c.err, errShort) || offset+uint64(len(data)) == sec.Size() {

@@ -165,13 +165,17 @@ func answerAll(groups []*group, answer answerer) error {
 	for range min(runtime.GOMAXPROCS(0), len(groups)) {
 		workers.Go(func() (last error) {
 			var s scratch
-			for i := next.Add(1) - 1; int(i) < len(groups); i = next.Add(1) - 1 {
-				if errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) }); errs[i] != nil {
+			for {
+				i := int(next.Add(1) - 1)
+				if i >= len(groups) {
+					return last
+				}
+				errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) })
+				if errs[i] != nil {
 					markDamaged(groups[i].queries)
 					last = errs[i]
 				}
 			}
-			return last
 		})
 	}
 	if workers.Wait() == nil {

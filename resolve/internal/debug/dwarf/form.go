@@ -63,7 +63,8 @@ type value struct {
 // variableValue reads a form whose size is [variable].
 func (e encoding) variableValue(c *cursor, f form) value {
 	for f == formIndirect {
-		if f = form(c.uleb()); e.sizeOf(f) != variable {
+		f = form(c.uleb())
+		if e.sizeOf(f) != variable {
 			return value{f, c.uint(e.sizeOf(f))}
 		}
 	}

@@ -39,8 +39,10 @@ type functions struct {
 
 func (fs *functions) chain(i int) iter.Seq[*function] {
 	return func(yield func(*function) bool) {
-		for at := fs.innermost[i]; at != none && yield(&fs.all[at]); {
-			at = fs.all[at].caller
+		for at := fs.innermost[i]; at != none; at = fs.all[at].caller {
+			if !yield(&fs.all[at]) {
+				return
+			}
 		}
 	}
 }
@@ -69,9 +71,13 @@ type walk struct {
 // findFunctions returns what it found even if it met damage. If the unit's
 // subprograms are known, it reads only those that it needs.
 func (w *walk) findFunctions(u *unit, text source.Ranges, subprograms index, addresses []source.Address) (functions, error) {
-	w.unit, w.addresses, w.missing = u, addresses, len(addresses)
-	w.ranges.text, w.ranges.bytesRead = text, 0
-	w.all, w.innermost = zeroed(w.all, 1), zeroed(w.innermost, len(addresses))
+	w.unit = u
+	w.addresses = addresses
+	w.missing = len(addresses)
+	w.ranges.text = text
+	w.ranges.bytesRead = 0
+	w.all = zeroed(w.all, 1)
+	w.innermost = zeroed(w.innermost, len(addresses))
 	if subprograms != nil {
 		for _, offset := range subprograms.holding(addresses) {
 			if _, err := w.run(offset, true); err != nil {
@@ -101,7 +107,9 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 		a := abbrevs.next(&c)
 		if a == nil {
 			if last := len(parents) - 1; last >= 0 && c.err == nil {
-				if inside, parents = parents[last], parents[:last]; inside != none {
+				inside = parents[last]
+				parents = parents[:last]
+				if inside != none {
 					unfinished--
 				}
 			}
@@ -123,9 +131,12 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 		case inside != none && (a.tag == tagBlock || a.tag == tagTryBlock || a.tag == tagCatchBlock):
 			u.skip(&c, a)
 			below = inside
-		case mayLeap && len(parents) > 0 && a.tag != tagNamespace && a.tag != tagModule && u.leap(&c, a):
-			leapt = true
-			continue
+		case mayLeap && len(parents) > 0 && a.tag != tagNamespace && a.tag != tagModule:
+			if u.leap(&c, a) {
+				leapt = true
+				continue
+			}
+			u.skip(&c, a)
 		default:
 			u.skip(&c, a)
 		}
@@ -136,7 +147,8 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 			if inside != none {
 				unfinished++
 			}
-			parents, inside = append(parents, inside), below
+			parents = append(parents, inside)
+			inside = below
 		}
 	}
 	if c.err != nil {
@@ -163,7 +175,8 @@ func (w *walk) match(c *cursor, offset uint64, caller link) link {
 	if e.tag == tagSubprogram {
 		caller = none
 	} else {
-		owner, outermost = w.all[caller].outermost, w.all[caller].outermost
+		owner = w.all[caller].outermost
+		outermost = owner
 	}
 	matched := false
 	for _, r := range ranges {
@@ -172,7 +185,8 @@ func (w *walk) match(c *cursor, offset uint64, caller link) link {
 				if w.innermost[i] == none {
 					w.missing--
 				}
-				w.innermost[i], matched = self, true
+				w.innermost[i] = self
+				matched = true
 			}
 		}
 	}

@@ -43,15 +43,19 @@ func (d *Data) readAranges() (spans index, listed []uint64) {
 	for len(data) > 0 {
 		c := cursor{data: data, bigEndian: d.BigEndian}
 		size, offsetSize := tableSize(&c, uint64(len(data)))
-		version, offset, addressSize, segmentSize := c.uint(2), c.uint(offsetSize), c.byte(), c.byte()
+		version := c.uint(2)
+		offset := c.uint(offsetSize)
+		addressSize := c.byte()
+		segmentSize := c.byte()
 		if c.err != nil || uint64(c.at) > size || version != 2 || addressSize == 0 || addressSize > 8 || segmentSize != 0 {
 			break
 		}
 		c.data, data = data[:size], data[size:]
 		pair := 2 * int(addressSize)
 		c.skip(uint64((pair - c.at%pair) % pair))
+		live.ranges = live.ranges[:0]
 		// A discarded function can leave a pair of zeros before the real end.
-		for live.ranges = live.ranges[:0]; len(c.data)-c.at >= pair; {
+		for len(c.data)-c.at >= pair {
 			start := source.Address(c.uint(addressSize))
 			live.add(start, start+source.Address(c.uint(addressSize)))
 		}
@@ -92,10 +96,11 @@ func (d *Data) indexUnit(spans *index, reader *rangeReader, offset uint64) error
 			return u.damage(errExcessive)
 		}
 		table, err := u.lineTable()
-		if reader.bytesRead += table.size; err == nil {
-			err = spans.addSequences(table, d.text, offset)
+		reader.bytesRead += table.size
+		if err != nil {
+			return err
 		}
-		return err
+		return spans.addSequences(table, d.text, offset)
 	}
 	ranges, err := reader.of(u, &u.root)
 	spans.add(ranges, offset)
@@ -169,9 +174,11 @@ func within(addresses []source.Address, r source.Range) (from, to int) {
 // compiled; the linker kept the first one's copy.
 func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) []*group {
 	const none = ^uint64(0)
-	addresses, chosen := make([]source.Address, len(queries)), make([]uint64, len(queries))
+	addresses := make([]source.Address, len(queries))
+	chosen := make([]uint64, len(queries))
 	for i, q := range queries {
-		addresses[i], chosen[i] = q.Address, none
+		addresses[i] = q.Address
+		chosen[i] = none
 	}
 	for _, s := range x {
 		for i, to := within(addresses, s.Range); i < to; i++ {
@@ -190,10 +197,12 @@ func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) [
 			to++
 		}
 		if g := byOffset[offset]; g != nil {
-			g.queries, g.addresses = append(g.queries, queries[from:to]...), append(g.addresses, addresses[from:to]...)
+			g.queries = append(g.queries, queries[from:to]...)
+			g.addresses = append(g.addresses, addresses[from:to]...)
 		} else if offset != none {
 			g = &group{offset, queries[from:to:to], addresses[from:to:to]}
-			byOffset[offset], groups = g, append(groups, g)
+			byOffset[offset] = g
+			groups = append(groups, g)
 		}
 	}
 	// In order, so that a compressed section is read from front to back.

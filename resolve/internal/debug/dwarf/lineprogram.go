@@ -45,7 +45,8 @@ type row struct {
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
 func (t *lineTable) find(text source.Ranges, pieces []stretch, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
-	next, unsure := 0, len(addresses)
+	next := 0
+	unsure := len(addresses)
 	wanted := func() source.Address {
 		if next == len(addresses) {
 			return nowhere
@@ -58,12 +59,13 @@ func (t *lineTable) find(text source.Ranges, pieces []stretch, addresses []sourc
 	}
 	visit := func(s stretch) (source.Address, bool) {
 		for ; wanted() < s.End; next++ {
-			distance, declared := uint32(1), declLine(next)
-			if declared != 0 {
+			distance := uint32(1)
+			if declared := declLine(next); declared != 0 {
 				distance += max(s.firstLine, declared) - min(s.firstLine, declared)
 			}
 			if r := &rows[next]; r.distance == 0 || distance < r.distance {
-				if *r = (row{s.position, distance}); distance == 1 {
+				*r = row{s.position, distance}
+				if distance == 1 {
 					unsure--
 				}
 			}
@@ -121,10 +123,16 @@ func (t *lineTable) run(from *stretch, text source.Ranges, begin func(source.Add
 		started bool
 	)
 	if from != nil {
-		c.at, address, at, last, next, started = from.resume, from.Start, from.position, *from, begin(from.Start), true
+		c.at = from.resume
+		address = from.Start
+		at = from.position
+		last = *from
+		next = begin(from.Start)
+		started = true
 	}
 	for !c.done() {
-		op, ends := c.byte(), false
+		op := c.byte()
+		ends := false
 		switch {
 		case op >= t.opcodeBase:
 			address += source.Address(steps[op].address)
@@ -151,7 +159,8 @@ func (t *lineTable) run(from *stretch, text source.Ranges, begin func(source.Add
 			address += source.Address(c.uint(2))
 			continue
 		case op == opExtended:
-			if ends = runExtended(&c, &address); !ends {
+			ends = runExtended(&c, &address)
+			if !ends {
 				continue
 			}
 		default:
@@ -164,20 +173,27 @@ func (t *lineTable) run(from *stretch, text source.Ranges, begin func(source.Add
 		// The opcode made a row.
 		switch {
 		case !started:
-			started, next, last.firstLine = true, nowhere, at.line
+			started = true
+			last.firstLine = at.line
+			next = nowhere
 			if text.Contains(address) {
 				next = begin(address)
 			}
 		case address > next:
 			last.End = address
 			var more bool
-			if next, more = visit(last); !more {
+			next, more = visit(last)
+			if !more {
 				return nil
 			}
 		}
-		last.Start, last.position, last.resume = address, at, c.at
+		last.Start = address
+		last.position = at
+		last.resume = c.at
 		if ends {
-			address, at, started = 0, position{file: 1, line: 1}, false
+			address = 0
+			at = position{file: 1, line: 1}
+			started = false
 		}
 	}
 	return damage(&t.unit.Line, t.offset, c.err)

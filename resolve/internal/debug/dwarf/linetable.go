@@ -58,7 +58,8 @@ func (u *unit) lineTableAt(offset uint64) (*lineTable, error) {
 	}
 	t := &lineTable{unit: u, offset: offset, size: size, data: data}
 	c := cursor{data: data, bigEndian: u.BigEndian}
-	if t.readHeader(&c); c.err != nil {
+	t.readHeader(&c)
+	if c.err != nil {
 		return &lineTable{unit: u, size: size}, damage(&u.Line, offset, c.err)
 	}
 	return t, nil
@@ -66,7 +67,8 @@ func (u *unit) lineTableAt(offset uint64) (*lineTable, error) {
 
 func (t *lineTable) readHeader(c *cursor) {
 	_, t.offsetSize = c.length()
-	t.version, t.addressSize = uint8(min(c.uint(2), 0xff)), 8
+	t.version = uint8(min(c.uint(2), 0xff))
+	t.addressSize = 8
 	if t.version >= 5 {
 		t.addressSize = c.byte()
 		c.byte() // segment selector size
@@ -83,8 +85,10 @@ func (t *lineTable) readHeader(c *cursor) {
 		c.byte() // operations per instruction, for VLIW machines
 	}
 	c.byte() // default_is_stmt
-	lineBase, lineRange := int8(c.byte()), c.byte()
-	if t.opcodeBase = c.byte(); lineRange == 0 || t.opcodeBase == 0 || program.err != nil {
+	lineBase := int8(c.byte())
+	lineRange := c.byte()
+	t.opcodeBase = c.byte()
+	if lineRange == 0 || t.opcodeBase == 0 || program.err != nil {
 		c.fail(errors.New("impossible line table header"))
 		return
 	}
@@ -95,7 +99,8 @@ func (t *lineTable) readHeader(c *cursor) {
 	}
 	counts := c.at
 	c.skip(uint64(t.opcodeBase) - 1)
-	t.operandCounts, t.program = c.data[counts:c.at], program.at
+	t.operandCounts = c.data[counts:c.at]
+	t.program = program.at
 
 	if t.version >= 5 {
 		t.directories = t.readPaths5(c)
@@ -115,7 +120,9 @@ func readPaths(c *cursor, files bool) []pathEntry {
 			return entries
 		}
 		if files {
-			e.directory, _, _ = c.uleb(), c.uleb(), c.uleb() // then time and size
+			e.directory = c.uleb()
+			c.uleb() // time
+			c.uleb() // size
 		}
 		entries = append(entries, e)
 	}
@@ -179,7 +186,8 @@ func (t *lineTable) directory(i uint64) string {
 	}
 	dir := &t.directories[i]
 	if dir.full == "" {
-		if dir.full = t.text(dir.name, t.data); i > 0 {
+		dir.full = t.text(dir.name, t.data)
+		if i > 0 {
 			dir.full = join(t.directory(0), dir.full)
 		} else if dir.full == "" {
 			dir.full = t.text(t.unit.root.get(atCompDir), t.unit.rootData)

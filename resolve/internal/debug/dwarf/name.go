@@ -28,7 +28,9 @@ type namer struct {
 }
 
 func (n *namer) start(u *unit) {
-	if n.unit, n.err = u, nil; n.known == nil {
+	n.unit = u
+	n.err = nil
+	if n.known == nil {
 		n.known = map[ref]name{}
 	}
 	clear(n.known)
@@ -56,7 +58,8 @@ func (n *namer) name(r ref) (name, error) {
 	}
 	if e.tag == tagInlined && e.fields.has(atOrigin) {
 		var err error
-		if r, err = r.unit.reference(e.get(atOrigin)); err != nil {
+		r, err = r.unit.reference(e.get(atOrigin))
+		if err != nil {
 			return name{}, err
 		}
 	}
@@ -98,17 +101,21 @@ func declare(r ref, wantLinkage bool) (d declaration, err error) {
 		if err != nil {
 			return d, err
 		}
-		d.at, d.tag, d.line = r, e.tag, cmp.Or(d.line, uint32(e.get(atDeclLine).number))
+		d.at = r
+		d.tag = e.tag
+		d.line = cmp.Or(d.line, uint32(e.get(atDeclLine).number))
 		if wantLinkage && e.fields.has(atLinkageName) {
 			d.linkage, err = r.unit.text(e.get(atLinkageName), data)
 			return d, err
 		}
 		if d.name == "" {
-			if d.name, err = r.unit.text(e.get(atName), data); err != nil {
+			d.name, err = r.unit.text(e.get(atName), data)
+			if err != nil {
 				return d, err
 			}
 		}
-		if r, err = r.unit.reference(e.get(atOrigin)); err != nil {
+		r, err = r.unit.reference(e.get(atOrigin))
+		if err != nil {
 			return d, err
 		}
 	}
@@ -151,13 +158,15 @@ type scope struct {
 // Entries do not link upward, so it descends from the root.
 func (r ref) parent() (parent ref, err error) {
 	u := r.unit
-	for at, depth := u.rootOffset, 0; depth < maxHops*4; depth++ {
+	at := u.rootOffset
+	for range maxHops * 4 {
 		inner, err := u.scopes.get(at, func() ([]scope, error) { return u.scopesIn(at) })
 		i := sort.Search(len(inner), func(i int) bool { return uint64(inner[i].end) > r.offset })
 		if i == len(inner) || uint64(inner[i].start) >= r.offset {
 			return parent, err
 		}
-		if at = uint64(inner[i].start); inner[i].tag != tagBlock {
+		at = uint64(inner[i].start)
+		if inner[i].tag != tagBlock {
 			parent = ref{u, at}
 		}
 	}
@@ -199,9 +208,11 @@ func (u *unit) skipTree(c *cursor, abbrevs *abbrevTable, a *abbrev) {
 			depth--
 		case !a.hasChildren:
 			u.skip(c, a)
-		case !u.leap(c, a):
-			u.skip(c, a)
-			depth++
+		default:
+			if !u.leap(c, a) {
+				u.skip(c, a)
+				depth++
+			}
 		}
 		if depth == 0 || c.err != nil {
 			return

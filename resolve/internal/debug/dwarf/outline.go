@@ -19,8 +19,10 @@ type outline struct {
 // visit counts a visit to the unit, whose entries are in full.
 func (o *outline) visit(full *unit, table *lineTable, text source.Ranges) {
 	const worthwhile = 3
-	if o.visits++; o.visits == worthwhile {
-		o.functions, o.lines = outlineFunctions(full, text), table.outline(text)
+	o.visits++
+	if o.visits == worthwhile {
+		o.functions = outlineFunctions(full, text)
+		o.lines = table.outline(text)
 	}
 }
 
@@ -40,16 +42,18 @@ func outlineFunctions(u *unit, text source.Ranges) (spans index) {
 	c, abbrevs := u.cursorAt(u.rootOffset)
 	for !c.done() {
 		start := c.at
-		switch a := abbrevs.next(&c); {
+		a := abbrevs.next(&c)
+		switch {
 		case a == nil:
 		case a.tag != tagSubprogram || !a.hasCode():
 			u.skip(&c, a)
 		default:
 			u.read(&c, a, &e)
 			ranges, err := reader.of(u, &e)
-			if spans.add(ranges, uint64(start)); err != nil {
+			if err != nil {
 				return nil
 			}
+			spans.add(ranges, uint64(start))
 		}
 	}
 	if c.err != nil {

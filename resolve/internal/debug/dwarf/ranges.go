@@ -70,14 +70,16 @@ func (r *rangeReader) readList(u *unit, c *cursor) {
 	r.ranges = r.ranges[:0]
 	base, live := u.base, true
 	for {
-		start, end := source.Address(c.uint(u.addressSize)), source.Address(c.uint(u.addressSize))
+		start := source.Address(c.uint(u.addressSize))
+		end := source.Address(c.uint(u.addressSize))
 		switch {
 		case start == 0 && end == 0:
 			r.bytesRead += uint64(c.at)
 			return
 		case start == 1<<(8*u.addressSize)-1:
 			// A base of 0 makes what follows absolute; a discarded one is 1.
-			base, live = end, end == 0 || r.text.Contains(end)
+			base = end
+			live = base == 0 || r.text.Contains(base)
 		case live:
 			r.add(base+start, base+end)
 		}
@@ -109,7 +111,8 @@ func (r *rangeReader) readList5(u *unit, c *cursor) {
 	r.ranges = r.ranges[:0]
 	base, live := u.base, true
 	for {
-		switch kind := c.byte(); kind {
+		kind := c.byte()
+		switch kind {
 		case endOfList:
 			r.bytesRead += uint64(c.at)
 			return
@@ -120,7 +123,9 @@ func (r *rangeReader) readList5(u *unit, c *cursor) {
 			base = direct()
 			live = r.text.Contains(base)
 		case offsetPair:
-			if start, end := offset(), offset(); live {
+			start := offset()
+			end := offset()
+			if live {
 				r.add(base+start, base+end)
 			}
 		case startxEndx:

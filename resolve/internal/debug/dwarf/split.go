@@ -48,7 +48,8 @@ func (d *Data) findSplit(skeleton *unit) (*unit, error) {
 // splitIn returns the skeleton's other half from a package or .dwo file, or nil.
 func splitIn(sections Sections, skeleton *unit) (*unit, error) {
 	if sections.CUIndex.Exists() {
-		if found, err := sections.narrowTo(skeleton.dwoID); !found {
+		found, err := sections.narrowTo(skeleton.dwoID)
+		if !found {
 			return nil, err
 		}
 	}
@@ -58,10 +59,13 @@ func splitIn(sections Sections, skeleton *unit) (*unit, error) {
 	starts, firstErr := f.starts()
 	for _, offset := range starts {
 		u, err := f.unit(offset)
-		if firstErr = cmp.Or(firstErr, err); err != nil {
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		u.base, u.addrBase, u.rangesBase = skeleton.base, skeleton.addrBase, skeleton.root.get(atRangesBase).number
+		u.base = skeleton.base
+		u.addrBase = skeleton.addrBase
+		u.rangesBase = skeleton.root.get(atRangesBase).number
 		if u.version >= 5 {
 			// Each table's base is just past its header.
 			u.strOffsetsBase = 2 * uint64(u.offsetSize)
@@ -86,20 +90,27 @@ func (s *Sections) narrowTo(id uint64) (found bool, err error) {
 		c.seek(offset)
 		return c.uint(size)
 	}
-	version5, columns, units, slots := at(0, 2) == 5, at(4, 4), at(8, 4), at(12, 4)
+	version5 := at(0, 2) == 5
+	columns := at(4, 4)
+	units := at(8, 4)
+	buckets := at(12, 4)
 
+	// A hash table leads from the ID to a row of the tables of offsets and sizes (DWARF 5, 7.3.5.3).
 	var row uint64
-	for slot, probes := id, slots; probes > 0 && c.err == nil; slot, probes = slot+(id>>32|1), probes-1 {
-		slot &= slots - 1
-		if row = at(headerSize+8*slots+4*slot, 4); row == 0 || at(headerSize+8*slot, 8) == id {
+	for probe := uint64(0); probe < buckets && c.err == nil; probe++ {
+		bucket := (id + probe*(id>>32|1)) & (buckets - 1)
+		row = at(headerSize+8*buckets+4*bucket, 4)
+		if row == 0 || at(headerSize+8*bucket, 8) == id {
 			found = row != 0
 			break
 		}
 	}
-	table := headerSize + 12*slots
+	table := headerSize + 12*buckets
 	for column := uint64(0); found && column < columns && c.err == nil; column++ {
 		if sec := s.packageColumn(at(table+4*column, 4), version5); sec != nil {
-			*sec = sec.Part(at(table+4*(row*columns+column), 4), at(table+4*((units+row)*columns+column), 4))
+			offset := at(table+4*(row*columns+column), 4)
+			size := at(table+4*((units+row)*columns+column), 4)
+			*sec = sec.Part(offset, size)
 		}
 	}
 	return found && c.err == nil, damage(&s.CUIndex, 0, c.err)

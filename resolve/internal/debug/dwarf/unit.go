@@ -50,7 +50,8 @@ func newFile(s *Sections, supplement func() (*file, error)) *file {
 func tableSize(c *cursor, room uint64) (size uint64, offsetSize uint8) {
 	start := c.at
 	length, offsetSize := c.length()
-	if size = length + uint64(c.at-start); length > room || size > room {
+	size = length + uint64(c.at-start)
+	if length > room || size > room {
 		c.fail(fmt.Errorf("length %#x runs past the end of the section", length))
 	}
 	return size, offsetSize
@@ -106,14 +107,16 @@ func (f *file) readUnit(offset uint64) (*unit, error) {
 	u := &unit{Sections: f.Sections, file: f, offset: offset}
 	u.body = sync.OnceValues(u.loadBody)
 	err := f.decode(&f.Info, offset, func(c *cursor) {
-		if u.readHeader(c); c.err == nil {
+		u.readHeader(c)
+		if c.err == nil {
 			u.readRoot(c)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	u.strOffsetsBase, u.addrBase = u.root.get(atStrOffsetsBase).number, u.root.get(atAddrBase).number
+	u.strOffsetsBase = u.root.get(atStrOffsetsBase).number
+	u.addrBase = u.root.get(atAddrBase).number
 	u.rngListsBase = u.root.get(atRngListsBase).number
 	if u.version < 5 {
 		u.dwoID = u.root.get(atDWOID).number
@@ -124,11 +127,15 @@ func (f *file) readUnit(offset uint64) (*unit, error) {
 
 func (u *unit) readHeader(c *cursor) {
 	u.size, u.offsetSize = tableSize(c, u.Info.Size()-u.offset)
-	u.version, u.kind = uint8(min(c.uint(2), 0xff)), unitCompile
+	u.version = uint8(min(c.uint(2), 0xff))
 	if u.version >= 5 {
-		u.kind, u.addressSize, u.abbrevOffset = unitKind(c.byte()), c.byte(), c.uint(u.offsetSize)
+		u.kind = unitKind(c.byte())
+		u.addressSize = c.byte()
+		u.abbrevOffset = c.uint(u.offsetSize)
 	} else {
-		u.abbrevOffset, u.addressSize = c.uint(u.offsetSize), c.byte()
+		u.kind = unitCompile
+		u.abbrevOffset = c.uint(u.offsetSize)
+		u.addressSize = c.byte()
 	}
 	switch u.kind {
 	case unitSkeleton, unitSplitCompile:
@@ -152,12 +159,15 @@ func (u *unit) readRoot(c *cursor) {
 	}
 	if err != nil {
 		c.fail(err)
-	} else if a := table.lookup(code); a == nil {
-		c.fail(fmt.Errorf("unknown abbreviation %d", code))
-	} else {
-		u.read(c, a, &u.root)
-		u.rootData = c.data
+		return
 	}
+	a := table.lookup(code)
+	if a == nil {
+		c.fail(fmt.Errorf("unknown abbreviation %d", code))
+		return
+	}
+	u.read(c, a, &u.root)
+	u.rootData = c.data
 }
 
 func (u *unit) firstAbbrev() (table *abbrevTable, err error) {
@@ -171,7 +181,10 @@ func (u *unit) allAbbrevs() (*abbrevTable, error) {
 			return nil, errExcessive
 		}
 		var size int
-		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table, size = u.readAbbrevs(c, maxAbbrevs), c.at })
+		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) {
+			table = u.readAbbrevs(c, maxAbbrevs)
+			size = c.at
+		})
 		u.file.abbrevBytes.Add(uint64(size))
 		return table, err
 	})

@@ -62,7 +62,8 @@ func (m memory) findTable() (*Table, error) {
 				continue
 			}
 			table, err := m.withModule(header, address)
-			if tried++; err == nil || tried == maxCandidates {
+			tried++
+			if err == nil || tried == maxCandidates {
 				return table, err
 			}
 			failure = err
@@ -102,7 +103,8 @@ func (m memory) moduleCandidates(table source.Address) []source.Address {
 		return places
 	}
 	for place := range m.search(m.encode(uint64(table), m.wordSize()), elf.PF_W) {
-		if places = append(places, place); len(places) == maxCandidates {
+		places = append(places, place)
+		if len(places) == maxCandidates {
 			break
 		}
 	}

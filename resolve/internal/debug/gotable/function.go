@@ -9,7 +9,7 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// Where the fields of runtime._func are. Its last byte counts its data slots.
+// Where the fields of runtime._func are. Its last byte counts its offsets of data.
 const (
 	nameField       = 4
 	fileTableField  = 20
@@ -20,9 +20,9 @@ const (
 
 // A record is followed by offsets of value tables, then by offsets of data.
 const (
-	inlineTableSlot = 2 // PCDATA_InlTreeIndex
-	inlineCallsSlot = 3 // FUNCDATA_InlTree
-	noData          = math.MaxUint32
+	inlineTableIndex = 2 // PCDATA_InlTreeIndex
+	inlineCallsIndex = 3 // FUNCDATA_InlTree
+	noData           = math.MaxUint32
 )
 
 // Bounds on what a damaged table can make one answer cost.
@@ -61,22 +61,25 @@ func (f *function) decode() error {
 	if uint64(len(record)) < t.functionSize+4*(tableCount+dataCount) {
 		return errors.New("function record is cut short")
 	}
-	slot := func(i uint64) uint32 { return field(t.functionSize + 4*i) }
+	offsetAt := func(i uint64) uint32 { return field(t.functionSize + 4*i) }
 
-	f.name, f.unit = field(nameField), field(unitField)
+	f.name = field(nameField)
+	f.unit = field(unitField)
 	var inlineTable uint32
-	if tableCount > inlineTableSlot {
-		inlineTable = slot(inlineTableSlot)
+	if tableCount > inlineTableIndex {
+		inlineTable = offsetAt(inlineTableIndex)
 	}
-	if dataCount > inlineCallsSlot && slot(tableCount+inlineCallsSlot) != noData {
-		f.calls = tail(t.funcData, uint64(slot(tableCount+inlineCallsSlot)))
+	if dataCount > inlineCallsIndex && offsetAt(tableCount+inlineCallsIndex) != noData {
+		f.calls = tail(t.funcData, uint64(offsetAt(tableCount+inlineCallsIndex)))
 	}
 	size := codeOffset(t.entry(f.index+1) - t.entry(f.index))
 	var err error
-	if f.files, err = t.valueTable(field(fileTableField), size); err != nil {
+	f.files, err = t.valueTable(field(fileTableField), size)
+	if err != nil {
 		return err
 	}
-	if f.lines, err = t.valueTable(field(lineTableField), size); err != nil {
+	f.lines, err = t.valueTable(field(lineTableField), size)
+	if err != nil {
 		return err
 	}
 	f.inlined, err = t.valueTable(inlineTable, size)
