@@ -63,7 +63,8 @@ func clangBuilt(b *bench) (binary, error) {
 		return binary{}, err
 	}
 	dir, err := b.once("gmock-clang", func(dir string) error {
-		tree, compiler := filepath.Join(root, "usr/src/googletest"), "clang++"+b.llvmSuffix
+		tree := filepath.Join(root, "usr/src/googletest")
+		compiler := "clang++" + b.llvmSuffix
 		sources, _ := filepath.Glob(filepath.Join(tree, "googlemock/test/gmock-*_test.cc")) // a valid pattern
 		sources = append(sources, "googletest/src/gtest-all.cc", "googlemock/src/gmock-all.cc", "googlemock/src/gmock_main.cc")
 		link := []string{"-Wl,--allow-multiple-definition", "-o", "gmock-tests"}
@@ -93,7 +94,8 @@ func (b *bench) packaged(path string, packages ...string) (binary, error) {
 	if err != nil {
 		return binary{}, err
 	}
-	path, store := filepath.Join(root, path), filepath.Join(root, "usr/lib/debug")
+	path = filepath.Join(root, path)
+	store := filepath.Join(root, "usr/lib/debug")
 	id, err := buildID(path)
 	if err != nil {
 		return binary{}, fmt.Errorf("%s: %w", path, err)
@@ -143,7 +145,8 @@ func (b *bench) draw(path string, count int, seed uint64) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sites, drawn := strings.Split(string(list), "\n"), make([]string, count)
+	sites := strings.Split(string(list), "\n")
+	drawn := make([]string, count)
 	order := rand.New(rand.NewPCG(seed, uint64(count))).Perm(len(sites))
 	for i := range drawn {
 		drawn[i] = sites[order[i%len(order)]]
@@ -155,7 +158,8 @@ func (b *bench) draw(path string, count int, seed uint64) ([]string, error) {
 func (b *bench) callSites(path string) (sites []string, err error) {
 	// If it finds a separate debug file, llvm-objdump lists that file's empty code.
 	cmd := exec.Command("llvm-objdump"+b.llvmSuffix, "--disassemble", "--section=.text", "--no-show-raw-insn", "--debug-file-directory="+os.DevNull, path)
-	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "DEBUGINFOD_URLS=")
+	cmd.Stderr = os.Stderr
+	cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
 	listing, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -163,7 +167,8 @@ func (b *bench) callSites(path string) (sites []string, err error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	lines, afterCall := bufio.NewScanner(listing), false
+	lines := bufio.NewScanner(listing)
+	afterCall := false
 	lines.Buffer(nil, 1<<24)
 	for lines.Scan() {
 		label, instruction, _ := strings.Cut(lines.Text(), ":")
@@ -175,7 +180,8 @@ func (b *bench) callSites(path string) (sites []string, err error) {
 		}
 	}
 	listing.Close()
-	if err = errors.Join(lines.Err(), cmd.Wait()); err == nil && len(sites) == 0 {
+	err = errors.Join(lines.Err(), cmd.Wait())
+	if err == nil && len(sites) == 0 {
 		err = fmt.Errorf("%s has no x86 calls", path)
 	}
 	return sites, err

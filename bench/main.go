@@ -83,7 +83,8 @@ func (b *bench) run(chosen []workload) (err error) {
 	if b.laps < 1 {
 		return errors.New("-laps must be positive")
 	}
-	if b.work, err = filepath.Abs(b.work); err != nil {
+	b.work, err = filepath.Abs(b.work)
+	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(b.work, 0o777); err != nil {

@@ -99,7 +99,8 @@ func (b *bench) lap(e *entrant, stdout io.Writer) (cost, error) {
 	if err := cmd.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%.2000s", e.command[0], err, &stderr)
 	}
-	wall, said := time.Since(start), strings.TrimSpace(stderr.String())
+	wall := time.Since(start)
+	said := strings.TrimSpace(stderr.String())
 	kiB, err := strconv.ParseFloat(said[strings.LastIndexByte(said, '\n')+1:], 64)
 	return cost{wall, kiB / 1024}, err
 }

@@ -73,8 +73,10 @@ func (b *bench) symbolize(from source, frames, logs int, seed uint64) (*race, er
 		r.btfilt.command = append(r.btfilt.command, "--debug-dir", bin.debugDir)
 	}
 	for part := range slices.Chunk(addresses, frames/logs) {
-		name, log := fmt.Sprint(len(files), ".log"), sanitizerLog(bin.path, part)
-		files[name], r.logLines = log, r.logLines+strings.Count(log, "\n")
+		name := fmt.Sprint(len(files), ".log")
+		log := sanitizerLog(bin.path, part)
+		files[name] = log
+		r.logLines += strings.Count(log, "\n")
 		r.btfilt.command = append(r.btfilt.command, b.input(name))
 	}
 	return r, b.writeInputs(files)
@@ -169,7 +171,8 @@ func chatter() (block []byte) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for n := range 40_000 {
 		block = fmt.Appendf(block, "2026-01-15T10:%02d:%02d.%03dZ INFO [pool-%d] ", n/1000, n/17%60, n%1000, random.IntN(12))
-		switch kind := random.IntN(20); {
+		kind := random.IntN(20)
+		switch {
 		case kind == 0:
 			block = fmt.Appendf(block, "unmapped region %#x after %d faults\n", random.Uint64()>>17, n)
 		case kind == 1:

@@ -18,7 +18,8 @@ import (
 func Debuginfod(t testing.TB, dir string) (url string) {
 	t.Helper()
 	Need(t, "debuginfod")
-	home, port := t.TempDir(), freePort(t)
+	home := t.TempDir()
+	port := freePort(t)
 	log, err := os.Create(filepath.Join(home, "log"))
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +60,8 @@ func Debuginfod(t testing.TB, dir string) (url string) {
 			fail("did not finish scanning")
 		case <-time.After(20 * time.Millisecond):
 		}
-		if idle++; !hasScanned(url) {
+		idle++
+		if !hasScanned(url) {
 			idle = 0
 		}
 	}

@@ -55,7 +55,8 @@ func Run(t testing.TB, dir, tool string, args ...string) string {
 	Need(t, tool)
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), tool, args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%v: %v\n%s", cmd, err, &stderr)

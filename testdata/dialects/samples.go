@@ -102,7 +102,11 @@ type frame struct {
 
 // Back returns the frame as producers print it that step back into the call.
 func (f frame) Back() frame {
-	f.Abs, f.ELF, f.Base, f.FileOffset, f.Into = f.Abs-1, f.ELF-1, f.Base-1, f.FileOffset-1, f.Into-1
+	f.Abs--
+	f.ELF--
+	f.Base--
+	f.FileOffset--
+	f.Into--
 	return f
 }
 
@@ -111,7 +115,8 @@ const page = 0x1000
 func newCrash(t testing.TB, run Run) *crash {
 	t.Helper()
 	c := new(crash)
-	c.Program, c.Library = c.load(t, "shop", 0), c.load(t, "libcart.so", 0x7f41e48ab000+run.Slide*page)
+	c.Program = c.load(t, "shop", 0)
+	c.Library = c.load(t, "libcart.so", 0x7f41e48ab000+run.Slide*page)
 	signals := c.load(t, "libsignal.so", 0x7fa000000000)
 	c.Trampoline = signals.frameAt(signals.TextELF+1, 0)
 
@@ -128,7 +133,9 @@ func newCrash(t testing.TB, run Run) *crash {
 	if run.InMain {
 		c.All[0] = c.Program.frameAt(c.Program.start("main"), 0)
 	}
-	c.Fault, c.Callers, c.Adjusted = c.All[0], c.All[1:], []frame{c.All[0]}
+	c.Fault = c.All[0]
+	c.Callers = c.All[1:]
+	c.Adjusted = []frame{c.All[0]}
 	for _, f := range c.Callers {
 		c.Adjusted = append(c.Adjusted, f.Back())
 	}
@@ -159,8 +166,10 @@ func (c *crash) load(t testing.TB, name string, bias uint64) *object {
 			continue
 		}
 		m := mapping{ELF: p.Vaddr &^ (page - 1), Offset: p.Off &^ (page - 1), Path: o.Path}
-		m.Start, m.End = bias+m.ELF, bias+(p.Vaddr+p.Memsz+page-1)&^(page-1)
-		m.Size, m.Permissions = m.End-m.Start, [...]string{"r--p", "r-xp", "rw-p"}[p.Flags&^elf.PF_R]
+		m.Start = bias + m.ELF
+		m.End = bias + (p.Vaddr+p.Memsz+page-1)&^(page-1)
+		m.Size = m.End - m.Start
+		m.Permissions = [...]string{"r--p", "r-xp", "rw-p"}[p.Flags&^elf.PF_R]
 		if o.Lowest == 0 {
 			o.Lowest = m.Start
 		}
@@ -182,7 +191,10 @@ func (o *object) frameAt(address, stepBack uint64) frame {
 	f := frame{object: o, ELF: address, Abs: o.bias + address, Base: o.bias + address - o.Lowest, FileOffset: address - o.Code.ELF + o.Code.Offset}
 	for _, s := range o.symbols {
 		if address-stepBack-s.Value < s.Size {
-			f.Symbol, f.Pretty, f.Into, f.Size = s.Name, demangle.Filter(s.Name), address-s.Value, s.Size
+			f.Symbol = s.Name
+			f.Pretty = demangle.Filter(s.Name)
+			f.Into = address - s.Value
+			f.Size = s.Size
 		}
 	}
 	return f

@@ -36,7 +36,8 @@ func (r *race) try(ctx context.Context, s *server) (path string, err error) {
 		return "", err
 	}
 	defer r.download.release()
-	if path, err = a.save(ctx, offer); err == nil {
+	path, err = a.save(ctx, offer)
+	if err == nil {
 		r.finish()
 	}
 	return path, err
@@ -109,7 +110,8 @@ func (a attempt) receive(ctx context.Context, to io.Writer, offer offer) error {
 		stop := a.watch("the download stalled")
 		n, readErr := offer.body.Read(buffer)
 		stop()
-		if done += int64(n); a.exceedsLimit(done) {
+		done += int64(n)
+		if a.exceedsLimit(done) {
 			return errTooLarge
 		}
 		if _, err := to.Write(buffer[:n]); err != nil {

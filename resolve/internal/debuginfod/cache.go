@@ -106,8 +106,8 @@ func (c *cache) recordMiss(f file) {
 
 // create opens a temporary file in the folder where f belongs.
 func (c *cache) create(f file) (*os.File, error) {
-	temp, cause := createUnder(c.root, f)
-	if cause == nil {
+	temp, cacheErr := createUnder(c.root, f)
+	if cacheErr == nil {
 		return temp, nil
 	}
 	c.mutex.Lock()
@@ -115,10 +115,10 @@ func (c *cache) create(f file) (*os.File, error) {
 	if c.spare == "" {
 		spare, err := os.MkdirTemp("", "btfilt-debuginfod-")
 		if err != nil {
-			return nil, errors.Join(cause, err)
+			return nil, errors.Join(cacheErr, err)
 		}
 		c.spare = spare
-		c.report.notice("downloads will not be kept: %v", cause)
+		c.report.notice("downloads will not be kept: %v", cacheErr)
 	}
 	return createUnder(c.spare, f)
 }

@@ -69,11 +69,11 @@ func (u *user) wantMiss(t *testing.T, buildID string) {
 	}
 }
 
-func (u *user) wantError(t *testing.T, buildID, cause string) {
+func (u *user) wantError(t *testing.T, buildID, message string) {
 	t.Helper()
 	_, err := u.Fetch(t.Context(), buildID, DebugInfo)
-	if err == nil || errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), cause) {
-		t.Errorf("Fetch: %v; want an error with %q", err, cause)
+	if err == nil || errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), message) {
+		t.Errorf("Fetch: %v; want an error with %q", err, message)
 	}
 }
 

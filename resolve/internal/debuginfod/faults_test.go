@@ -81,7 +81,7 @@ func TestFaults(t *testing.T) {
 		name           string
 		handle         http.HandlerFunc
 		setting, value string
-		cause          string
+		message        string
 		requests       int32
 	}{
 		{"no response", hang, "TIMEOUT", "0.5", "no response for 500ms", 1},
@@ -109,9 +109,9 @@ func TestFaults(t *testing.T) {
 			t.Parallel()
 			m := newMock(t, test.handle)
 			u := newUser(t, verifyText, env{"DEBUGINFOD_URLS": m.URL, "DEBUGINFOD_" + test.setting: test.value})
-			u.wantError(t, shopID, test.cause)
-			u.wantError(t, shopID, test.cause)
-			u.wantNotices(t, test.cause)
+			u.wantError(t, shopID, test.message)
+			u.wantError(t, shopID, test.message)
+			u.wantNotices(t, test.message)
 			u.wantCached(t)
 			m.wantRequests(t, test.requests)
 		})
@@ -257,7 +257,8 @@ func TestHeadersAndCompression(t *testing.T) {
 }
 
 func TestServerList(t *testing.T) {
-	signed, dir := newMock(t, serve), t.TempDir()
+	signed := newMock(t, serve)
+	dir := t.TempDir()
 	write(t, filepath.Join(dir, "buildid", shopID, "debuginfo"), shopID+" on disk")
 	local := "file:///" + strings.TrimPrefix(filepath.ToSlash(dir), "/")
 	u := newUser(t, verifyText, env{"DEBUGINFOD_URLS": "ima:enforcing " + signed.URL + " ima:ignore other://x  " + local})

@@ -29,27 +29,28 @@ func (c *Client) askAll(parent context.Context, f file) (string, error) {
 		defer stop()
 	}
 	r := &race{Client: c, file: f, download: newTurn(), finish: finish}
-	paths, errs := make([]string, len(c.servers)), make([]error, len(c.servers))
+	paths := make([]string, len(c.servers))
+	errs := make([]error, len(c.servers))
 	var group sync.WaitGroup
 	for i, s := range c.servers {
 		group.Go(func() { paths[i], errs[i] = r.ask(ctx, s) })
 	}
 	group.Wait()
 
-	var causes []string
+	var failures []string
 	for i, err := range errs {
 		if err == nil {
 			return paths[i], nil
 		}
 		if !errors.Is(err, ErrNotFound) {
-			causes = append(causes, fmt.Sprintf("%s: %v", c.servers[i].name, err))
+			failures = append(failures, fmt.Sprintf("%s: %v", c.servers[i].name, err))
 		}
 	}
 	switch {
 	case parent.Err() != nil:
 		return "", parent.Err()
-	case len(causes) > 0:
-		return "", fmt.Errorf("fetching %s: %s", f, strings.Join(causes, "; "))
+	case len(failures) > 0:
+		return "", fmt.Errorf("fetching %s: %s", f, strings.Join(failures, "; "))
 	}
 	return "", ErrNotFound
 }

@@ -24,7 +24,8 @@ func newReporter(options Options) *reporter {
 	}
 	if options.Getenv("DEBUGINFOD_PROGRESS") != "" {
 		// Each notice takes a line, so send fewer.
-		r.onProgress, r.interval = r.onNotice, 2*time.Second
+		r.onProgress = r.onNotice
+		r.interval = 2 * time.Second
 	}
 	return r
 }

@@ -21,7 +21,7 @@ type server struct {
 	url  *url.URL
 	name string // for messages, so without credentials
 
-	// alive ends, with the cause, when the server is given up on.
+	// alive ends, with the reason, when the server is given up on.
 	alive               context.Context
 	giveUp              context.CancelCauseFunc
 	farewell, complaint sync.Once
@@ -84,7 +84,8 @@ func (s *server) get(ctx context.Context, client *http.Client, headers http.Head
 	if err != nil {
 		return offer{}, withoutURL(err)
 	}
-	request.Header, request.Host = headers.Clone(), headers.Get("Host")
+	request.Header = headers.Clone()
+	request.Host = headers.Get("Host")
 	if request.UserAgent() == "" {
 		request.Header.Set("User-Agent", "btfilt")
 	}

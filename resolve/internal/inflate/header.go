@@ -13,13 +13,17 @@ func (d *Decoder) bits(n uint8) int {
 func (d *Decoder) readHeader() error {
 	d.final = d.bits(1) == 1
 	err := ErrCorrupt
-	switch d.bits(2) {
+	blockType := d.bits(2)
+	switch blockType {
 	case 0:
-		d.state, err = inStored, d.readStoredHeader()
+		d.state = inStored
+		err = d.readStoredHeader()
 	case 1:
-		d.state, err = inCoded, d.useFixedCodes()
+		d.state = inCoded
+		err = d.useFixedCodes()
 	case 2:
-		d.state, err = inCoded, d.readCodes()
+		d.state = inCoded
+		err = d.readCodes()
 	}
 	if d.overran() {
 		return io.ErrUnexpectedEOF
@@ -29,7 +33,8 @@ func (d *Decoder) readHeader() error {
 
 func (d *Decoder) readStoredHeader() error {
 	d.bit = (d.bit + 7) &^ 7
-	size, check := d.bits(16), d.bits(16)
+	size := d.bits(16)
+	check := d.bits(16)
 	if size != check^0xffff {
 		return ErrCorrupt
 	}
@@ -59,7 +64,9 @@ func (d *Decoder) useFixedCodes() error {
 
 // readCodes reads a dynamic block's code lengths, which are Huffman-coded too.
 func (d *Decoder) readCodes() error {
-	literals, distances, given := d.bits(5)+257, d.bits(5)+1, d.bits(4)+4
+	literals := d.bits(5) + 257
+	distances := d.bits(5) + 1
+	given := d.bits(4) + 4
 	if literals > 286 || distances > 30 {
 		return ErrCorrupt
 	}
@@ -77,16 +84,20 @@ func (d *Decoder) readCodes() error {
 	for len(lengths) < literals+distances {
 		e := table[d.peek()%(1<<7)]
 		d.bit += uint64(e.width())
-		length, times := uint8(e.value()), 1
+		length := uint8(e.value())
+		times := 1
 		switch {
 		case e&isLiteral == 0, length == 16 && len(lengths) == 0:
 			return ErrCorrupt
 		case length == 16:
-			length, times = lengths[len(lengths)-1], 3+d.bits(2)
+			length = lengths[len(lengths)-1]
+			times = 3 + d.bits(2)
 		case length == 17:
-			length, times = 0, 3+d.bits(3)
+			length = 0
+			times = 3 + d.bits(3)
 		case length == 18:
-			length, times = 0, 11+d.bits(7)
+			length = 0
+			times = 11 + d.bits(7)
 		}
 		if len(lengths)+times > literals+distances {
 			return ErrCorrupt

@@ -65,8 +65,12 @@ func (d *Decoder) Reset(in []byte, from Mark) error {
 	if len(from.History) > Window || int(from.Ahead) > len(from.History) || from.Ahead > maxMatch {
 		return ErrCorrupt
 	}
-	d.in, d.bit, d.block, d.state = in, from.Block, from.Block, atHeader
-	d.fresh, d.end = Window, Window+int(from.Ahead)
+	d.in = in
+	d.bit = from.Block
+	d.block = from.Block
+	d.state = atHeader
+	d.fresh = Window
+	d.end = Window + int(from.Ahead)
 	d.oldest = d.end - len(from.History)
 	copy(d.buffer[d.oldest:], from.History)
 	if from.Bit == from.Block {
@@ -92,7 +96,8 @@ func (d *Decoder) Mark() Mark {
 func (d *Decoder) Next() ([]byte, error) {
 	if shift := d.fresh - Window; shift > 0 {
 		copy(d.buffer[:], d.buffer[shift:d.end])
-		d.oldest, d.end = max(0, d.oldest-shift), d.end-shift
+		d.oldest = max(0, d.oldest-shift)
+		d.end -= shift
 	}
 	var err error
 	for err == nil && d.end < Window+Step {
@@ -115,7 +120,8 @@ func (d *Decoder) endBlock() {
 	if d.final {
 		d.state = atEnd
 	} else {
-		d.state, d.block = atHeader, d.bit
+		d.state = atHeader
+		d.block = d.bit
 	}
 }
 

@@ -12,9 +12,11 @@ import (
 // looked up already, so that the look-up overlaps the previous copy.
 func (d *Decoder) decodeSymbols() error {
 	const mainMask = 1<<literalBits - 1
-	in, end := d.in, uint(d.end)
-	next := uint(d.bit/8) + 7                   // of the first byte not wholly in input
-	input, have := d.peek(), uint32(56-d.bit%8) // the low have bits count
+	in := d.in
+	end := uint(d.end)
+	next := uint(d.bit/8) + 7 // of the first byte not wholly in input
+	input := d.peek()
+	have := uint32(56 - d.bit%8) // how many of its low bits count
 	e := d.literals[input&mainMask]
 	for end < Window+Step {
 		if next+8 <= uint(len(in)) {
@@ -25,21 +27,27 @@ func (d *Decoder) decodeSymbols() error {
 			}
 			input |= word(in, uint64(next)) << (have & 63)
 		}
-		next, have = next+uint(7-have/8&7), have|56
+		next += uint(7 - have/8&7)
+		have |= 56
 
 		if e&isLiteral != 0 {
 			d.buffer[end] = byte(e.value())
-			end, input, have = end+1, input>>e.width(), have-e.width()
-			if e = d.literals[input&mainMask]; e&isLiteral == 0 {
+			end++
+			input, have = input>>e.width(), have-e.width()
+			e = d.literals[input&mainMask]
+			if e&isLiteral == 0 {
 				continue
 			}
 			d.buffer[end] = byte(e.value())
-			end, input, have = end+1, input>>e.width(), have-e.width()
-			if e = d.literals[input&mainMask]; e&isLiteral == 0 {
+			end++
+			input, have = input>>e.width(), have-e.width()
+			e = d.literals[input&mainMask]
+			if e&isLiteral == 0 {
 				continue
 			}
 			d.buffer[end] = byte(e.value())
-			end, input, have = end+1, input>>e.width(), have-e.width()
+			end++
+			input, have = input>>e.width(), have-e.width()
 			e = d.literals[input&mainMask]
 			continue
 		}
@@ -64,7 +72,8 @@ func (d *Decoder) decodeSymbols() error {
 				return d.leave(next, have, end, e)
 			}
 			rest := uint32(input) % (1 << maxCodeLength) >> distanceBits
-			if e = d.distances[(e.value()+rest)%uint32(len(d.distances))]; e&isInvalid != 0 {
+			e = d.distances[(e.value()+rest)%uint32(len(d.distances))]
+			if e&isInvalid != 0 {
 				return d.leave(next, have, end, e)
 			}
 		}
@@ -86,7 +95,8 @@ func (d *Decoder) decodeSymbols() error {
 		}
 		for {
 			*(*[16]byte)(d.buffer[to : to+16]) = [16]byte(d.buffer[from : from+16])
-			if to, from = to+16, from+16; to >= end {
+			to, from = to+16, from+16
+			if to >= end {
 				break
 			}
 		}
@@ -96,7 +106,8 @@ func (d *Decoder) decodeSymbols() error {
 
 // leave stores the state of decodeSymbols, which stopped at the given entry.
 func (d *Decoder) leave(next uint, have uint32, end uint, last entry) error {
-	d.bit, d.end = uint64(next)*8-uint64(have), int(end)
+	d.bit = uint64(next)*8 - uint64(have)
+	d.end = int(end)
 	switch {
 	case d.overran():
 		return io.ErrUnexpectedEOF

@@ -88,7 +88,8 @@ func build(table []entry, mainBits int, lengths []uint8, meaning func(symbol int
 		return false
 	}
 
-	main, free := table[:1<<mainBits], 1<<mainBits
+	main := table[:1<<mainBits]
+	free := 1 << mainBits
 	for i := range main {
 		main[i] = isInvalid
 	}
@@ -100,14 +101,18 @@ func build(table []entry, mainBits int, lengths []uint8, meaning func(symbol int
 		index := int(bits.Reverse16(uint16(nextCode[length])) >> (16 - length))
 		nextCode[length]++
 		e := meaning(symbol) + entry(length)<<8 + entry(length)
-		target, stride := main, 1<<length
+		target := main
+		stride := 1 << length
 		if int(length) > mainBits {
-			size, link := 1<<(maxCodeLength-mainBits), &main[index%len(main)]
+			size := 1 << (maxCodeLength - mainBits)
+			link := &main[index%len(main)]
 			if *link&isSubtable == 0 {
 				*link = entry(free)<<16 | isSubtable
 				free += size
 			}
-			target, index, stride = table[link.value():][:size], index>>mainBits, stride>>mainBits
+			target = table[link.value():][:size]
+			index >>= mainBits
+			stride >>= mainBits
 		}
 		for ; index < len(target); index += stride {
 			target[index] = e

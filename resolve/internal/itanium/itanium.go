@@ -98,7 +98,8 @@ func Demangle(name string) (string, bool) {
 	if d.declined || d.rest != "" || d.nodes[root].kind != encoding {
 		return "", false
 	}
-	if d.print(root); d.declined {
+	d.print(root)
+	if d.declined {
 		return "", false
 	}
 	return string(d.out), true
@@ -106,7 +107,8 @@ func Demangle(name string) (string, bool) {
 
 // decline gives up. With no input left, every loop ends.
 func (d *demangler) decline() ref {
-	d.declined, d.rest = true, ""
+	d.declined = true
+	d.rest = ""
 	return none
 }
 
@@ -155,7 +157,8 @@ func (d *demangler) number(base int) (n int) {
 		if digit < 0 || i == 4 {
 			return int(d.decline())
 		}
-		n, d.rest = max(n-1, 0)*base+digit+1, d.rest[1:]
+		n = max(n-1, 0)*base + digit + 1
+		d.rest = d.rest[1:]
 	}
 	return n
 }
@@ -168,7 +171,8 @@ func (d *demangler) listOf(n node, item func(*demangler) ref) node {
 		d.unclosed = append(d.unclosed, next)
 	}
 	n.from = int32(len(d.lists))
-	d.lists, d.unclosed = append(d.lists, d.unclosed[base:]...), d.unclosed[:base]
+	d.lists = append(d.lists, d.unclosed[base:]...)
+	d.unclosed = d.unclosed[:base]
 	n.to = int32(len(d.lists))
 	return n
 }
@@ -177,7 +181,8 @@ func (d *demangler) listOf(n node, item func(*demangler) ref) node {
 func (d *demangler) remember(r ref, uses int) ref {
 	c := candidate{node: r}
 	if d.uses != uses {
-		c.template, c.pack = d.template, d.lastPack
+		c.template = d.template
+		c.pack = d.lastPack
 	}
 	d.earlier = append(d.earlier, c)
 	return r

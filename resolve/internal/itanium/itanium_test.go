@@ -46,10 +46,12 @@ func realNames(t testing.TB) (names []string) {
 }
 
 func TestAgreesWithTheLibrary(t *testing.T) {
-	names, taken := realNames(t), 0
+	names := realNames(t)
+	taken := 0
 	for _, name := range names {
 		if got, ok := Demangle(name); ok {
-			if taken++; got != demangle.Filter(name) {
+			taken++
+			if got != demangle.Filter(name) {
 				t.Fatalf("%s: got %q, want %q", name, got, demangle.Filter(name))
 			}
 		}

@@ -19,13 +19,16 @@ func (d *demangler) encoding(showReturn bool) ref {
 		last = d.nodes[last].b
 	}
 	if t := d.nodes[last]; t.kind == template {
-		if d.template = last; !d.isConstructor(t.a) {
-			if n.a = d.typ(); !showReturn {
+		d.template = last
+		if !d.isConstructor(t.a) {
+			n.a = d.typ()
+			if !showReturn {
 				n.a = none
 			}
 		}
 	}
-	if n = d.parameters(n); d.template != outer {
+	n = d.parameters(n)
+	if d.template != outer {
 		d.template, d.uses = outer, uses
 	}
 	return d.add(n)
@@ -46,7 +49,8 @@ func (d *demangler) parameters(n node) node {
 		d.rest = d.rest[1:]
 		return n
 	}
-	if n = d.listOf(n, (*demangler).typ); n.from == n.to {
+	n = d.listOf(n, (*demangler).typ)
+	if n.from == n.to {
 		d.decline()
 	}
 	return n
@@ -54,10 +58,12 @@ func (d *demangler) parameters(n node) node {
 
 // name also returns a method's qualifiers.
 func (d *demangler) name() (r ref, qualifiers string) {
-	if d.depth++; d.depth > maxDepth {
+	d.depth++
+	if d.depth > maxDepth {
 		return d.decline(), ""
 	}
-	switch uses := d.uses; {
+	uses := d.uses
+	switch {
 	case d.take("N"):
 		r, qualifiers = d.nestedName()
 	case d.take("Z"):
@@ -91,10 +97,12 @@ func (d *demangler) nestedName() (r ref, qualifiers string) {
 	if d.take("K") {
 		qualifiers = " const"
 	}
-	for uses := d.uses; !d.declined; {
+	uses := d.uses
+	for !d.declined {
 		switch next := d.peek(); {
 		case next == 'S' && r == none:
-			if r = d.substitution(); d.peek() == 'E' {
+			r = d.substitution()
+			if d.peek() == 'E' {
 				d.decline()
 			}
 			continue
@@ -140,7 +148,8 @@ func (d *demangler) unqualified(scope ref) (r ref) {
 		// Here a template parameter would mean auto.
 		uses := d.uses
 		n := d.parameters(node{kind: closure})
-		if d.expect("E"); d.uses != uses {
+		d.expect("E")
+		if d.uses != uses {
 			return d.decline()
 		}
 		n.text = strconv.Itoa(d.number(10) + 1)
@@ -218,7 +227,8 @@ func (d *demangler) substitution() ref {
 	c := d.earlier[i]
 	if c.template != none {
 		// In another template it would stand for that one's arguments.
-		if d.uses++; c.template != d.template {
+		d.uses++
+		if c.template != d.template {
 			return d.decline()
 		}
 		if c.pack != none {

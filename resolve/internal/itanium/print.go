@@ -18,7 +18,8 @@ func (d *demangler) actual(r ref) *node {
 }
 
 func (d *demangler) print(r ref) {
-	if d.steps++; d.declined || d.steps > maxSteps || len(d.out) > maxOutput {
+	d.steps++
+	if d.declined || d.steps > maxSteps || len(d.out) > maxOutput {
 		d.decline()
 		return
 	}
@@ -30,10 +31,12 @@ func (d *demangler) print(r ref) {
 		d.write("::")
 		d.print(n.b)
 	case template:
-		if d.print(n.a); d.endsIn('<') {
+		d.print(n.a)
+		if d.endsIn('<') {
 			d.write(" ")
 		}
-		if d.printList("<", n); d.endsIn('>') {
+		d.printList("<", n)
+		if d.endsIn('>') {
 			d.write(" ")
 		}
 		d.write(">")
@@ -47,7 +50,8 @@ func (d *demangler) print(r ref) {
 		d.printList("{lambda(", n)
 		d.write(")#" + n.text + "}")
 	case suffixed:
-		if d.printSimple(n.a); d.actual(n.a).kind != suffixed { // const twice is const
+		d.printSimple(n.a)
+		if d.actual(n.a).kind != suffixed { // const twice is const
 			d.write(n.text)
 		}
 	case pointer, lvalue, rvalue:
@@ -76,8 +80,9 @@ func (d *demangler) print(r ref) {
 // printSimple prints a type that needs nothing after the name it declares.
 func (d *demangler) printSimple(r ref) {
 	n := d.actual(r)
-	for ; n.kind == pointer || n.kind == lvalue || n.kind == rvalue || n.kind == suffixed; d.steps++ {
+	for n.kind == pointer || n.kind == lvalue || n.kind == rvalue || n.kind == suffixed {
 		n = d.actual(n.a)
+		d.steps++
 	}
 	if n.kind == function || n.kind == array {
 		d.decline()
@@ -86,10 +91,12 @@ func (d *demangler) printSimple(r ref) {
 }
 
 func (d *demangler) printIndirect(n *node) {
-	sign, to := [...]string{"*", "&", "&&"}[n.kind-pointer], n.a
+	sign := [...]string{"*", "&", "&&"}[n.kind-pointer]
+	to := n.a
 	// A reference to a reference collapses.
 	for inner := d.actual(to); n.kind != pointer && (inner.kind == lvalue || inner.kind == rvalue); inner = d.actual(to) {
-		if to = inner.a; inner.kind == lvalue {
+		to = inner.a
+		if inner.kind == lvalue {
 			sign = "&"
 		}
 		d.steps++
@@ -105,7 +112,8 @@ func (d *demangler) printIndirect(n *node) {
 // printDeclarator prints a function or array type, or with a sign, a pointer or reference to one.
 func (d *demangler) printDeclarator(n *node, sign string) {
 	d.printSimple(n.a)
-	if d.write(" "); sign != "" {
+	d.write(" ")
+	if sign != "" {
 		d.write("(" + sign + ")")
 	}
 	if n.kind == function {
@@ -129,7 +137,8 @@ func (d *demangler) printList(opening string, n *node) {
 
 // printItem continues the list that began at start. A pack adds any number of items.
 func (d *demangler) printItem(r ref, start int) {
-	if d.steps++; d.declined || d.steps > maxSteps {
+	d.steps++
+	if d.declined || d.steps > maxSteps {
 		d.decline()
 		return
 	}

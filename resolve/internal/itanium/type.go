@@ -27,7 +27,8 @@ func (d *demangler) typ() ref {
 	d.depth++
 	uses := d.uses
 	r, isNew := d.compoundType()
-	if d.depth--; isNew {
+	d.depth--
+	if isNew {
 		d.remember(r, uses)
 	}
 	return r
@@ -35,9 +36,11 @@ func (d *demangler) typ() ref {
 
 // compoundType reports whether the type is new, and not just a back reference.
 func (d *demangler) compoundType() (r ref, isNew bool) {
-	switch uses := d.uses; {
+	uses := d.uses
+	switch {
 	case d.peek() == 'S' && !strings.HasPrefix(d.rest, "St"):
-		if r = d.substitution(); d.peek() != 'I' {
+		r = d.substitution()
+		if d.peek() != 'I' {
 			return r, false
 		}
 		return d.arguments(r), true
@@ -53,7 +56,8 @@ func (d *demangler) compoundType() (r ref, isNew bool) {
 	case d.take("O"):
 		return d.add(node{kind: rvalue, a: d.typ()}), true
 	case d.peek() == 'T':
-		if r = d.parameter(); d.peek() == 'I' {
+		r = d.parameter()
+		if d.peek() == 'I' {
 			r = d.arguments(d.remember(r, uses))
 		}
 		return r, true
@@ -69,13 +73,16 @@ func (d *demangler) compoundType() (r ref, isNew bool) {
 		outer := d.lastPack
 		d.lastPack = none
 		n := node{kind: expansion, a: d.typ()}
-		if n.b, d.lastPack = d.lastPack, outer; n.b == none {
+		n.b = d.lastPack
+		d.lastPack = outer
+		if n.b == none {
 			return d.decline(), false
 		}
 		return d.add(n), true
 	case isDigit(d.peek()) || strings.IndexByte("NZS", d.peek()) >= 0:
-		if r, qualifiers := d.name(); qualifiers == "" {
-			return r, true
+		name, qualifiers := d.name()
+		if qualifiers == "" {
+			return name, true
 		}
 	}
 	return d.decline(), false
@@ -84,8 +91,10 @@ func (d *demangler) compoundType() (r ref, isNew bool) {
 // parameter reads a reference to an argument of the current template.
 func (d *demangler) parameter() ref {
 	d.expect("T")
-	i, arguments := d.number(10), d.list(&d.nodes[d.template])
-	if d.uses++; i >= len(arguments) {
+	i := d.number(10)
+	arguments := d.list(&d.nodes[d.template])
+	d.uses++
+	if i >= len(arguments) {
 		return d.decline()
 	}
 	if d.nodes[arguments[i]].kind != pack {
@@ -108,7 +117,8 @@ func (d *demangler) argument() ref {
 	case d.take("L"):
 		return d.literal()
 	case d.take("J"):
-		if d.depth++; d.depth > maxDepth {
+		d.depth++
+		if d.depth > maxDepth {
 			return d.decline()
 		}
 		n := d.listOf(node{kind: pack}, (*demangler).argument)
@@ -128,12 +138,15 @@ func (d *demangler) literal() (r ref) {
 	case strings.IndexByte("defbDTZ_", d.peek()) >= 0:
 		return d.decline()
 	}
-	code, of, sign := d.peek(), d.typ(), ""
+	code := d.peek()
+	of := d.typ()
+	sign := ""
 	if d.take("n") {
 		sign = "-"
 	}
 	value := d.digits()
-	if d.expect("E"); value == "" {
+	d.expect("E")
+	if value == "" {
 		return d.decline()
 	}
 	if i := strings.IndexByte("ijlmxy", code); i >= 0 {

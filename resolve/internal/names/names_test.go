@@ -26,11 +26,11 @@ func in(style Style) func(string) string {
 }
 
 func TestStyles(t *testing.T) {
-	const name = "_ZNSo3putEc.cold@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4"
+	const name = "_ZNSo3putEc.cold@@GLIBCXX_3.4"
 	for style, want := range map[Style]string{
 		Mangled:  name,
-		Readable: "std::ostream::put(char) [clone .cold]@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4",
-		Verbose:  "std::basic_ostream<char, std::char_traits<char> >::put(char) [clone .cold]@@GLIBCa::f::<a::f::{closure#0}::{closure#0}, a::T, &a::T, [u8; 4]>_3.4",
+		Readable: "std::ostream::put(char) [clone .cold]@@GLIBCXX_3.4",
+		Verbose:  "std::basic_ostream<char, std::char_traits<char> >::put(char) [clone .cold]@@GLIBCXX_3.4",
 		Short:    "std::basic_ostream::put",
 	} {
 		checkAll(t, in(style), map[string]string{name: want})

@@ -64,11 +64,12 @@ func disarmExpansions(symbol string) string {
 	done := 0
 	for at := nextExpansion(symbol, 0); at >= 0; at = nextExpansion(symbol, done) {
 		out.WriteString(symbol[done:at])
-		if done = at + 2; symbol[at] == 'D' {
+		if symbol[at] == 'D' {
 			out.WriteString("C")
 		} else {
 			out.WriteString("ps")
 		}
+		done = at + 2
 	}
 	return out.String() + symbol[done:]
 }

@@ -25,7 +25,8 @@ func decodeLegacyRust(symbol string, style Style) (string, bool) {
 		if err != nil || length == 0 || length > len(tail) {
 			return "", false
 		}
-		path, rest = append(path, unescapeRust(tail[:length])), tail[length:]
+		path = append(path, unescapeRust(tail[:length]))
+		rest = tail[length:]
 	}
 	if len(path) < 2 || !isRustHash(path[len(path)-1]) || rest != "E" && rest[1] != '.' {
 		return "", false

@@ -30,7 +30,10 @@ type v0Writer struct {
 	failed bool
 }
 
-func (w *v0Writer) fail() { w.in, w.failed = "", true }
+func (w *v0Writer) fail() {
+	w.in = ""
+	w.failed = true
+}
 
 func (w *v0Writer) peek() byte {
 	if w.in == "" {
@@ -120,7 +123,8 @@ func appendBase62(out []byte, n int) []byte {
 }
 
 func (w *v0Writer) path() {
-	switch kind := w.next(); kind {
+	kind := w.next()
+	switch kind {
 	case 'C':
 		w.identifier()
 	case 'N':

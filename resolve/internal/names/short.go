@@ -122,7 +122,8 @@ func (s *shortener) space() {
 		s.keep(1)
 	default:
 		s.keep(1)
-		s.lastWord, s.isSignature = len(s.out), false
+		s.lastWord = len(s.out)
+		s.isSignature = false
 	}
 }
 
@@ -151,7 +152,8 @@ func (s *shortener) parentheses() {
 
 // parameters ends the name, unless what follows is local to the function.
 func (s *shortener) parameters(after string) {
-	s.isSignature, s.inConversion = true, false
+	s.isSignature = true
+	s.inConversion = false
 	for {
 		qualifier := longestPrefix(after, " const", " volatile", " restrict", " &", " &&")
 		if qualifier == "" {
@@ -181,7 +183,8 @@ func (s *shortener) angles() {
 // rustQualifier keeps a <Type as Trait> that ends at end, less the generic
 // arguments in it.
 func (s *shortener) rustQualifier(end int) {
-	for s.keep(1); s.pos < end; {
+	s.keep(1)
+	for s.pos < end {
 		afterPath := isWordByte(s.text[s.pos-1]) || s.follows("::") || s.follows("}")
 		switch {
 		case afterPath && s.text[s.pos] == '<' && !strings.HasPrefix(s.rest(), "<impl "):

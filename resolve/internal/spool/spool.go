@@ -34,9 +34,14 @@ func sizeOf(b *parse.Batch) int {
 
 // Push adds a batch at the back.
 func (q *Queue) Push(b *parse.Batch) error {
-	// With nowhere to spill to, holding on is better than losing the log.
-	if q.onDisk == 0 && (q.size < maxInMemory || !q.createFile()) {
-		q.front, q.size = append(q.front, b), q.size+sizeOf(b)
+	spills := q.onDisk > 0
+	if !spills && q.size >= maxInMemory {
+		// With nowhere to spill to, holding on is better than losing the log.
+		spills = q.createFile()
+	}
+	if !spills {
+		q.front = append(q.front, b)
+		q.size += sizeOf(b)
 		return nil
 	}
 	if err := q.encoder.Encode(b); err != nil {
@@ -52,7 +57,8 @@ func (q *Queue) createFile() bool {
 		return false
 	}
 	os.Remove(file.Name()) // where that works, not even a kill leaves it behind
-	q.file, q.encoder = file, gob.NewEncoder(file)
+	q.file = file
+	q.encoder = gob.NewEncoder(file)
 	q.decoder = gob.NewDecoder(&follower{file: file})
 	return true
 }
@@ -66,7 +72,8 @@ type follower struct {
 
 func (f *follower) Read(p []byte) (int, error) {
 	n, err := f.file.ReadAt(p, f.offset)
-	if f.offset += int64(n); n > 0 {
+	f.offset += int64(n)
+	if n > 0 {
 		return n, nil
 	}
 	return 0, err
@@ -76,14 +83,17 @@ func (f *follower) Read(p []byte) (int, error) {
 func (q *Queue) Pop() (*parse.Batch, error) {
 	if len(q.front) > 0 {
 		b := q.front[0]
-		q.front[0], q.front, q.size = nil, q.front[1:], q.size-sizeOf(b)
+		q.front[0] = nil
+		q.front = q.front[1:]
+		q.size -= sizeOf(b)
 		return b, nil
 	}
 	b := new(parse.Batch)
 	if err := q.decoder.Decode(b); err != nil {
 		return nil, fmt.Errorf("reading back held traces: %w", err)
 	}
-	if q.onDisk--; q.onDisk == 0 {
+	q.onDisk--
+	if q.onDisk == 0 {
 		q.Close()
 	}
 	return b, nil

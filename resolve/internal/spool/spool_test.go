@@ -21,7 +21,11 @@ func TestBatchesComeBackInOrderFromDisk(t *testing.T) {
 	// Reading catches up with the end of the file, which then grows.
 	for i, step := range "++--+-+--++--" {
 		if step == '+' {
-			if pushed++; q.Push(batch(pushed)) != nil || i == 0 && q.onDisk == 0 {
+			pushed++
+			if err := q.Push(batch(pushed)); err != nil {
+				t.Fatalf("step %d: %v", i, err)
+			}
+			if i == 0 && q.onDisk == 0 {
 				t.Fatalf("step %d did not reach the disk", i)
 			}
 			continue

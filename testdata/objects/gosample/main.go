@@ -16,7 +16,8 @@ func report() {
 	callers := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs)])
 	for more, inlined := true, false; more; {
 		var frame runtime.Frame
-		if frame, more = callers.Next(); inlined {
+		frame, more = callers.Next()
+		if inlined {
 			print("inlined-into")
 		} else {
 			print(hex(frame.PC))
