@@ -28,11 +28,13 @@ func (*foldedWriter) Begin(string) {}
 
 func (f *foldedWriter) Write(batch *resolve.Batch) error {
 	for i := range batch.Traces {
-		t, weight := &batch.Traces[i], uint64(1)
+		t := &batch.Traces[i]
+		weight := uint64(1)
 		if t.Logged.Profile != nil {
 			weight = t.Logged.Profile.Count
 		}
-		if f.fold(t); len(f.stack) > 0 && weight > 0 && !t.Logged.Excerpt {
+		f.fold(t)
+		if len(f.stack) > 0 && weight > 0 && !t.Logged.Excerpt {
 			f.weights[string(f.stack)] += weight
 		}
 	}

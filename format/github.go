@@ -44,11 +44,15 @@ func (g *githubWriter) Close() error {
 	for _, group := range groups[:min(len(groups), maxAnnotations)] {
 		out = g.annotation(out, group)
 	}
-	if out = append(out, g.headline(groups)...); len(groups) > maxAnnotations {
+	out = append(out, g.headline(groups)...)
+	if len(groups) > maxAnnotations {
 		out = fmt.Appendf(out, " Only the first %d groups are annotated.", maxAnnotations)
 	}
-	if _, err := g.w.Write(append(out, '\n')); err != nil || g.report.Writer == nil {
+	if _, err := g.w.Write(append(out, '\n')); err != nil {
 		return err
+	}
+	if g.report.Writer == nil {
+		return nil
 	}
 	_, err := io.WriteString(g.report, g.markdown(groups))
 	return err
@@ -58,7 +62,8 @@ func (g *githubWriter) annotation(out []byte, group *triage.Group) []byte {
 	const maxTitle = 200
 	// The runner also obeys "##[command]", anywhere in a line.
 	inMessage := []string{"%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## ["}
-	message, property := strings.NewReplacer(inMessage...), strings.NewReplacer(append(inMessage, ":", "%3A", ",", "%2C")...)
+	message := strings.NewReplacer(inMessage...)
+	property := strings.NewReplacer(append(inMessage, ":", "%3A", ",", "%2C")...)
 
 	out = append(out, "::error "...)
 	for _, step := range group.Stack {
@@ -91,7 +96,8 @@ func (g *githubWriter) markdown(groups []*triage.Group) string {
 	const maxStack, closing = 16 << 10, "\nThe report was cut short to fit.\n"
 	room := maxStepSummary - int(g.report.Size) - len(closing)
 	var page strings.Builder
-	if fmt.Fprintf(&page, "\n## Native crashes\n\n%s\n", g.headline(groups)); page.Len() > room {
+	fmt.Fprintf(&page, "\n## Native crashes\n\n%s\n", g.headline(groups))
+	if page.Len() > room {
 		return ""
 	}
 	for i, group := range groups {

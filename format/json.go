@@ -105,7 +105,8 @@ func (j *jsonWriter) trace(t *resolve.Trace) jsonTrace {
 			BuildID: f.BuildID, Locations: j.locations(f), Problem: f.Problem.String(), Inferred: f.Inferred,
 		}
 		if len(f.Locations) == 0 {
-			out.Frames[i].Locations, out.Frames[i].Logged = []jsonLocation{}, out.Frames[i].Locations
+			out.Frames[i].Logged = out.Frames[i].Locations
+			out.Frames[i].Locations = []jsonLocation{}
 		}
 	}
 	return out

@@ -57,7 +57,8 @@ func newPainter(options Options) painter { return painter{options, options.sourc
 // location appends "function at file:line", as far as they are known.
 func (p *painter) location(out []byte, at *resolve.Call, colors palette) []byte {
 	if !p.NoFunctions {
-		if out = colors.function.paint(out, cmp.Or(at.Function, "??")); at.Line != 0 {
+		out = colors.function.paint(out, cmp.Or(at.Function, "??"))
+		if at.Line != 0 {
 			out = append(out, " at "...)
 		} else if at.HasSymbolOffset {
 			out = strconv.AppendUint(append(out, "+0x"...), uint64(at.SymbolOffset), 16)
@@ -77,8 +78,8 @@ func (p *painter) place(out []byte, at *parse.Location) []byte {
 	return strconv.AppendInt(append(appendPrintable(out, p.tree.Rewrite(at.File)), ':'), int64(at.Line), 10)
 }
 
-// context appends the source around a location, each line after lead.
-func (p *painter) context(out []byte, lead string, at *parse.Location, system bool, colors palette) []byte {
+// context appends the source around a location, each line after a margin.
+func (p *painter) context(out []byte, margin string, at *parse.Location, system bool, colors palette) []byte {
 	if p.Context == 0 || at.Line == 0 {
 		return out
 	}
@@ -90,7 +91,7 @@ func (p *painter) context(out []byte, lead string, at *parse.Location, system bo
 			pointer, shade = ">", ""
 		}
 		text := fmt.Sprintf("%s %*d | %s", pointer, width, first+i, strings.ReplaceAll(line, "\t", "    "))
-		out = shade.paint(append(out, lead...), strings.TrimRight(text, " "))
+		out = shade.paint(append(out, margin...), strings.TrimRight(text, " "))
 	}
 	return out
 }

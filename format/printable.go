@@ -18,7 +18,9 @@ func Printable(text string) string {
 func appendPrintable(out []byte, text string) []byte {
 	for {
 		n := plainPrefix(text)
-		if out, text = append(out, text[:n]...), text[n:]; text == "" {
+		out = append(out, text[:n]...)
+		text = text[n:]
+		if text == "" {
 			return out
 		}
 		r, size := utf8.DecodeRuneInString(text)

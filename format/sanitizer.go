@@ -52,18 +52,23 @@ func (s *sanitizerWriter) summary(m mark, start, end int64) {
 		return
 	}
 	s.copyTo(start + int64(bytes.IndexAny(s.text(start, end), "({")))
-	from, at := len(s.out), &f.Locations[0]
+	from := len(s.out)
+	at := &f.Locations[0]
 	s.where(f, at)
 	s.out = appendPrintable(append(s.out, " in "...), nameOf(at, "??"))
 	s.wrap(from, m.site)
-	if s.done = end; string(s.text(end, lineEnd(m.site))) == " " {
+	s.done = end
+	if string(s.text(end, lineEnd(m.site))) == " " {
 		s.done++ // it stood before the missing name
 	}
 }
 
 func (s *sanitizerWriter) frame(m mark, start, end int64) {
-	f, logged := m.frame(), s.text(start, end)
-	number, address, indent := m.index, fmt.Sprintf("%#x", f.Logged.Address), ""
+	f := m.frame()
+	logged := s.text(start, end)
+	number := m.index
+	address := fmt.Sprintf("%#x", f.Logged.Address)
+	indent := ""
 	if words := bytes.Fields(logged); logged[0] == '#' {
 		number, _ = strconv.Atoi(string(words[0][1:]))
 		if bytes.HasPrefix(words[1], []byte("0x")) {
@@ -81,7 +86,8 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 	if len(f.Locations) == 0 {
 		if logged[0] == '#' && s.inserted > 0 {
 			s.copyTo(start)
-			s.out, s.done = fmt.Appendf(s.out, "#%d", number+s.inserted), start+int64(bytes.IndexByte(logged, ' '))
+			s.out = fmt.Appendf(s.out, "#%d", number+s.inserted)
+			s.done = start + int64(bytes.IndexByte(logged, ' '))
 		}
 		return
 	}
@@ -109,7 +115,8 @@ func (s *sanitizerWriter) describe(f *resolve.Frame, index int, address string) 
 		return
 	}
 	// ThreadSanitizer has no address, and always names the module.
-	if s.out = fmt.Appendf(s.out, "%s ", Printable(nameOf(at, "<null>"))); at.Line == 0 {
+	s.out = fmt.Appendf(s.out, "%s ", Printable(nameOf(at, "<null>")))
+	if at.Line == 0 {
 		s.out = append(s.out, "<null>"...)
 	} else {
 		s.where(f, at)
@@ -131,13 +138,17 @@ func nameOf(at *parse.Location, unknown string) string {
 func (s *sanitizerWriter) where(f *resolve.Frame, at *parse.Location) {
 	if at.Line == 0 {
 		s.module(f, true)
-	} else if s.out = s.place(s.out, at); at.Column != 0 {
+		return
+	}
+	s.out = s.place(s.out, at)
+	if at.Column != 0 {
 		s.out = fmt.Appendf(s.out, ":%d", at.Column)
 	}
 }
 
 func (s *sanitizerWriter) module(f *resolve.Frame, withBuildID bool) {
-	if s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress); withBuildID && f.Logged.BuildID != "" {
+	s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress)
+	if withBuildID && f.Logged.BuildID != "" {
 		s.out = fmt.Appendf(s.out, " (BuildId: %s)", f.Logged.BuildID)
 	}
 }

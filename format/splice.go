@@ -17,7 +17,10 @@ type splicer struct {
 	done  int64 // offset in the log up to which text has been copied or skipped
 }
 
-func (s *splicer) start(batch *resolve.Batch) { s.batch, s.done = batch, batch.Start }
+func (s *splicer) start(batch *resolve.Batch) {
+	s.batch = batch
+	s.done = batch.Start
+}
 
 func (s *splicer) end() int64 { return s.batch.Start + int64(len(s.batch.Text)) }
 
@@ -29,7 +32,8 @@ func (s *splicer) text(from, to int64) []byte {
 // copyTo copies the log up to an offset.
 func (s *splicer) copyTo(offset int64) {
 	if offset > s.done {
-		s.out, s.done = append(s.out, s.text(s.done, offset)...), offset
+		s.out = append(s.out, s.text(s.done, offset)...)
+		s.done = offset
 	}
 }
 

@@ -38,7 +38,8 @@ type summaryWriter struct {
 func Summary(w io.Writer, options Options) Writer { return &summaryWriter{newGrouper(options), w} }
 
 func (s *summaryWriter) Close() error {
-	groups, colors := s.Groups(), paletteFor(s.Color, false)
+	groups := s.Groups()
+	colors := paletteFor(s.Color, false)
 	out := append([]byte(s.headline(groups)), '\n')
 	for i, g := range groups {
 		out = fmt.Appendf(out, "\n%d. ", i+1)
@@ -84,7 +85,8 @@ func sightings(g *triage.Group) string {
 func (g *grouper) stack(out []byte, group *triage.Group, color bool) []byte {
 	for i := range group.Stack {
 		step := &group.Stack[i]
-		colors, pointer := paletteFor(color, step.Machinery), "  "
+		colors := paletteFor(color, step.Machinery)
+		pointer := "  "
 		if i == group.Own {
 			pointer = "=>"
 		}
@@ -108,7 +110,8 @@ func (g *grouper) stack(out []byte, group *triage.Group, color bool) []byte {
 		out = fmt.Appendf(out, "\n      and %s", plural(group.Omitted, "more frame", "more frames"))
 	}
 	if group.Stackless {
-		if out = append(out, "\n   no stack was printed"...); group.Advice != "" {
+		out = append(out, "\n   no stack was printed"...)
+		if group.Advice != "" {
 			out = fmt.Appendf(out, "; to get one, run with %s", group.Advice)
 		}
 	}

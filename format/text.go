@@ -45,15 +45,21 @@ func (*textWriter) Close() error { return nil }
 // takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
 	const least, most = 256, 2048 // marks in a share
-	all, done := t.marks(batch), batch.Start
+	all := t.marks(batch)
+	done := batch.Start
 	share := min(max(least, len(all)/len(t.annotators)+1), most)
 	for next := 0; next < len(all); {
 		var running sync.WaitGroup
 		used := 0
 		for ; used < len(t.annotators) && next < len(all); used++ {
-			a, from, to := &t.annotators[used], next, min(next+share, len(all))
-			a.batch, a.done, a.out = batch, done, a.out[:0]
-			next, done = to, max(done, lineEnd(all[to-1].site))
+			a := &t.annotators[used]
+			from := next
+			to := min(next+share, len(all))
+			a.batch = batch
+			a.done = done
+			a.out = a.out[:0]
+			next = to
+			done = max(done, lineEnd(all[to-1].site))
 			if next == len(all) || used == len(t.annotators)-1 {
 				a.annotate(all, from, to)
 			} else {
@@ -94,9 +100,11 @@ func (a *annotator) annotate(all []mark, from, to int) {
 func estimate(marks []mark) (size int) {
 	const punctuation = 32
 	for _, m := range marks {
-		if size += int(m.site.Length); m.index >= 0 {
+		size += int(m.site.Length)
+		if m.index >= 0 {
 			for _, at := range m.frame().Locations {
-				if size += len(at.Function) + punctuation; at.Line != 0 {
+				size += len(at.Function) + punctuation
+				if at.Line != 0 {
 					size += len(at.File)
 				}
 			}
@@ -105,15 +113,15 @@ func estimate(marks []mark) (size int) {
 	return size
 }
 
-// lead returns the start of a line that is added at a site.
-func lead(site *parse.Site) string {
+// margin returns the start of a line that is added at a site.
+func margin(site *parse.Site) string {
 	const longest = "\n                    "
 	return longest[:min(len(longest), len("\n    ")+int(site.Indent))]
 }
 
 func (a *annotator) annotateHeading(m mark) {
 	if profile := m.trace.Logged.Profile; !profile.Annotated && m.trace.Types[0] != profile.Types[0] {
-		a.out = append(append(a.out, lead(m.site)...), parse.Mark...)
+		a.out = append(append(a.out, margin(m.site)...), parse.Mark...)
 		a.out = paletteFor(a.Color && isPlain(m.site), false).function.paint(a.out, typesLabel(m.trace))
 	}
 }
@@ -131,16 +139,17 @@ func (a *annotator) annotateFrame(m mark, crowded bool) {
 		if at.Line == 0 && (a.NoFunctions || len(f.Locations) == 1 && at.Function == f.Logged.Symbol) {
 			continue // nothing that the line does not say
 		}
-		a.out = append(a.out, lead(m.site)...)
+		a.out = append(a.out, margin(m.site)...)
 		a.out = colors.aside.paint(a.out, parse.Mark)
 		if crowded {
 			a.out = append(strconv.AppendUint(append(a.out, "0x"...), cmp.Or(uint64(f.Logged.Address), uint64(f.Logged.Offset)), 16), ": "...)
 		}
-		if a.out = a.location(a.out, &at, colors); f.Inferred && !at.Inlined {
+		a.out = a.location(a.out, &at, colors)
+		if f.Inferred && !at.Inlined {
 			a.out = colors.aside.paint(a.out, " (load address inferred)")
 		}
 		if a.Context > 0 {
-			a.out = a.context(a.out, lead(m.site)+string(colors.aside.paint(nil, parse.Mark))+"  ", &at.Location, f.System, colors)
+			a.out = a.context(a.out, margin(m.site)+string(colors.aside.paint(nil, parse.Mark))+"  ", &at.Location, f.System, colors)
 		}
 	}
 }

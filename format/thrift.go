@@ -61,7 +61,10 @@ func (t *thriftWriter) Close() error {
 	return t.flush(t.w)
 }
 
-func (t *thriftWriter) endEntry() { t.out, t.owed = append(t.out, t.owed...), "" }
+func (t *thriftWriter) endEntry() {
+	t.out = append(t.out, t.owed...)
+	t.owed = ""
+}
 
 func (t *thriftWriter) Write(batch *resolve.Batch) error {
 	t.start(batch)
@@ -80,10 +83,12 @@ func (t *thriftWriter) Write(batch *resolve.Batch) error {
 			t.frame(m.frame())
 		}
 		t.wrap(from, m.site)
-		t.owed, t.inForeign = m.site.Break.String(), false
+		t.owed = m.site.Break.String()
+		t.inForeign = false
 		rest := t.text(lineEnd(m.site), t.end())
-		if t.done = t.end(); bytes.IndexByte(rest, '\n') >= 0 {
-			t.done = lineEnd(m.site) + int64(bytes.IndexByte(rest, '\n')) + 1
+		t.done = t.end()
+		if newline := bytes.IndexByte(rest, '\n'); newline >= 0 {
+			t.done = lineEnd(m.site) + int64(newline) + 1
 		}
 	}
 	t.passThrough(t.end(), true)
@@ -95,7 +100,8 @@ func (t *thriftWriter) Write(batch *resolve.Batch) error {
 func (t *thriftWriter) passThrough(offset int64, complete bool) {
 	for line := range bytes.Lines(t.text(t.done, offset)) {
 		next := t.done + int64(len(line))
-		filler, annotation := isThriftFiller(line), bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte(parse.Mark))
+		filler := isThriftFiller(line)
+		annotation := bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte(parse.Mark))
 		if filler && complete && t.owed != "" {
 			t.endEntry()
 		} else if !filler && !annotation || t.inForeign {
@@ -107,8 +113,10 @@ func (t *thriftWriter) passThrough(offset int64, complete bool) {
 }
 
 func (t *thriftWriter) heading(trace *resolve.Trace) {
-	count, first := trace.Logged.Profile.Count, Printable(trace.Types[0])
-	if t.number = 0; len(trace.Types) == 1 {
+	count := trace.Logged.Profile.Count
+	first := Printable(trace.Types[0])
+	t.number = 0
+	if len(trace.Types) == 1 {
 		t.out = fmt.Appendf(t.out, "T_VIRTUAL_CALL: %d calls on \"%s\"\n", count, first)
 	} else {
 		t.out = fmt.Appendf(t.out, "T_GENERIC_PROTOCOL: %d calls to \"%s\" with a \"%s\"\n", count, first, Printable(trace.Types[1]))
@@ -122,7 +130,8 @@ func (t *thriftWriter) frame(f *resolve.Frame) {
 	}
 	at.File = cmp.Or(at.File, "??")
 	t.out = append(t.place(fmt.Appendf(t.out, "  #%-2d ", t.number), &at), '\n')
-	if t.number++; !t.NoFunctions {
+	t.number++
+	if !t.NoFunctions {
 		t.out = append(appendPrintable(append(t.out, "      "...), cmp.Or(at.Function, "??")), '\n')
 	}
 }

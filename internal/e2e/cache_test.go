@@ -28,11 +28,13 @@ func deflated(data []byte) []byte {
 // follow one that is just large enough to be worth caching.
 func enlarged(t *testing.T, v variant) elfImage {
 	const size = 8 << 20
-	image, random := readImage(t, v.app()), rand.New(rand.NewPCG(1, 1))
+	image := readImage(t, v.app())
+	random := rand.New(rand.NewPCG(1, 1))
 	info := image.section(t, ".debug_info")
 	// The filler is the first unit made a partial one, with noise after its entries.
 	filler := append(make([]byte, 0, size), info[:4+binary.LittleEndian.Uint32(info)]...)
-	for filler[6] = 3; len(filler) < size; {
+	filler[6] = 3
+	for len(filler) < size {
 		filler = binary.LittleEndian.AppendUint64(filler, random.Uint64N(256))
 	}
 	binary.LittleEndian.PutUint32(filler, uint32(len(filler)-4))
@@ -62,10 +64,12 @@ func TestCacheChangesNothingButSpeed(t *testing.T) {
 	t.Parallel()
 	const v variant = "clang-dwarf5"
 	image := enlarged(t, v)
-	app, cache := image.saveAs(t, t.TempDir(), "app"), filepath.Join(t.TempDir(), "new", "cache")
+	app := image.saveAs(t, t.TempDir(), "app")
+	cache := filepath.Join(t.TempDir(), "new", "cache")
 	assertResolvesWithCache(t, "off", v, app)
 	assertResolvesWithCache(t, cache, v, v.app())
-	if small, _ := cacheEntries(t, cache); small != nil {
+	small, _ := cacheEntries(t, cache)
+	if small != nil {
 		t.Errorf("a small file left %q", small)
 	}
 
@@ -83,7 +87,8 @@ func TestCacheChangesNothingButSpeed(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 6 {
 		for _, entry := range entries {
-			if contents := readImage(t, entry); len(contents) > 0 {
+			contents := readImage(t, entry)
+			if len(contents) > 0 {
 				spoiled(contents, random).saveAs(t, entry)
 			}
 		}
@@ -107,7 +112,9 @@ func TestCacheChangesNothingButSpeed(t *testing.T) {
 // Reproducible builds give every file one time stamp, and some have no build ID.
 func TestRebuiltFileNeverHitsTheCache(t *testing.T) {
 	t.Parallel()
-	dir, cache, stamp := t.TempDir(), t.TempDir(), time.Unix(1, 0)
+	dir := t.TempDir()
+	cache := t.TempDir()
+	stamp := time.Unix(1, 0)
 	for _, v := range []variant{"clang-dwarf5", "gcc-no-aranges"} {
 		image := enlarged(t, v)
 		clear(image.section(t, ".note.gnu.build-id"))

@@ -42,10 +42,13 @@ func holdsInOrder(output, input string) bool {
 
 func assertJSONValues(t testing.TB, text string) {
 	t.Helper()
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
-		if err := decoder.Decode(new(json.RawMessage)); errors.Is(err, io.EOF) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
+		err := decoder.Decode(new(json.RawMessage))
+		if errors.Is(err, io.EOF) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			t.Fatalf("the output is no longer JSON: %v", err)
 		}
 	}
@@ -53,7 +56,8 @@ func assertJSONValues(t testing.TB, text string) {
 
 func TestEveryCollectorWithEveryDialect(t *testing.T) {
 	t.Parallel()
-	samples, args := dialects.Samples(t, dialects.Run{}), sampleArgs(dialects.Objects(t), true)
+	samples := dialects.Samples(t, dialects.Run{})
+	args := sampleArgs(dialects.Objects(t), true)
 	for _, collector := range dialects.Collectors() {
 		t.Run(collector.Name, func(t *testing.T) {
 			t.Parallel()
@@ -139,7 +143,8 @@ func TestInterleavedProcesses(t *testing.T) {
 	t.Parallel()
 	args := sampleArgs(dialects.Objects(t), true)
 	first, second := dialects.Samples(t, dialects.Run{}), dialects.Samples(t, dialects.Run{Slide: 0x5432})
-	dir, files := t.TempDir(), []string(nil)
+	dir := t.TempDir()
+	var files []string
 	for i, sample := range first {
 		var log strings.Builder
 		others := slices.Collect(strings.Lines(second[i].Log))
@@ -173,7 +178,8 @@ func TestEncodedLogs(t *testing.T) {
 	gzipped := func(data []byte) []byte {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
-		if _, err := w.Write(data); errors.Join(err, w.Close()) != nil {
+		_, err := w.Write(data)
+		if err := errors.Join(err, w.Close()); err != nil {
 			t.Fatal(err)
 		}
 		return packed.Bytes()

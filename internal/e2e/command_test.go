@@ -43,7 +43,8 @@ func gzipMember(text string) string {
 
 func TestFlagsComeInAnyOrder(t *testing.T) {
 	t.Parallel()
-	log, bin := testenv.Path("logs/crash.log"), sampleBin()
+	log := testenv.Path("logs/crash.log")
+	bin := sampleBin()
 	for _, args := range [][]string{
 		{"--format", "json", "--short", "-d", bin, log},
 		{log, "--debug-dir=" + bin, "--short", "--format=json"},
@@ -56,7 +57,7 @@ func TestFlagsComeInAnyOrder(t *testing.T) {
 
 func TestWrongUsageExits2(t *testing.T) {
 	t.Parallel()
-	for args, cause := range map[string]string{
+	for args, message := range map[string]string{
 		"--colour=never":       "unknown flag: --colour",
 		"-x":                   "'x'",
 		"--no":                 "unknown flag: --no",
@@ -77,7 +78,7 @@ func TestWrongUsageExits2(t *testing.T) {
 			r := outcome(t, command(t, strings.Fields(args)...), "text\n")
 			assertEqual(t, r.status, 2)
 			assertEqual(t, r.stdout, "")
-			assertOneMessage(t, r.stderr, cause, "btfilt --help")
+			assertOneMessage(t, r.stderr, message, "btfilt --help")
 		})
 	}
 }
@@ -100,7 +101,8 @@ func TestUnusableFileOfAFlagExits1(t *testing.T) {
 
 func TestOtherInputsOutliveABadOne(t *testing.T) {
 	t.Parallel()
-	log, want := testenv.Path("logs/crash.log"), annotatedSample(t)
+	log := testenv.Path("logs/crash.log")
+	want := annotatedSample(t)
 	bad := []string{"absent.log", "", t.TempDir()}
 	if os.Geteuid() > 0 {
 		secret := testenv.Write(t, filepath.Join(t.TempDir(), "secret"), "text\n")
@@ -165,7 +167,8 @@ func TestHelpAndVersion(t *testing.T) {
 		"--help":    `^Usage: btfilt `,
 		"--version": `^btfilt (devel|v\d\S+) \(commit (unknown|[0-9a-f]{40,})\)\n$`,
 	} {
-		if r := btfilt(t, "", flag, "absent.log"); !regexp.MustCompile(want).MatchString(r.stdout) || r.stderr != "" {
+		r := btfilt(t, "", flag, "absent.log")
+		if !regexp.MustCompile(want).MatchString(r.stdout) || r.stderr != "" {
 			t.Errorf("%s gave %+v", flag, r)
 		}
 	}
@@ -173,8 +176,10 @@ func TestHelpAndVersion(t *testing.T) {
 
 func TestDamagedGzipExits1AfterItsGoodPart(t *testing.T) {
 	t.Parallel()
-	good, next, want := gzipMember(sampleLog(t, "crash.log")), gzipMember("more\n"), annotatedSample(t)
-	for _, c := range []struct{ name, input, stdout, cause string }{
+	good := gzipMember(sampleLog(t, "crash.log"))
+	next := gzipMember("more\n")
+	want := annotatedSample(t)
+	for _, c := range []struct{ name, input, stdout, message string }{
 		{"cut in the header", good[:5], "", "cut short"},
 		{"cut before the checksum", good[:len(good)-8], want, "cut short"},
 		{"cut in a later member", good + next[:11], want, "cut short"},
@@ -185,7 +190,7 @@ func TestDamagedGzipExits1AfterItsGoodPart(t *testing.T) {
 			r := outcome(t, command(t, "-d", sampleBin()), c.input)
 			assertEqual(t, r.status, 1)
 			assertEqual(t, r.stdout, c.stdout)
-			assertOneMessage(t, r.stderr, "standard input", c.cause)
+			assertOneMessage(t, r.stderr, "standard input", c.message)
 		})
 	}
 }

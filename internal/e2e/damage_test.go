@@ -173,9 +173,11 @@ func TestSpoiledObjectsNeverStopTheLog(t *testing.T) {
 		random := rand.New(rand.NewPCG(uint64(seed), 8))
 		files, _ := os.ReadDir(v.file("."))
 		files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return f.Name() == "calls" })
-		root, log := t.TempDir(), ""
+		root := t.TempDir()
+		log := ""
 		for n := range copies {
-			dir, victim := filepath.Join(root, fmt.Sprint(n)), random.IntN(len(files))
+			dir := filepath.Join(root, fmt.Sprint(n))
+			victim := random.IntN(len(files))
 			for i, file := range files {
 				image := readImage(t, v.file(file.Name()))
 				if i == victim {

@@ -181,15 +181,18 @@ func TestLinesAgreeWithGoDWARF(t *testing.T) {
 // goDWARFLines maps each address to its row, leaving out sequences that were discarded.
 func goDWARFLines(t *testing.T, data *dwarf.Data) map[string]string {
 	lines := map[string]string{}
-	for units := data.Reader(); ; units.SkipChildren() {
+	units := data.Reader()
+	for {
 		unit, err := units.Next()
 		if err != nil {
 			t.Fatal(err)
 		} else if unit == nil {
 			return lines
 		}
+		units.SkipChildren()
 		rows, _ := data.LineReader(unit)
-		last, live := dwarf.LineEntry{EndSequence: true}, false
+		last := dwarf.LineEntry{EndSequence: true}
+		live := false
 		for row := last; rows != nil && rows.Next(&row) == nil; last = row {
 			if last.EndSequence {
 				live = row.Address != 0
@@ -248,7 +251,8 @@ func goSample(t *testing.T, flags ...string) (program string, addresses, want []
 		if last := len(addresses) - 1; last >= 0 && address == "inlined-into" {
 			want[last] += " < " + place
 		} else {
-			addresses, want = append(addresses, address), append(want, place)
+			addresses = append(addresses, address)
+			want = append(want, place)
 		}
 	}
 	return program, addresses, want

@@ -77,7 +77,8 @@ func TestDialectsKnowTheirExactFrame(t *testing.T) {
 func TestBareAddresses(t *testing.T) {
 	t.Parallel()
 	objects := dialects.Objects(t)
-	callers, fault := faultStack(t)[1:4], faultStack(t)[:1]
+	callers := faultStack(t)[1:4]
+	fault := faultStack(t)[:1]
 	for _, c := range []struct {
 		name, stdin, args, object string
 		want                      []string

@@ -26,7 +26,8 @@ func (l layout) create(t testing.TB) (dir string) {
 	dir = t.TempDir()
 	for name, content := range l {
 		target, isLink := strings.CutPrefix(content, "->")
-		if name = filepath.Join(dir, name); !isLink {
+		name = filepath.Join(dir, name)
+		if !isLink {
 			readImage(t, content).saveAs(t, name)
 		} else if os.MkdirAll(filepath.Dir(name), 0o777) != nil || os.Symlink(target, name) != nil {
 			testenv.Lacking(t, "symbolic links")
@@ -37,8 +38,11 @@ func (l layout) create(t testing.TB) (dir string) {
 
 func TestFindingFilesUnderADebugFolder(t *testing.T) {
 	t.Parallel()
-	app, debug, id := stripped.app(), stripped.file("app.debug"), readImage(t, stripped.app()).buildID(t)
-	plain, withID := stripped.log(t, "/opt/shop/app"), stripped.logWithID(t, "/gone/renamed", id)
+	app := stripped.app()
+	debug := stripped.file("app.debug")
+	id := readImage(t, stripped.app()).buildID(t)
+	plain := stripped.log(t, "/opt/shop/app")
+	withID := stripped.logWithID(t, "/gone/renamed", id)
 	for name, test := range map[string]struct {
 		layout
 		log string
@@ -86,7 +90,8 @@ func TestFindingFilesOnThisMachine(t *testing.T) {
 		"./my bin/app", "Jan 1 app[3]: ./my bin/app", "app", "app: worker process", "./bin/app --port 80", "libapp.so.1",
 	} {
 		cmd := command(t, "--short", "--format=json")
-		cmd.Dir, cmd.Env = dir, append(cmd.Env, "PATH="+filepath.Join(dir, "bin"), "LD_LIBRARY_PATH="+filepath.Join(dir, "lib"))
+		cmd.Dir = dir
+		cmd.Env = append(cmd.Env, "PATH="+filepath.Join(dir, "bin"), "LD_LIBRARY_PATH="+filepath.Join(dir, "lib"))
 		r := outcome(t, cmd, complete.log(t, logged))
 		if got := chainsOf(decodeTraces(t, r.stdout)); !slices.Equal(got, complete.chains(t)) || r.stderr != "" {
 			t.Errorf("%q gave %q\n%s", logged, got, r.stderr)

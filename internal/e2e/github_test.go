@@ -14,7 +14,8 @@ import (
 // summary that starts as page, and returns what is added to that.
 func inActions(t *testing.T, log, page string, files ...string) (r result, added string) {
 	t.Helper()
-	workspace, summary := t.TempDir(), testenv.Write(t, filepath.Join(t.TempDir(), "summary.md"), page)
+	workspace := t.TempDir()
+	summary := testenv.Write(t, filepath.Join(t.TempDir(), "summary.md"), page)
 	for _, file := range files {
 		testenv.Write(t, filepath.Join(workspace, file), "source\n")
 	}
@@ -68,7 +69,8 @@ func TestGitHubTextStaysText(t *testing.T) {
 
 	var fence string
 	for line := range strings.Lines(page) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case fence == "" && strings.HasPrefix(line, "```"):
 			fence = strings.TrimSuffix(line, "text")
 		case line == fence:

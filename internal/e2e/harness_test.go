@@ -29,7 +29,8 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "btfilt.exe") // Windows needs the suffix, and others ignore it
-	if out, err := exec.Command("go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", binary, "btfilt").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", fmt.Sprint("-race=", detectsRaces()), "-o", binary, "btfilt")
+	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	os.Setenv(binaryVariable, binary)
@@ -60,7 +61,8 @@ func command(t testing.TB, args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), os.Getenv(binaryVariable), args...)
-	cmd.Dir, cmd.Env = t.TempDir(), os.Environ()
+	cmd.Dir = t.TempDir()
+	cmd.Env = os.Environ()
 	return cmd
 }
 
@@ -73,7 +75,9 @@ type result struct {
 func outcome(t testing.TB, cmd *exec.Cmd, stdin string) result {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}

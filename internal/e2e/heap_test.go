@@ -47,7 +47,8 @@ func TestHeapProfileWaitsOnDiskForItsTable(t *testing.T) {
 		t.Skip("too large")
 	}
 	const entries = 100_000
-	run, spool := loadShopRun(t), t.TempDir()
+	run := loadShopRun(t)
+	spool := t.TempDir()
 	cmd := command(t, "--format", "folded", "--short")
 	cmd.Env = append(cmd.Env, "TMPDIR="+spool)
 	r := outcome(t, cmd, heapHeading+strings.Repeat(heapEntry(3, run.addresses(" %#x")), entries)+heapTable(run))

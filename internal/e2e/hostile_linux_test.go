@@ -124,8 +124,10 @@ func TestCraftedDWARF(t *testing.T) {
 	t.Parallel()
 	text := withUnits(t, nil).parsed(t).Section(".text")
 	allCode := string(binary.LittleEndian.AppendUint64(nil, text.Addr|text.Size<<32))
-	root, function := "\x01"+allCode+"\x04", "\x02"+allCode+firstChild
-	named, inlined := "\x05\x00\x00\x00\x00", "\x03"+allCode+"\x00\x00\x00\x00"
+	root := "\x01" + allCode + "\x04"
+	function := "\x02" + allCode + firstChild
+	named := "\x05\x00\x00\x00\x00"
+	inlined := "\x03" + allCode + "\x00\x00\x00\x00"
 	var overlapping []byte
 	for i := range 20_000 {
 		overlapping = append(overlapping, craftedUnit(5*i, "\x7f")...)
@@ -178,7 +180,9 @@ func TestNamesThatDemangleToGigabytes(t *testing.T) {
 func TestMoreObjectsThanDescriptors(t *testing.T) {
 	t.Parallel()
 	const count = 300
-	dir, image, log := t.TempDir(), readImage(t, variant("zlib").app()), ""
+	dir := t.TempDir()
+	image := readImage(t, variant("zlib").app())
+	log := ""
 	for i := range count {
 		log += complete.log(t, image.saveAs(t, dir, fmt.Sprintf("lib%d.so", i)))
 	}

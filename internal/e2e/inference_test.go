@@ -28,13 +28,14 @@ func disassembled(t testing.TB, path string, disassembler ...string) trialProgra
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), disassembler[0], append(disassembler[1:], path)...)
 	listing, err := cmd.StdoutPipe()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
+	if err := cmp.Or(err, cmd.Start()); err != nil {
 		t.Fatal(err)
 	}
 	p := trialProgram{path: path, alignment: 4, page: 4 << 10, callers: map[string][]int{}}
 	function, callee := "", ""
 	lines := bufio.NewScanner(listing)
-	for lines.Buffer(nil, 1<<20); lines.Scan(); {
+	lines.Buffer(nil, 1<<20)
+	for lines.Scan() {
 		// GNU and LLVM print "address: mnemonic target <name>", and Go "file:line address bytes mnemonic name".
 		words := strings.Fields(lines.Text())
 		switch {
@@ -49,12 +50,14 @@ func disassembled(t testing.TB, path string, disassembler ...string) trialProgra
 		address, err := strconv.ParseUint(strings.TrimSuffix(words[0], ":"), 16, 64)
 		if err == nil && callee != "" {
 			p.callers[callee] = append(p.callers[callee], len(p.returns))
-			if p.returns = append(p.returns, address); address%4 != 0 {
+			p.returns = append(p.returns, address)
+			if address%4 != 0 {
 				p.alignment = 1
 			}
 			p.functions = append(p.functions, function)
 		}
-		if callee = ""; slices.Contains([]string{"CALL", "call", "callq", "bl", "blr"}, words[1]) {
+		callee = ""
+		if slices.Contains([]string{"CALL", "call", "callq", "bl", "blr"}, words[1]) {
 			callee = words[len(words)-1]
 		}
 	}
@@ -91,8 +94,10 @@ func (p trialProgram) nested(random *rand.Rand, n int) (stack []uint64) {
 		if len(callers) > 0 {
 			call = callers[random.IntN(len(callers))]
 		}
-		if callers = nil; !slices.Contains(stack, p.returns[call]) {
-			stack, callers = append(stack, p.returns[call]), p.callers[p.functions[call]]
+		callers = nil
+		if !slices.Contains(stack, p.returns[call]) {
+			stack = append(stack, p.returns[call])
+			callers = p.callers[p.functions[call]]
 		}
 	}
 	return stack
@@ -120,7 +125,8 @@ func (p trialProgram) anywhere(random *rand.Rand, n int) (stack []uint64) {
 // try has btfilt read traces that were each loaded at a random address. It
 // counts those placed at that address, and those placed at another.
 func (p trialProgram) try(t testing.TB, count int, stack func(*rand.Rand) []uint64) (right, wrong int) {
-	random, biases := rand.New(rand.NewPCG(1, uint64(count))), make([]uint64, count)
+	random := rand.New(rand.NewPCG(1, uint64(count)))
+	biases := make([]uint64, count)
 	var log strings.Builder
 	for i := range biases {
 		biases[i] = 0x550000000000 + random.Uint64N(1<<24)*p.page
@@ -189,7 +195,8 @@ func runInferenceTrials(t *testing.T, p, other trialProgram, count int, percent 
 	} {
 		right, wrong := p.try(t, 10*count, foreign.stack)
 		t.Logf("%-22s %d of %d placed", foreign.name, right+wrong, 10*count)
-		placed, tried = placed+right+wrong, tried+10*count
+		placed += right + wrong
+		tried += 10 * count
 	}
 	if placed*10_000 > tried {
 		t.Errorf("%d of %d foreign traces were placed; want at most 1 in 10,000", placed, tried)

@@ -36,10 +36,13 @@ func TestAFullDiskExits1(t *testing.T) {
 // awaitDrained returns once btfilt has read all that was sent.
 func (p *pipedRun) awaitDrained() {
 	p.t.Helper()
-	for deadline := time.Now().Add(hangTimeout); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if unread, err := unix.IoctlGetInt(int(p.stdin.(*os.File).Fd()), unix.TIOCINQ); err != nil || unread == 0 {
+	deadline := time.Now().Add(hangTimeout)
+	for time.Now().Before(deadline) {
+		unread, err := unix.IoctlGetInt(int(p.stdin.(*os.File).Fd()), unix.TIOCINQ)
+		if err != nil || unread == 0 {
 			return
 		}
+		time.Sleep(time.Millisecond)
 	}
 	p.t.Fatal("it does not read")
 }
@@ -114,12 +117,15 @@ func pour(t *testing.T, f flood) (r floodResult) {
 		}
 		_, _ = io.WriteString(p.stdin, f.closing)
 	}()
-	for buffer, tail := make([]byte, 1<<16), ""; tail != floodEnd; {
+	buffer := make([]byte, 1<<16)
+	tail := ""
+	for tail != floodEnd {
 		n, err := p.stdout.Read(buffer)
 		if err != nil {
 			t.Fatalf("after %d bytes: %+v", r.bytes, p.wait())
 		}
-		r.bytes, r.lines = r.bytes+n, r.lines+bytes.Count(buffer[:n], []byte("\n"))
+		r.bytes += n
+		r.lines += bytes.Count(buffer[:n], []byte("\n"))
 		tail += string(buffer[max(0, n-len(floodEnd)):n])
 		tail = tail[max(0, len(tail)-len(floodEnd)):]
 	}
@@ -129,7 +135,8 @@ func pour(t *testing.T, f flood) (r floodResult) {
 	p.stdin.Close()
 	end := p.wait()
 	assertEqual(t, end.status, 0)
-	r.stderr, r.peakMiB = end.stderr, kiB>>10
+	r.stderr = end.stderr
+	r.peakMiB = kiB >> 10
 	t.Logf("peak memory: %d MiB", r.peakMiB)
 	return r
 }

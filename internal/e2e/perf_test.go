@@ -24,10 +24,10 @@ func perfMmap(pid int, o shopObject) string {
 func TestPerfScriptForms(t *testing.T) {
 	t.Parallel()
 	run := loadShopRun(t)
-	events := func(lead string) string {
-		return lead + "PERF_RECORD_MMAP -1/0: [0xffffffff81000000(0x13fbb20) @ 0xffffffff81000000]: x [kernel.kallsyms]_text\n" +
-			lead + "PERF_RECORD_COMM exec: shop:70/70\n" + lead + perfMmap(70, run.shop) + lead + perfMmap(70, run.cart) +
-			lead + "PERF_RECORD_FORK(70:71):(70:70)\n" + lead + "PERF_RECORD_COMM: a:b 12/34 [x]:70/71\n"
+	events := func(stamp string) string {
+		return stamp + "PERF_RECORD_MMAP -1/0: [0xffffffff81000000(0x13fbb20) @ 0xffffffff81000000]: x [kernel.kallsyms]_text\n" +
+			stamp + "PERF_RECORD_COMM exec: shop:70/70\n" + stamp + perfMmap(70, run.shop) + stamp + perfMmap(70, run.cart) +
+			stamp + "PERF_RECORD_FORK(70:71):(70:70)\n" + stamp + "PERF_RECORD_COMM: a:b 12/34 [x]:70/71\n"
 	}
 	// The first entry is the running instruction, so it is moved into its call.
 	chain := func(entry func(f shopFrame) string) (text string) {
@@ -41,8 +41,10 @@ func TestPerfScriptForms(t *testing.T) {
 	}
 	offsets := chain(func(f shopFrame) string { return fmt.Sprintf("\t%16x [unknown] (%s)", f.offset, f.path) })
 	addresses := chain(func(f shopFrame) string { return fmt.Sprintf("\t%16x", f.address()) })
-	timed, head := events(perfStamp(70, 1)), perfStamp(71, 2)+"  10000000 cpu-clock:ppp: \n"
-	alone, leaf := fmt.Sprintf(" %16x", run.frames[4].address()-1), "shop::Till::ring_up;shop::Till::apply_discount"
+	timed := events(perfStamp(70, 1))
+	head := perfStamp(71, 2) + "  10000000 cpu-clock:ppp: \n"
+	alone := fmt.Sprintf(" %16x", run.frames[4].address()-1)
+	leaf := "shop::Till::ring_up;shop::Till::apply_discount"
 	var dwarf strings.Builder
 	for i, f := range run.frames {
 		if i == 4 {
@@ -271,12 +273,15 @@ func TestPerfShuffledEventsChangeNoSample(t *testing.T) {
 	for seed := range uint64(5) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		var s perfStory
-		tables, want := map[int][pages]string{1: {}}, map[string]string{}
+		tables := map[int][pages]string{1: {}}
+		want := map[string]string{}
 		s.exec(1)
 		for step := range steps {
-			pid, page := 1+random.IntN(4), random.IntN(pages)
+			pid := 1 + random.IntN(4)
+			page := random.IntN(pages)
 			table, alive := tables[pid]
-			switch choice := random.IntN(20); {
+			choice := random.IntN(20)
+			switch {
 			case !alive:
 				s.fork(1, pid, pid)
 				tables[pid] = tables[1]
@@ -287,7 +292,8 @@ func TestPerfShuffledEventsChangeNoSample(t *testing.T) {
 				s.exit(pid, pid)
 				delete(tables, pid)
 			case choice < 8:
-				count, object := 1+random.IntN(pages-page), fmt.Sprint("/nowhere/", step%50)
+				count := 1 + random.IntN(pages-page)
+				object := fmt.Sprint("/nowhere/", step%50)
 				s.mmap(pid, uint64(base+page<<12), uint64(count<<12), object)
 				copy(table[page:], slices.Repeat([]string{object}, count))
 				tables[pid] = table

@@ -37,12 +37,14 @@ func startLiveChild(t *testing.T, args ...string) (child liveChild) {
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
 		t.Fatal(err)
 	}
-	child.pid, child.stop = strconv.Itoa(cmd.Process.Pid), func() {
+	child.pid = strconv.Itoa(cmd.Process.Pid)
+	child.stop = func() {
 		stdin.Close()
 		_ = cmd.Wait() // it may have been stopped before
 	}
 	t.Cleanup(child.stop)
-	for lines := bufio.NewScanner(stdout); lines.Scan() && strings.HasPrefix(lines.Text(), "["); {
+	lines := bufio.NewScanner(stdout)
+	for lines.Scan() && strings.HasPrefix(lines.Text(), "[") {
 		child.trace += lines.Text() + "\n"
 	}
 	return child
@@ -105,7 +107,9 @@ func TestPIDResolvesALiveChild(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer binary.Close()
-			cmd.Path, cmd.Dir, cmd.ExtraFiles = "/proc/self/fd/3", "/", []*os.File{binary}
+			cmd.Path = "/proc/self/fd/3"
+			cmd.Dir = "/"
+			cmd.ExtraFiles = []*os.File{binary}
 			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobodyID, Gid: nobodyID}}
 		}
 		r := outcome(t, cmd, child.trace)

@@ -53,7 +53,8 @@ func TestColourIsForTerminalsUnlessDeclined(t *testing.T) {
 	} {
 		cmd := command(t, "--color", c.when, log)
 		cmd.Env = append(cmd.Env, "TERM=xterm", c.variable)
-		if shown := onScreen(t, cmd, ""); strings.Contains(shown, "\x1b[1mmain") != c.coloured || !strings.Contains(shown, "main") {
+		shown := onScreen(t, cmd, "")
+		if strings.Contains(shown, "\x1b[1mmain") != c.coloured || !strings.Contains(shown, "main") {
 			t.Errorf("%s and --color %s showed %q", c.variable, c.when, shown)
 		}
 	}

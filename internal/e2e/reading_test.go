@@ -12,7 +12,8 @@ import (
 
 func TestColourMarksNamesAndPlaces(t *testing.T) {
 	t.Parallel()
-	frame, place := loadShopRun(t).frames[5].glibc+"\n", thriftPlace(t, "shop.cc", "main")
+	frame := loadShopRun(t).frames[5].glibc + "\n"
+	place := thriftPlace(t, "shop.cc", "main")
 	assertEqual(t, btfilt(t, frame, "--color", "always").stdout, frame+"    \x1b[2m-> \x1b[0m\x1b[1mmain\x1b[0m at \x1b[36m"+place+"\x1b[0m\n")
 
 	system := "/usr/lib/libnowhere.so.1(_Z4workv+0x9) [0x7f0000001234]\n"
@@ -20,7 +21,8 @@ func TestColourMarksNamesAndPlaces(t *testing.T) {
 
 	escapes := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	for format, coloured := range map[string]bool{"text": true, "summary": true, "json": false, "folded": false, "thrift": false, "sanitizer": false} {
-		plain, painted := btfilt(t, frame, "--format", format).stdout, btfilt(t, frame, "--format", format, "--color", "always").stdout
+		plain := btfilt(t, frame, "--format", format).stdout
+		painted := btfilt(t, frame, "--format", format, "--color", "always").stdout
 		assertEqual(t, escapes.ReplaceAllString(painted, ""), plain)
 		assertEqual(t, painted != plain, coloured)
 	}
@@ -28,7 +30,8 @@ func TestColourMarksNamesAndPlaces(t *testing.T) {
 
 func TestContextShowsTheSource(t *testing.T) {
 	t.Parallel()
-	frame, line := loadShopRun(t).frames[5].glibc+"\n", testenv.Line(t, "shop/shop.cc", "main")
+	frame := loadShopRun(t).frames[5].glibc + "\n"
+	line := testenv.Line(t, "shop/shop.cc", "main")
 	source := strings.Split(strings.ReplaceAll(testenv.Read(t, testenv.Path("shop/shop.cc")), "\r", ""), "\n")
 	context := fmt.Sprintf("    ->     %d | %s\n    ->   > %d | %s\n    ->     %d | %s\n", line-1, source[line-2], line, source[line-1], line+1, source[line])
 	annotation := frame + "    -> main at " + thriftPlace(t, "shop.cc", "main") + "\n"

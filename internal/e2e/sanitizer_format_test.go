@@ -16,7 +16,8 @@ func sanitizerReport(t testing.TB, dir, options, program, how string) string {
 	testenv.Need(t, "llvm-symbolizer-22")
 	symbolizer, _ := exec.LookPath("llvm-symbolizer-22")
 	cmd := exec.CommandContext(t.Context(), program, how)
-	cmd.Dir, cmd.Env = dir, os.Environ()
+	cmd.Dir = dir
+	cmd.Env = os.Environ()
 	for _, name := range []string{"ASAN", "TSAN", "UBSAN"} {
 		cmd.Env = append(cmd.Env, name+"_OPTIONS=print_stacktrace=1:external_symbolizer_path="+symbolizer+":"+options)
 	}
@@ -46,7 +47,8 @@ func TestSanitizerFormatMatchesTheSanitizers(t *testing.T) {
 
 func TestSanitizerFormatNamesInterceptorsAlike(t *testing.T) {
 	t.Parallel()
-	dir, top := t.TempDir(), regexp.MustCompile(`#0 0x\w+ in (\S+)`)
+	dir := t.TempDir()
+	top := regexp.MustCompile(`#0 0x\w+ in (\S+)`)
 	testenv.Run(t, dir, "clang++-22", "-g", "-fsanitize=address", testenv.Path("triage/bugs.cc"), "-o", "bugs")
 	got := btfilt(t, sanitizerReport(t, dir, "symbolize=0", "./bugs", "twice"), "--format", "sanitizer").stdout
 	assertEqual(t, top.FindStringSubmatch(got)[1], top.FindStringSubmatch(sanitizerReport(t, dir, "symbolize=1", "./bugs", "twice"))[1])

@@ -52,10 +52,11 @@ func (p *pipedRun) send(text string) {
 // sendForever repeats text until btfilt's input is closed.
 func (p *pipedRun) sendForever(text string, gap time.Duration) {
 	go func() {
-		for ; ; time.Sleep(gap) {
+		for {
 			if _, err := io.WriteString(p.stdin, text); err != nil {
 				return
 			}
+			time.Sleep(gap)
 		}
 	}()
 }
@@ -82,7 +83,8 @@ func (p *pipedRun) wait() result {
 func (p *pipedRun) endQuietly() {
 	p.t.Helper()
 	p.stdin.Close()
-	if r := p.wait(); r != (result{}) {
+	r := p.wait()
+	if r != (result{}) {
 		p.t.Errorf("it ended with %+v", r)
 	}
 }
@@ -91,7 +93,8 @@ func (p *pipedRun) endQuietly() {
 func outcomeInto(t testing.TB, cmd *exec.Cmd, stdout *os.File) result {
 	t.Helper()
 	var stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
@@ -182,7 +185,8 @@ func TestAReaderMayLeaveEarly(t *testing.T) {
 				p.expect(line + "fatal: cart rejected\n./shop")
 			}
 			p.stdout.Close()
-			if got := p.wait(); got != c.want {
+			got := p.wait()
+			if got != c.want {
 				t.Errorf("got %+v, want %+v", got, c.want)
 			}
 		})

@@ -268,7 +268,8 @@ func TestNamelessCrashesGroupByObjectAndAddress(t *testing.T) {
 
 func TestAShellsRemarkCountsOnlyAlone(t *testing.T) {
 	t.Parallel()
-	report, later := namedCrash("double-free", "drop a.cc:1"), strings.Repeat("working\n", 50)
+	report := namedCrash("double-free", "drop a.cc:1")
+	later := strings.Repeat("working\n", 50)
 	assertEqual(t, groupsOf(t, report+later+"Aborted (core dumped)\n"), []string{"1x double-free: drop"})
 	assertEqual(t, groupsOf(t, report+later+"Segmentation fault (core dumped)\n"), []string{"1x double-free: drop", "1x SIGSEGV: Segmentation fault"})
 	assertEqual(t, groupsOf(t, "*** stack smashing detected ***: terminated\nbash: line 1: 30093 Aborted      ./app\n"), []string{"1x stack-smashing: stack smashing detected"})
@@ -297,7 +298,8 @@ func TestFailOnConditions(t *testing.T) {
 		{thriftProfile(t), "crash", 0},
 	} {
 		for _, format := range []string{"auto", "summary", "github"} {
-			if r := outcome(t, command(t, "-d", sampleBin(), "--format", format, "--fail-on", c.conditions), c.log); r.status != c.status {
+			r := outcome(t, command(t, "-d", sampleBin(), "--format", format, "--fail-on", c.conditions), c.log)
+			if r.status != c.status {
 				t.Errorf("--format %s --fail-on %s exited with %d on:\n%s", format, c.conditions, r.status, c.log)
 			}
 		}

@@ -72,11 +72,14 @@ func TestThriftLayout(t *testing.T) {
 
 func TestThriftRenumbersPastTen(t *testing.T) {
 	t.Parallel()
-	in, want := "T_VIRTUAL_CALL: 1 calls on i:\n", "T_VIRTUAL_CALL: 1 calls on \"int\"\n"
-	frame, place := loadShopRun(t).frames[5].glibc, thriftPlace(t, "shop.cc", "main")
+	in := "T_VIRTUAL_CALL: 1 calls on i:\n"
+	want := "T_VIRTUAL_CALL: 1 calls on \"int\"\n"
+	frame := loadShopRun(t).frames[5].glibc
+	place := thriftPlace(t, "shop.cc", "main")
 	numbers := []string{"0 ", "1 ", "2 ", "3 ", "4 ", "5 ", "6 ", "7 ", "8 ", "9 ", "10", "11", "12", "13", "14"}
 	for i := range 13 {
-		in, want = in+"  #"+numbers[i+2]+" "+frame+"\n", want+"  #"+numbers[i]+" "+place+"\n"
+		in += "  #" + numbers[i+2] + " " + frame + "\n"
+		want += "  #" + numbers[i] + " " + place + "\n"
 	}
 	assertEqual(t, btfilt(t, in, "--no-functions").stdout, want+"\n")
 }
@@ -124,7 +127,8 @@ func TestThriftProfileInsideALog(t *testing.T) {
 
 func TestThriftPausesChangeNothing(t *testing.T) {
 	t.Parallel()
-	p, layout := startPiped(t, command(t, "-q")), strings.SplitAfter(thriftLayout(t), "\n")
+	p := startPiped(t, command(t, "-q"))
+	layout := strings.SplitAfter(thriftLayout(t), "\n")
 	for line := range strings.Lines(thriftProfile(t)) {
 		n := 1
 		if strings.HasPrefix(line, "  #") {

@@ -13,7 +13,8 @@ import (
 func TestAnotherBuildIDIsRefused(t *testing.T) {
 	t.Parallel()
 	const sameCode variant = "gcc-dwarf4"
-	id, found := readImage(t, complete.app()).buildID(t), readImage(t, sameCode.app()).buildID(t)
+	id := readImage(t, complete.app()).buildID(t)
+	found := readImage(t, sameCode.app()).buildID(t)
 	log := complete.logWithID(t, "/gone/app", id)
 
 	got, stderr := shortChains(t, log, "-d", sameCode.file("."))
@@ -79,7 +80,8 @@ func TestStaleGivenDebugFile(t *testing.T) {
 
 func TestJunkDoesNotCostTheRightBinary(t *testing.T) {
 	t.Parallel()
-	frames, want := slices.Collect(strings.Lines(complete.log(t, "app"))), complete.chains(t)
+	frames := slices.Collect(strings.Lines(complete.log(t, "app")))
+	want := complete.chains(t)
 	exact := func(i int) string {
 		a := complete.calls(t)[i].returnsTo - 5
 		return fmt.Sprintf("app(+%#x) [%#x]\n", a, 0x55550000+a)
@@ -108,7 +110,8 @@ func TestJunkDoesNotCostTheRightBinary(t *testing.T) {
 func TestANamelessTrampolineIsNotUnresolved(t *testing.T) {
 	t.Parallel()
 	const v variant = "aarch64"
-	frames, exact := slices.Collect(strings.Lines(v.log(t, "app"))), v.calls(t)[4].returnsTo-4
+	frames := slices.Collect(strings.Lines(v.log(t, "app")))
+	exact := v.calls(t)[4].returnsTo - 4
 	log := fmt.Sprintf("%s[0x5502874000]\napp(+%#x) [%#x]\n%s", frames[1], exact, 0x55550000+exact, frames[7])
 	assertEqual(t, btfilt(t, log, "--fail-on", "unresolved", "-e", v.app()).stderr, "")
 }

@@ -57,12 +57,15 @@ func isFile(name string) bool {
 
 // bySuffix returns the longest tail of name that is a file in the workspace.
 func (t *Tree) bySuffix(name string) (string, bool) {
-	for rest, more := strings.TrimPrefix(path.Clean("/"+name), "/"), true; more; _, rest, more = strings.Cut(rest, "/") {
-		if isFile(filepath.Join(t.workspace, rest)) {
-			return rest, true
+	tail := strings.TrimPrefix(path.Clean("/"+name), "/")
+	for !isFile(filepath.Join(t.workspace, tail)) {
+		_, shorter, found := strings.Cut(tail, "/")
+		if !found {
+			return "", false
 		}
+		tail = shorter
 	}
-	return "", false
+	return tail, true
 }
 
 // InWorkspace returns a source file's path relative to the workspace, if it is there.
@@ -98,7 +101,8 @@ func (t *Tree) Around(name string, line, n int, system bool) (first int, lines [
 	all, known := t.lines[name]
 	if !known {
 		if t.size > maxCacheSize {
-			t.lines, t.size = map[string][]string{}, 0
+			t.lines = map[string][]string{}
+			t.size = 0
 		}
 		all = t.load(name, system)
 		t.lines[name] = all
@@ -111,7 +115,8 @@ func (t *Tree) Around(name string, line, n int, system bool) (first int, lines [
 }
 
 func (t *Tree) load(name string, system bool) (lines []string) {
-	if name = t.Rewrite(name); !isFile(name) && !system {
+	name = t.Rewrite(name)
+	if !isFile(name) && !system {
 		if inside, found := t.bySuffix(name); found {
 			name = filepath.Join(t.workspace, inside)
 		}

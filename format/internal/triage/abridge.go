@@ -28,7 +28,9 @@ func abridge(steps []Step) (kept []Step, omitted int) {
 			shown, skipped = period, repeated
 		}
 		kept = append(kept, steps[:shown]...)
-		kept[len(kept)-1].Skipped, kept[len(kept)-1].Period = skipped, period
+		last := &kept[len(kept)-1]
+		last.Skipped = skipped
+		last.Period = period
 		steps = steps[shown+skipped:]
 	}
 	return kept, len(steps)
@@ -37,7 +39,7 @@ func abridge(steps []Step) (kept []Step, omitted int) {
 // recursionAt returns the length of the cycle that a stack starts with, and how
 // many steps go on repeating it.
 func recursionAt(steps []Step) (period, repeated int) {
-	for period = 1; period <= maxPeriod; period++ {
+	for period := 1; period <= maxPeriod; period++ {
 		end := period
 		for end < len(steps) && steps[end].Location == steps[end-period].Location && steps[end].Address == steps[end-period].Address {
 			end++

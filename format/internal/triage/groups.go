@@ -59,7 +59,8 @@ func NewCollector(signer *Signer) *Collector {
 // Begin starts a log.
 func (c *Collector) Begin(log string) {
 	c.closeAll()
-	c.log, c.logs = log, c.logs+1
+	c.log = log
+	c.logs = c.logs + 1
 }
 
 // Logs returns the number of logs begun.
@@ -80,7 +81,8 @@ func (c *Collector) Add(t *resolve.Trace) {
 		c.open[report] = nil
 	case !seen || w > best.weight:
 		best = c.groupOf(t, steps)
-		best.weight, c.open[report] = w, best
+		best.weight = w
+		c.open[report] = best
 	}
 }
 

@@ -72,7 +72,8 @@ func (s *Signer) OfReport(t *resolve.Trace) string {
 	}
 	delete(s.byReport, t.Logged.Report-recentReports)
 	steps := s.steps(t)
-	switch signature = signatureOf(t, steps); weigh(t, steps) {
+	signature = signatureOf(t, steps)
+	switch weigh(t, steps) {
 	case decisive:
 		s.byReport[t.Logged.Report] = signature
 	case incidental:
@@ -190,7 +191,8 @@ func signatureOf(t *resolve.Trace, steps []Step) string {
 	parts := topOf(own, crash)
 	if len(parts) == 0 {
 		// An assertion quotes source text, while other titles hold values.
-		if parts = []string{t.Logged.Title}; !strings.HasPrefix(parts[0], "Assertion ") {
+		parts = []string{t.Logged.Title}
+		if !strings.HasPrefix(parts[0], "Assertion ") {
 			parts[0] = withoutNumbers(parts[0])
 		}
 		if file := t.Logged.Origin.File; file != "" {
@@ -204,13 +206,15 @@ func signatureOf(t *resolve.Trace, steps []Step) string {
 // that lie above the first name.
 func topOf(steps []Step, crash string) []string {
 	var names, addresses []string
-	counts, last := map[string]int{}, ""
+	counts := map[string]int{}
+	last := ""
 	// Frames in no known object are mostly the system's, and count only if nothing else does.
 	anyKnown := slices.ContainsFunc(steps, func(s Step) bool { return s.short != "" || s.inObject })
 	for _, s := range steps {
 		switch {
 		case s.short != "":
-			if counts[s.short]++; counts[s.short] == 1 {
+			counts[s.short]++
+			if counts[s.short] == 1 {
 				names = append(names, s.short)
 			}
 			last = s.short
@@ -223,7 +227,8 @@ func topOf(steps []Step, crash string) []string {
 	const cycling = 3
 	cycle := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return counts[name] < cycling })
 	if len(cycle) > 0 && (crash == "stack-overflow" || counts[names[0]] >= cycling && counts[last] >= cycling) {
-		names, addresses = slices.Sorted(slices.Values(cycle)), nil
+		names = slices.Sorted(slices.Values(cycle))
+		addresses = nil
 	}
 	return append(addresses, names[:min(len(names), namesInSignature)]...)
 }
@@ -237,7 +242,8 @@ func withoutNumbers(text string) string {
 			out = append(out, text[i])
 			continue
 		}
-		for out = append(bytes.TrimSuffix(out, []byte("-")), 'N'); i+1 < len(text) && isWord(text[i+1]); {
+		out = append(bytes.TrimSuffix(out, []byte("-")), 'N')
+		for i+1 < len(text) && isWord(text[i+1]) {
 			i++
 		}
 	}
