@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"btfilt/internal/logpath"
 	"btfilt/parse"
 	"btfilt/resolve"
 )
@@ -54,7 +54,7 @@ func (f *foldedWriter) fold(t *resolve.Trace) {
 		}
 		for _, at := range slices.Backward(chain) {
 			if at.Function == "" {
-				at.Function = "[" + strings.Trim(path.Base(cmp.Or(frame.Object, "unknown")), "[]") + "]"
+				at.Function = "[" + strings.Trim(logpath.Base(cmp.Or(frame.Object, "unknown")), "[]") + "]"
 			}
 			f.push(at.Function)
 		}

@@ -8,6 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"btfilt/internal/logpath"
 )
 
 // A Tree is the sources on this machine.
@@ -40,7 +42,7 @@ func (t *Tree) Rewrite(name string) string {
 	for _, p := range t.prefixes {
 		rest, ok := strings.CutPrefix(name, strings.TrimSuffix(p[0], "/")+"/")
 		if p[0] == "." { // clean paths have lost their "./"
-			rest, ok = name, name != "" && !path.IsAbs(name)
+			rest, ok = name, name != "" && !logpath.IsAbs(name)
 		}
 		if ok {
 			return path.Join(p[1], rest)
@@ -76,7 +78,7 @@ func (t *Tree) InWorkspace(name string) (string, bool) {
 	}
 	inside, found := t.bySuffix(name)
 	// A lone base name is no evidence against a file that does exist elsewhere.
-	return inside, found && (!path.IsAbs(name) || !isFile(name) || strings.Contains(inside, "/") || sameText(name, filepath.Join(t.workspace, inside)))
+	return inside, found && (!logpath.IsAbs(name) || !isFile(name) || strings.Contains(inside, "/") || sameText(name, filepath.Join(t.workspace, inside)))
 }
 
 func sameText(a, b string) bool { return read(a) == read(b) }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"btfilt/internal/logpath"
 )
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
@@ -13,6 +15,11 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 		}
 	}
 	return false
+}
+
+func hasFolder(file string) bool {
+	folder, _ := logpath.Split(file)
+	return folder != ""
 }
 
 // isFailing recognises the functions through which a program gives up. Whatever
@@ -94,14 +101,14 @@ func isToolchainFile(file string) bool {
 // isSpecialization recognises a program's own std::hash or the like, by a kind
 // of file that the library does not use.
 func isSpecialization(name, file string) bool {
-	return strings.HasPrefix(name, "std::") && strings.Contains(file, "/") &&
+	return strings.HasPrefix(name, "std::") && hasFolder(file) &&
 		slices.Contains([]string{".cc", ".cpp", ".cxx", ".hh", ".hpp"}, path.Ext(file))
 }
 
 // isInlinedLibrary is for valgrind, which gives inlined functions no scope and
 // files no folder.
 func isInlinedLibrary(name, file string) bool {
-	if strings.Contains(file, "/") || strings.Contains(name, "::") {
+	if hasFolder(file) || strings.Contains(name, "::") {
 		return false
 	}
 	switch file {

@@ -8,11 +8,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"btfilt/internal/logpath"
 	"btfilt/parse"
 	"btfilt/resolve"
 )
@@ -156,9 +156,9 @@ func (s *Signer) step(language parse.Language, f *resolve.Frame, at resolve.Call
 	switch {
 	case step.short != "":
 	case step.inObject && (f.HasELFAddress || f.Logged.Offset != 0):
-		step.Address = fmt.Sprintf("%s+%#x", path.Base(f.Object), cmp.Or(uint64(f.ELFAddress), uint64(f.Logged.Offset)))
+		step.Address = fmt.Sprintf("%s+%#x", logpath.Base(f.Object), cmp.Or(uint64(f.ELFAddress), uint64(f.Logged.Offset)))
 	case step.inObject:
-		step.Address = fmt.Sprintf("%s+0x...%03x", path.Base(f.Object), f.Logged.Address%4096)
+		step.Address = fmt.Sprintf("%s+0x...%03x", logpath.Base(f.Object), f.Logged.Address%4096)
 	default:
 		step.Address = fmt.Sprintf("0x...%03x", cmp.Or(uint64(f.Logged.Address), uint64(f.Logged.Offset))%4096)
 	}
@@ -196,7 +196,7 @@ func signatureOf(t *resolve.Trace, steps []Step) string {
 			parts[0] = withoutNumbers(parts[0])
 		}
 		if file := t.Logged.Origin.File; file != "" {
-			parts = append(parts, path.Base(file))
+			parts = append(parts, logpath.Base(file))
 		}
 	}
 	return crash + ": " + strings.Join(parts, " < ")
