@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"btfilt/internal/testenv"
 )
@@ -46,16 +47,30 @@ func TestHeapProfileWaitsOnDiskForItsTable(t *testing.T) {
 	if testing.Short() {
 		t.Skip("too large")
 	}
-	const entries = 100_000
 	run := loadShopRun(t)
-	spool := t.TempDir()
-	cmd := command(t, "--format", "folded", "--short")
-	cmd.Env = append(cmd.Env, "TMPDIR="+spool)
-	r := outcome(t, cmd, heapHeading+strings.Repeat(heapEntry(3, run.addresses(" %#x")), entries)+heapTable(run))
-	assertEqual(t, r.stdout+r.stderr, fmt.Sprintln(shopFolded, 3*entries))
-	left, err := os.ReadDir(spool)
-	if err != nil || len(left) > 0 {
-		t.Errorf("left %v behind (%v)", left, err)
+	for entries, wantOnDisk := range map[int]bool{100: false, 100_000: true} {
+		// The file is unlinked at once, but that still moves its folder's time on.
+		spool := t.TempDir()
+		longAgo := time.Unix(1e9, 0)
+		if err := os.Chtimes(spool, longAgo, longAgo); err != nil {
+			t.Fatal(err)
+		}
+		cmd := command(t, "--format", "folded", "--short")
+		cmd.Env = append(cmd.Env, "TMPDIR="+spool, "TMP="+spool)
+		r := outcome(t, cmd, heapHeading+strings.Repeat(heapEntry(3, run.addresses(" %#x")), entries)+heapTable(run))
+		assertEqual(t, r.stdout+r.stderr, fmt.Sprintln(shopFolded, 3*entries))
+
+		folder, err := os.Stat(spool)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if onDisk := folder.ModTime().After(longAgo); onDisk != wantOnDisk {
+			t.Errorf("%d entries waited on disk: %t, want %t", entries, onDisk, wantOnDisk)
+		}
+		left, err := os.ReadDir(spool)
+		if err != nil || len(left) > 0 {
+			t.Errorf("%d entries left %v behind (%v)", entries, left, err)
+		}
 	}
 }
 
