@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"btfilt/resolve/internal/itanium"
 )
 
 // Style is a way to spell a name.
@@ -92,25 +94,24 @@ func IsMangled(name string) bool {
 }
 
 // decode demangles a symbol that has no version.
-func decode(symbol string, style Style) (text string, ok bool) {
+func decode(symbol string, style Style) (string, bool) {
 	if !strings.HasPrefix(symbol, "_") || len(symbol) > maxMangled {
 		return "", false
 	}
-	// The library lets its internal errors through as panics.
-	defer func() {
-		if recover() != nil {
-			text, ok = "", false
-		}
-	}()
+	defer ignorePanic()
 	symbol = trimDarwinPrefix(symbol)
 	if strings.HasPrefix(symbol, "_R") {
-		text, err := demangle.ToString(separateEmptyNames(symbol), style.options()...)
-		return text, err == nil
+		return decodeRustByLibrary(symbol, style)
 	}
 	if text, ok := decodeLegacyRust(symbol, style); ok {
 		return text, true
 	}
-	return decodeCXX(symbol, style)
+	if style == Readable {
+		if text, ok := itanium.Demangle(symbol); ok {
+			return text, true
+		}
+	}
+	return decodeCXXByLibrary(symbol, style)
 }
 
 func (s Style) options() []demangle.Option {

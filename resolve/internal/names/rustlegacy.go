@@ -11,8 +11,7 @@ import (
 const rustHashLength = 17
 
 // decodeLegacyRust reads Rust's older mangling, a C++ nested name that ends in
-// a hash. The library's reader drops the first underscore of an identifier and
-// leaves escapes beyond ASCII undecoded.
+// a hash.
 func decodeLegacyRust(symbol string, style Style) (string, bool) {
 	rest, ok := strings.CutPrefix(symbol, "_ZN")
 	if !ok || !strings.Contains(rest, "17h") {
