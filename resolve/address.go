@@ -4,10 +4,10 @@ package resolve
 // address that is looked up.
 
 import (
-	"debug/elf"
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/source"
 )
 
@@ -38,7 +38,7 @@ func (t *target) elfAddress(s *slot) (source.Address, outcome) {
 		return t.fromOffset(parse.FileOffset, parse.Offset(f.Address))
 	case s.mapping != nil:
 		return t.fromMapping(s.mapping, f.Address)
-	case f.Kind == parse.AbsoluteOrELF, t.Header.Type == elf.ET_EXEC && t.holds(source.Address(f.Address)):
+	case f.Kind == parse.AbsoluteOrELF, t.Linkage == image.Fixed && t.holds(source.Address(f.Address)):
 		return source.Address(f.Address), placed
 	case f.Kind == parse.AbsoluteOrFileOffset:
 		if a, result := t.fromOffset(parse.FileOffset, parse.Offset(f.Address)); result == placed && t.holds(a) {
@@ -64,18 +64,17 @@ func (t *target) fromOffset(kind parse.Kind, offset parse.Offset) (source.Addres
 		return a, placed
 	}
 	if kind == parse.TextRelative {
-		if text := t.Header.Section(".text"); text != nil {
-			return source.Address(text.Addr) + a, placed
+		if t.HasTextSection {
+			return t.TextSection + a, placed
 		}
 		return 0, unplaced
 	}
-	for _, p := range t.Header.Progs {
-		switch executable := p.Flags&elf.PF_X != 0; {
-		case p.Type != elf.PT_LOAD:
+	for _, p := range t.Segments {
+		switch executable := p.Executable; {
 		case kind == parse.BaseRelative, kind == parse.SegmentRelative && executable:
-			return pageStart(p.Vaddr) + a, placed
-		case kind == parse.FileOffset && executable && uint64(offset)-p.Off <= p.Filesz && p.Filesz == p.Memsz:
-			return a - source.Address(p.Off) + source.Address(p.Vaddr), placed
+			return pageStart(uint64(p.Start)) + a, placed
+		case kind == parse.FileOffset && executable && uint64(offset)-p.FileOffset <= p.FileSize && p.FileSize == p.Size:
+			return a - source.Address(p.FileOffset) + source.Address(uint64(p.Start)), placed
 		}
 	}
 	if kind == parse.FileOffset && t.Code.Present() {
@@ -94,9 +93,9 @@ func (t *target) fromMapping(m *parse.Mapping, address parse.Address) (source.Ad
 	}
 	// A debug-only file has lost its file offsets, but a mapping as long as a
 	// segment of code is that segment.
-	for _, p := range t.CodeSegments() {
-		if pageStart(p.Vaddr+p.Memsz+source.PageSize-1)-pageStart(p.Vaddr) == source.Address(m.End-m.Start) {
-			return pageStart(p.Vaddr) + source.Address(into), placed
+	for p := range t.CodeSegments() {
+		if pageStart(uint64(p.Start)+p.Size+source.PageSize-1)-pageStart(uint64(p.Start)) == source.Address(m.End-m.Start) {
+			return pageStart(uint64(p.Start)) + source.Address(into), placed
 		}
 	}
 	return 0, unplaced
@@ -110,7 +109,7 @@ func (t *target) fromSymbol(f *parse.Frame) (source.Address, outcome) {
 	}
 	offset := source.Address(f.SymbolOffset)
 	var matches []source.Range
-	if f.HasAddress && t.Header.Type != elf.ET_REL {
+	if f.HasAddress && t.Linkage != image.Unlinked {
 		matches = t.Symbols().NamedAtPageOffset(f.Symbol, t.withoutThumbBit(source.Address(f.Address)-offset))
 	} else {
 		matches = slices.DeleteFunc(t.Symbols().Named(f.Symbol), func(r source.Range) bool { return !fitsSize(r, f.SymbolSize) })
@@ -142,10 +141,7 @@ func fitsSize(function source.Range, logged parse.Size) bool {
 }
 
 func (t *target) withoutThumbBit(a source.Address) source.Address {
-	if t.Header.Machine == elf.EM_ARM {
-		return a &^ 1
-	}
-	return a
+	return t.Code.WithoutThumbBit(a)
 }
 
 // lookupAddress returns the address of the instruction that a placed frame stands for.

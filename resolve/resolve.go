@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/object"
 	"btfilt/resolve/internal/process"
@@ -46,7 +46,7 @@ type Resolver struct {
 	spaces  []space.Space // from Options.Maps
 	lists   lists
 
-	targets    map[*elffile.File]*target
+	targets    map[*image.File]*target
 	searches   map[locate.Name]*locate.Search // of the current pass
 	given      []*target                      // likewise
 	speller    speller
@@ -72,7 +72,7 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Resolver{options: options, finder: finder, targets: map[*elffile.File]*target{}, lists: lists{notice: options.Notice}}
+	r := &Resolver{options: options, finder: finder, targets: map[*image.File]*target{}, lists: lists{notice: options.Notice}}
 	r.complaints.objectsGiven = len(options.Objects) > 0
 	if err := r.load(slot); err != nil {
 		r.Close()
@@ -113,7 +113,7 @@ func (r *Resolver) refresh(style Style) {
 	}
 }
 
-func (r *Resolver) target(file *elffile.File) *target {
+func (r *Resolver) target(file *image.File) *target {
 	t := r.targets[file]
 	if t == nil {
 		t = &target{Object: object.New(file, r.finder), system: locate.IsSystem(file.Path)}

@@ -1,12 +1,12 @@
 package resolve
 
 import (
-	"debug/elf"
 	"path"
 	"slices"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/debug/symtab"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
@@ -30,11 +30,11 @@ func (p *placer) readNumbering() {
 		}
 		t := p.resolver.target(tier[0].File)
 		if a, _ := t.fromOffset(parse.FileOffset, parse.Offset(f.Address)); t.holds(a) {
-			if possible = append(possible, s); t.Header.Type != elf.ET_EXEC || t.suits(s, a) {
+			if possible = append(possible, s); t.Linkage != image.Fixed || t.suits(s, a) {
 				votes++
 			}
 		}
-		if a := source.Address(f.Address); t.Header.Type == elf.ET_EXEC && t.holds(a) && t.suits(s, a) {
+		if a := source.Address(f.Address); t.Linkage == image.Fixed && t.holds(a) && t.suits(s, a) {
 			votes--
 		}
 	}
@@ -113,7 +113,7 @@ func (p *placer) mappingSuits(s *slot, m *parse.Mapping) bool {
 // suits reports whether a has what a sample's frame says lies there: its
 // function, and for a caller, a call.
 func (t *target) suits(s *slot, a source.Address) bool {
-	if t.Symbols().Judge(a, s.Logged.Symbol) == symtab.Differs || t.startsElsewhere(s.Logged, a) {
+	if t.Symbols().Compare(a, s.Logged.Symbol) == symtab.Differs || t.startsElsewhere(s.Logged, a) {
 		return false
 	}
 	// With --call-graph dwarf, a caller is one less than its return address.
@@ -123,7 +123,7 @@ func (t *target) suits(s *slot, a source.Address) bool {
 // misnames reports whether perf, which saw the file that ran, found another
 // function at a, or another place in it.
 func (t *target) misnames(f *parse.Frame, a source.Address) bool {
-	switch t.Symbols().Judge(a, f.Symbol) {
+	switch t.Symbols().Compare(a, f.Symbol) {
 	case symtab.Agrees:
 		return t.startsElsewhere(f, a)
 	case symtab.Differs:

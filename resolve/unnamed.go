@@ -2,11 +2,11 @@ package resolve
 
 import (
 	"cmp"
-	"debug/elf"
 	"slices"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/debug/symtab"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/space"
@@ -91,7 +91,7 @@ func (p *placer) mayHold(t *target, s *slot) bool {
 // unloaded returns the objects that could hold open frames if their load address were known.
 func (p *placer) unloaded() (targets []*target) {
 	add := func(t *target) {
-		if t.Header.Type == elf.ET_DYN && t.Code.Readable() && p.loadedAt(t) == nil && !slices.Contains(targets, t) {
+		if t.Linkage == image.Movable && t.Code.Readable() && p.loadedAt(t) == nil && !slices.Contains(targets, t) {
 			targets = append(targets, t)
 		}
 	}
@@ -136,8 +136,8 @@ func (p *placer) inferBias(t *target) bool {
 	}
 	if t.index == nil {
 		var alignment uint64
-		for _, segment := range t.CodeSegments() {
-			alignment = segment.Align
+		for segment := range t.CodeSegments() {
+			alignment = segment.Alignment
 		}
 		t.index = infer.New(&t.Code, t.Text, alignment)
 	}
@@ -157,11 +157,11 @@ func (p *placer) inferBias(t *target) bool {
 // functions, as when two libraries have the same layout. It takes several,
 // since a producer may name an inlined function.
 func (p *placer) namesRuleOut(t *target, bias infer.Bias) bool {
-	verdicts := map[symtab.Verdict]int{}
+	verdicts := map[symtab.Agreement]int{}
 	for i := range p.slots {
 		s := &p.slots[i]
 		if a := bias.Remove(s.Logged.Address) - s.stepBack(); s.open() && s.Logged.Symbol != "" && t.holds(a) {
-			verdicts[t.Symbols().Judge(a, s.Logged.Symbol)]++
+			verdicts[t.Symbols().Compare(a, s.Logged.Symbol)]++
 		}
 	}
 	return verdicts[symtab.Agrees] == 0 && verdicts[symtab.Differs] >= 2

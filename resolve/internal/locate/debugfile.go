@@ -11,37 +11,40 @@ import (
 	"slices"
 	"strings"
 
+	"btfilt/internal/logpath"
+	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 )
 
 const systemDebugDir = "/usr/lib/debug"
 
-// debugPaths returns where a path under a debug directory can be.
-func (f *Finder) debugPaths(name string) (paths []string) {
+// debugBlobs returns where a path under a debug directory can be.
+func (f *Finder) debugBlobs(name string) (blobs []container.Blob) {
 	for _, d := range f.dirs {
-		paths = append(paths, d.join(name), d.join(path.Join(systemDebugDir, name)))
+		blobs = append(blobs, d.At(name), d.At(path.Join(systemDebugDir, name)))
 	}
 	for _, d := range append(slices.Clip(f.process), f.host) {
-		paths = append(paths, d.join(path.Join(systemDebugDir, name)))
+		blobs = append(blobs, d.At(path.Join(systemDebugDir, name)))
 	}
-	return paths
+	return blobs
 }
 
 // inStores returns the files that .build-id folders hold for an ID.
-func (f *Finder) inStores(id, suffix string) (files []*elffile.File) {
+func (f *Finder) inStores(id, suffix string) (files []*image.File) {
 	if raw, err := hex.DecodeString(id); err != nil || len(raw) < 2 {
 		return nil
 	}
 	name := "/.build-id/" + id[:2] + "/" + id[2:] + suffix
-	paths := f.debugPaths(name)
+	blobs := f.debugBlobs(name)
 	for _, d := range f.dirs {
 		// A store is often links to files elsewhere, which their ID vouches for.
 		// The second layout is that of debuginfod's cache.
-		paths = append(paths, d.below(name), d.below(id+"/"+cmp.Or(strings.Replace(suffix, ".debug", "debuginfo", 1), "executable")))
+		blobs = append(blobs, d.Below(name), d.Below(id+"/"+cmp.Or(strings.Replace(suffix, ".debug", "debuginfo", 1), "executable")))
 	}
-	for _, path := range paths {
-		if file := f.open(path); file != nil && file.IsSupplement(id) {
+	for _, blob := range blobs {
+		file := f.open(blob)
+		if file != nil && file.HasID(id) {
 			files = append(files, file)
 		}
 	}
@@ -49,7 +52,7 @@ func (f *Finder) inStores(id, suffix string) (files []*elffile.File) {
 }
 
 // folders returns a file's folder and, if a link led there, its real one.
-func folders(file *elffile.File) []string {
+func folders(file *image.File) []string {
 	all := []string{filepath.Dir(file.Path)}
 	if target, err := filepath.EvalSymlinks(file.Path); err == nil && filepath.Dir(target) != all[0] {
 		all = append(all, filepath.Dir(target))
@@ -60,7 +63,7 @@ func folders(file *elffile.File) []string {
 // DebugFile returns the file with the debug info of an object that has none
 // itself, or failing that, with more of its symbols. If there is none, the
 // error tells of one that had to be refused.
-func (f *Finder) DebugFile(object *elffile.File) (best *elffile.File, refused error) {
+func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error) {
 	link, crc := object.DebugLink()
 	if link != filepath.Base(link) || link == ".." {
 		link = "" // it is to be a name, and not a way out of a folder
@@ -89,21 +92,21 @@ func (f *Finder) DebugFile(object *elffile.File) (best *elffile.File, refused er
 }
 
 // debugCandidates follows gdb's order, after the files that the user gave.
-func (f *Finder) debugCandidates(object *elffile.File, link string) iter.Seq[*elffile.File] {
-	return func(yield func(*elffile.File) bool) {
+func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*image.File] {
+	return func(yield func(*image.File) bool) {
 		for _, file := range slices.Concat(f.Given(), f.inStores(object.BuildID, ".debug")) {
 			if !yield(file) {
 				return
 			}
 		}
-		var paths []string
+		var blobs []container.Blob
 		for _, folder := range folders(object) {
 			if link != "" {
-				paths = append(paths, filepath.Join(folder, link), filepath.Join(folder, ".debug", link))
-				paths = append(paths, f.debugPaths(path.Join(f.withoutRoot(folder), link))...)
+				blobs = append(blobs, onHost(filepath.Join(folder, link), filepath.Join(folder, ".debug", link))...)
+				blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
 			}
 		}
-		for file := range f.each(paths, link, object.Path) {
+		for file := range f.each(blobs, link, object.Path) {
 			if !yield(file) {
 				return
 			}
@@ -115,32 +118,33 @@ func (f *Finder) debugCandidates(object *elffile.File, link string) iter.Seq[*el
 // withoutRoot returns a folder's absolute path in the system that it belongs to.
 func (f *Finder) withoutRoot(folder string) string {
 	for _, d := range slices.Concat(f.dirs, f.process) {
-		if inside, err := filepath.Rel(d.path, folder); err == nil && filepath.IsLocal(inside) {
-			return path.Join("/", filepath.ToSlash(inside))
+		if name, inside := d.NameOf(folder); inside {
+			return name
 		}
 	}
 	absolute, _ := filepath.Abs(folder)
 	return filepath.ToSlash(absolute)
 }
 
-// each yields the files at paths, then those in the debug folders that are
+// each yields the files in blobs, then those in the debug folders that are
 // named like one of names.
-func (f *Finder) each(paths []string, names ...string) iter.Seq[*elffile.File] {
-	return func(yield func(*elffile.File) bool) {
-		all := func(paths []string) bool {
-			for _, path := range paths {
-				if file := f.open(path); file != nil && !yield(file) {
+func (f *Finder) each(blobs []container.Blob, names ...string) iter.Seq[*image.File] {
+	return func(yield func(*image.File) bool) {
+		all := func(blobs []container.Blob) bool {
+			for _, blob := range blobs {
+				file := f.open(blob)
+				if file != nil && !yield(file) {
 					return false
 				}
 			}
 			return true
 		}
-		if !all(paths) {
+		if !all(blobs) {
 			return
 		}
 		for _, name := range names {
 			for _, d := range f.dirs {
-				if name != "" && !all(d.search(name)) {
+				if name != "" && !all(d.Search(name)) {
 					return
 				}
 			}
@@ -149,21 +153,22 @@ func (f *Finder) each(paths []string, names ...string) iter.Seq[*elffile.File] {
 }
 
 // Supplement returns the dwz file that a debug file links to, or nil.
-func (f *Finder) Supplement(debug *elffile.File, link, id string) *elffile.File {
-	var paths []string
-	if path.IsAbs(link) {
-		for _, d := range slices.Concat(f.dirs, f.process, []*dir{f.host}) {
-			paths = append(paths, d.join(link), d.join(strings.TrimPrefix(link, systemDebugDir)))
+func (f *Finder) Supplement(debug *image.File, link, id string) *image.File {
+	var blobs []container.Blob
+	if logpath.IsAbs(link) {
+		for _, d := range slices.Concat(f.dirs, f.process, []container.Container{f.host}) {
+			blobs = append(blobs, d.At(link), d.At(strings.TrimPrefix(link, systemDebugDir)))
 		}
 	}
 	for _, folder := range folders(debug) {
-		paths = append(paths, filepath.Join(folder, link), filepath.Join(folder, path.Base(link)))
+		blobs = append(blobs, onHost(filepath.Join(folder, link), filepath.Join(folder, logpath.Base(link)))...)
 	}
-	if stored := f.inStores(id, ".debug"); len(stored) > 0 {
+	stored := f.inStores(id, ".debug")
+	if len(stored) > 0 {
 		return stored[0]
 	}
-	for file := range f.each(slices.Concat(f.options.Given, paths), link) {
-		if file.IsSupplement(id) {
+	for file := range f.each(slices.Concat(onHost(f.options.Given...), blobs), link) {
+		if file.HasID(id) {
 			return file
 		}
 	}
@@ -172,16 +177,16 @@ func (f *Finder) Supplement(debug *elffile.File, link, id string) *elffile.File 
 
 // SplitFiles yields the packages and .dwo files that may hold one unit of an
 // object, whose other files are owners. The unit's ID tells which is right.
-func (f *Finder) SplitFiles(owners []*elffile.File, compDir, name string) iter.Seq[*elffile.File] {
+func (f *Finder) SplitFiles(owners []*image.File, compDir, name string) iter.Seq[*image.File] {
 	built := name
-	if !path.IsAbs(name) {
+	if !logpath.IsAbs(name) {
 		built = path.Join(compDir, name)
 	}
 	var packages, beside []string
 	for _, owner := range owners {
 		for _, folder := range folders(owner) {
 			packages = append(packages, filepath.Join(folder, strings.TrimSuffix(filepath.Base(owner.Path), ".debug")+".dwp"))
-			beside = append(beside, filepath.Join(folder, name), filepath.Join(folder, path.Base(name)))
+			beside = append(beside, filepath.Join(folder, name), filepath.Join(folder, logpath.Base(name)))
 		}
 	}
 	for _, given := range f.options.Given {
@@ -189,9 +194,9 @@ func (f *Finder) SplitFiles(owners []*elffile.File, compDir, name string) iter.S
 			packages = append(packages, given)
 		}
 	}
-	paths := slices.Concat(packages, []string{built}, beside)
+	blobs := onHost(slices.Concat(packages, []string{built}, beside)...)
 	for _, d := range slices.Concat(f.dirs, f.process) {
-		paths = append(paths, d.join(built))
+		blobs = append(blobs, d.At(built))
 	}
-	return f.each(paths, packages[0], name)
+	return f.each(blobs, packages[0], name)
 }

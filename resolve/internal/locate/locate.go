@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/formats"
 )
 
 // Options say where to look.
@@ -33,21 +34,21 @@ type Finder struct {
 	options Options
 	ctx     context.Context
 	client  *debuginfod.Client
-	dirs    []*dir
-	host    *dir   // the root that logged paths are relative to on this machine
-	process []*dir // a live process's root, if there is one
-	adopted map[string]*elffile.File
+	dirs    []container.Container
+	host    container.Container   // the root that logged paths are relative to on this machine
+	process []container.Container // a live process's root, if there is one
+	adopted map[string]*image.File
 
 	mu        sync.Mutex
 	attempts  map[string]attempt       // by path
-	files     map[string]*elffile.File // by path without symbolic links
+	files     map[string]*image.File   // by their blob's identity
 	downloads map[string]func() string // each returns a path, or "" for a failure
 	served    map[string]bool          // by path of a given file
 	round     int                      // counts calls of Refresh
 }
 
 type attempt struct {
-	file  *elffile.File
+	file  *image.File
 	err   error
 	round int
 }
@@ -55,19 +56,19 @@ type attempt struct {
 // New checks that every given file and folder is usable. Cancelling ctx stops downloads.
 func New(ctx context.Context, options Options) (*Finder, error) {
 	f := &Finder{
-		options: options, ctx: ctx, host: &dir{}, adopted: map[string]*elffile.File{},
-		attempts: map[string]attempt{}, files: map[string]*elffile.File{}, served: map[string]bool{},
+		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
+		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
 		downloads: map[string]func() string{},
 	}
 	for _, path := range options.Dirs {
-		d, err := newDir(path)
+		d, err := container.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		f.dirs = append(f.dirs, d)
 	}
 	for _, path := range options.Given {
-		if _, err := f.try(path); err != nil {
+		if _, err := f.Open(container.File(path)); err != nil {
 			f.Close()
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -77,12 +78,12 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 }
 
 func verify(path, buildID string) error {
-	file, err := elffile.Open(path, cache.Slot{})
+	file, err := formats.Open(container.File(path), cache.Slot{})
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if file.Damage == nil && !file.IsSupplement(buildID) {
+	if file.Damage == nil && !file.HasID(buildID) {
 		return fmt.Errorf("its build ID is %q", file.BuildID)
 	}
 	return file.Damage
@@ -90,54 +91,72 @@ func verify(path, buildID string) error {
 
 // Adopt makes the files of a live process serve the names they are mapped
 // under, and its root a place to look for debug files.
-func (f *Finder) Adopt(root string, files map[string]*elffile.File) {
-	f.process, f.adopted = []*dir{{path: root}}, files
+func (f *Finder) Adopt(root string, files map[string]*image.File) {
+	f.process = []container.Container{container.Folder(root)}
+	f.adopted = files
 }
 
 // maxMappedFiles stays well below the 65,530 mappings that Linux allows a
 // process, since Go's runtime dies if it cannot have one.
 const maxMappedFiles = 20_000
 
-// try opens path, or says why it cannot be used. Failures are remembered until
-// the next Refresh.
-func (f *Finder) try(path string) (*elffile.File, error) {
+// Open opens a blob, or says why it cannot be used. Failures are remembered
+// until the next Refresh.
+func (f *Finder) Open(blob container.Blob) (*image.File, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	path := blob.Path()
 	last, known := f.attempts[path]
 	if known && (last.file != nil || last.round == f.round) {
 		return last.file, last.err
 	}
-	now := attempt{round: f.round}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		target = path
-	}
-	if now.file = f.files[target]; now.file == nil && len(f.files) >= maxMappedFiles {
-		now.err = fmt.Errorf("over the limit of %d files at a time", maxMappedFiles)
-	} else if now.file == nil {
-		if now.file, now.err = elffile.Open(path, f.options.Cache); now.err == nil {
-			f.files[target] = now.file
-		}
-	}
-	f.attempts[path] = now
-	if now.err == nil {
+	file, err := f.openOnce(blob)
+	f.attempts[path] = attempt{file, err, f.round}
+	if err == nil {
 		f.options.Verbose(fmt.Sprintf("looked at %s: found", path))
 	} else if !known {
-		f.options.Verbose(fmt.Sprintf("looked at %s: %v", path, now.err))
+		f.options.Verbose(fmt.Sprintf("looked at %s: %v", path, err))
 	}
-	return now.file, now.err
+	return file, err
 }
 
-// open returns nil for a path that cannot be used.
-func (f *Finder) open(path string) *elffile.File {
-	file, _ := f.try(path)
+// openOnce shares a file among all the paths that lead to it.
+func (f *Finder) openOnce(blob container.Blob) (*image.File, error) {
+	identity := blob.Identity()
+	if file := f.files[identity]; file != nil {
+		return file, nil
+	}
+	if len(f.files) >= maxMappedFiles {
+		return nil, fmt.Errorf("over the limit of %d files at a time", maxMappedFiles)
+	}
+	file, err := formats.Open(blob, f.options.Cache)
+	if err != nil {
+		return nil, err
+	}
+	f.files[identity] = file
+	return file, nil
+}
+
+// open returns nil for a blob that cannot be used.
+func (f *Finder) open(blob container.Blob) *image.File {
+	file, _ := f.Open(blob)
 	return file
+}
+
+func (f *Finder) openPath(path string) *image.File { return f.open(container.File(path)) }
+
+// onHost returns the blobs at paths on this machine.
+func onHost(paths ...string) (blobs []container.Blob) {
+	for _, path := range paths {
+		blobs = append(blobs, container.File(path))
+	}
+	return blobs
 }
 
 func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
 // download asks the servers for a file once, whatever they answer.
-func (f *Finder) download(buildID string, kind debuginfod.Kind) *elffile.File {
+func (f *Finder) download(buildID string, kind debuginfod.Kind) *image.File {
 	if f.client == nil || buildID == "" {
 		return nil
 	}
@@ -155,16 +174,18 @@ func (f *Finder) download(buildID string, kind debuginfod.Kind) *elffile.File {
 		f.downloads[key] = fetch
 	}
 	f.mu.Unlock()
-	if path := fetch(); path != "" {
-		return f.open(path)
+	path := fetch()
+	if path == "" {
+		return nil
 	}
-	return nil
+	return f.openPath(path)
 }
 
 // Given returns the files named with -e.
-func (f *Finder) Given() (files []*elffile.File) {
+func (f *Finder) Given() (files []*image.File) {
 	for _, path := range f.options.Given {
-		if file := f.open(path); file != nil && !slices.Contains(files, file) {
+		file := f.openPath(path)
+		if file != nil && !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
@@ -172,9 +193,9 @@ func (f *Finder) Given() (files []*elffile.File) {
 }
 
 // Served notes that a file has helped with a frame.
-func (f *Finder) Served(file *elffile.File) {
+func (f *Finder) Served(file *image.File) {
 	for _, path := range f.options.Given {
-		if f.open(path) == file {
+		if f.openPath(path) == file {
 			f.mu.Lock()
 			f.served[path] = true
 			f.mu.Unlock()
@@ -202,7 +223,8 @@ func (f *Finder) Refresh() (closed bool) {
 	var inflated, largest int64
 	for _, file := range f.files {
 		closed = closed || file.Changed()
-		inflated, largest = inflated+file.Inflated(), max(largest, file.Inflated())
+		inflated += file.Inflated()
+		largest = max(largest, file.Inflated())
 	}
 	for path, tried := range f.attempts {
 		// A file watches only the path that it was opened by; a link to it can move.
@@ -210,11 +232,12 @@ func (f *Finder) Refresh() (closed bool) {
 			delete(f.attempts, path)
 		}
 	}
-	if closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || inflated-largest > maxInflated; closed {
+	closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || inflated-largest > maxInflated
+	if closed {
 		f.closeFiles()
 	}
 	for _, d := range f.dirs {
-		d.expire(closed)
+		d.Expire(closed)
 	}
 	return closed
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"btfilt/internal/logpath"
 )
 
 // A Name is how a log refers to an object.
@@ -84,15 +86,16 @@ func isUsable(file string) bool {
 // IsLibrary reports whether a name is that of a shared library or a module
 // of the system, and so not of the main program.
 func IsLibrary(name string) bool {
-	base := path.Base(strings.TrimSuffix(name, " (deleted)"))
+	base := logpath.Base(strings.TrimSuffix(name, " (deleted)"))
 	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasSuffix(base, ".node") || strings.HasPrefix(base, "[")
 }
 
 // IsSystem reports whether an object belongs to the operating system or a
 // toolchain, whose debug info people seldom have or need.
 func IsSystem(name string) bool {
-	folder, base := path.Split(name)
-	switch library, _, _ := strings.Cut(base, ".so"); library {
+	folder, base := logpath.Split(name)
+	library, _, _ := strings.Cut(base, ".so")
+	switch library {
 	case "libc", "libm", "libdl", "librt", "libpthread", "libstdc++", "libc++", "libc++abi", "libgcc_s",
 		"libasan", "libtsan", "liblsan", "libubsan", "libhwasan", "linux-vdso", "linux-gate":
 		return library != base

@@ -2,19 +2,20 @@ package locate
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"btfilt/internal/logpath"
+	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 )
 
 // A Candidate is a file that a name may mean.
 type Candidate struct {
-	File *elffile.File
+	File *image.File
 	// Logged is the text that was taken to be its name.
 	Logged string
 	// Given is set for a file named with -e.
@@ -56,7 +57,8 @@ func (f *Finder) Search(name Name) *Search {
 func (s *Search) Tier(i int) []Candidate {
 	for len(s.tiers) <= i && len(s.steps) > 0 {
 		found := slices.DeleteFunc(s.steps[0](), func(c Candidate) bool { return c.File == nil })
-		if s.steps = s.steps[1:]; len(found) > 0 {
+		s.steps = s.steps[1:]
+		if len(found) > 0 {
 			for j := range found {
 				found[j].File = s.withCode(found[j].File)
 			}
@@ -71,7 +73,7 @@ func (s *Search) Tier(i int) []Candidate {
 
 // withCode swaps a debug-only file for its object, if that is at hand. The
 // debug file is then found again by its build ID.
-func (s *Search) withCode(file *elffile.File) *elffile.File {
+func (s *Search) withCode(file *image.File) *image.File {
 	f := s.finder
 	if file.Code.Present() || file.BuildID == "" {
 		return file
@@ -79,7 +81,7 @@ func (s *Search) withCode(file *elffile.File) *elffile.File {
 	others := append(f.Given(), f.inStores(file.BuildID, "")...)
 	for _, sp := range s.spellings {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
-			others = append(others, f.open(root.join(sp.path)))
+			others = append(others, f.open(root.At(sp.path)))
 		}
 	}
 	for _, other := range others {
@@ -99,8 +101,8 @@ func (s *Search) logged() string {
 
 func (s *Search) given() (found []Candidate) {
 	for _, path := range s.finder.options.Given {
-		c := Candidate{File: s.finder.open(path), Logged: s.logged(), Given: true}
-		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return stem(sp.path) == stem(path) }); i >= 0 {
+		c := Candidate{File: s.finder.openPath(path), Logged: s.logged(), Given: true}
+		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return container.Stem(sp.path) == container.Stem(path) }); i >= 0 {
 			c.Logged = s.spellings[i].logged
 		} else if c.File == nil || s.name.BuildID == "" || c.File.BuildID != s.name.BuildID {
 			continue
@@ -121,18 +123,19 @@ func (s *Search) live() []Candidate {
 
 func (s *Search) byBuildID() []Candidate {
 	for _, suffix := range [...]string{"", ".debug"} {
-		if files := s.finder.inStores(s.name.BuildID, suffix); len(files) > 0 {
+		files := s.finder.inStores(s.name.BuildID, suffix)
+		if len(files) > 0 {
 			return []Candidate{{File: files[0], Logged: s.logged()}}
 		}
 	}
 	return nil
 }
 
-func (s *Search) at(root *dir, sp spelling) []Candidate {
-	path := root.join(sp.path)
-	file, err := s.finder.try(path)
+func (s *Search) at(root container.Container, sp spelling) []Candidate {
+	blob := root.At(sp.path)
+	file, err := s.finder.Open(blob)
 	if err != nil && !isAbsent(err) && s.Obstacle == nil && !sp.guess && strings.Contains(sp.path, "/") {
-		s.Obstacle = fmt.Errorf("%s: %w", path, err)
+		s.Obstacle = fmt.Errorf("%s: %w", blob.Path(), err)
 	}
 	return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
 }
@@ -140,9 +143,9 @@ func (s *Search) at(root *dir, sp spelling) []Candidate {
 func (s *Search) inTrees() (found []Candidate) {
 	for _, sp := range s.spellings {
 		for _, d := range s.finder.dirs {
-			for _, match := range d.search(sp.path) {
+			for _, match := range d.Search(sp.path) {
 				// Another version of a library has the same stem.
-				sameVersion := !IsLibrary(sp.path) || strings.HasPrefix(filepath.Base(match), path.Base(sp.path))
+				sameVersion := !IsLibrary(sp.path) || strings.HasPrefix(filepath.Base(match.Path()), logpath.Base(sp.path))
 				found = append(found, Candidate{File: s.finder.open(match), Logged: sp.logged, Guess: sp.guess || !sameVersion})
 			}
 		}
@@ -163,7 +166,8 @@ func (s *Search) installed() []Candidate {
 			folders = slices.Concat(filepath.SplitList(getenv("LD_LIBRARY_PATH")), multiarch, []string{"/usr/lib64", "/usr/lib", "/usr/local/lib"})
 		}
 		for _, folder := range folders {
-			if file := s.finder.open(filepath.Join(folder, sp.path)); file != nil {
+			file := s.finder.openPath(filepath.Join(folder, sp.path))
+			if file != nil {
 				return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
 			}
 		}
@@ -182,7 +186,8 @@ func (s *Search) mainProgram() (found []Candidate) {
 
 func (s *Search) downloaded() []Candidate {
 	for _, kind := range [...]debuginfod.Kind{debuginfod.Executable, debuginfod.DebugInfo} {
-		if file := s.finder.download(s.name.BuildID, kind); file != nil {
+		file := s.finder.download(s.name.BuildID, kind)
+		if file != nil {
 			return []Candidate{{File: file, Logged: s.logged()}}
 		}
 	}
@@ -190,11 +195,15 @@ func (s *Search) downloaded() []Candidate {
 }
 
 // SameBuild reports whether two files describe the same code.
-func SameBuild(a, b *elffile.File) bool {
+func SameBuild(a, b *image.File) bool {
 	if a == b || a.BuildID != "" && b.BuildID != "" {
 		return a.BuildID == b.BuildID
 	}
 	same := false
-	_ = mapped.Guard(func() error { same = a.Code.Equal(&b.Code); return nil }) // a file that changed is not the same
+	// A file that changed is not the same.
+	_ = mapped.Guard(func() error {
+		same = a.Code.Equal(&b.Code)
+		return nil
+	})
 	return same
 }

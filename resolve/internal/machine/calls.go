@@ -43,7 +43,8 @@ func x86IndirectLength(operand []byte) int {
 		if len(operand) < 2 {
 			return 0
 		}
-		length, register = 3, operand[1]&7
+		length = 3
+		register = operand[1] & 7
 	}
 	switch {
 	case mode == 1:

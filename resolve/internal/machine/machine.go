@@ -5,7 +5,6 @@ package machine
 import (
 	"bytes"
 	"cmp"
-	"debug/elf"
 	"iter"
 	"runtime"
 	"slices"
@@ -39,37 +38,58 @@ type architecture struct {
 	sigreturns []string
 }
 
-func architectureOf(header *elf.FileHeader) architecture {
-	switch header.Machine {
-	case elf.EM_X86_64:
+// An InstructionSet says how to read code.
+type InstructionSet uint8
+
+// No code is read of the first two. Big-endian ARM has two byte orders for it.
+const (
+	Unknown InstructionSet = iota
+	BigEndianARM
+	AMD64
+	I386
+	ARM64
+	ARM
+	RISCV
+)
+
+func architectureOf(set InstructionSet) architecture {
+	switch set {
+	case AMD64:
 		return architecture{x86Call, 1, 1, []string{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", "\xb8\x0f\x00\x00\x00\x0f\x05"}}
-	case elf.EM_386:
+	case I386:
 		return architecture{x86Call, 1, 1, []string{"\x58\xb8\x77\x00\x00\x00\xcd\x80", "\xb8\xad\x00\x00\x00\xcd\x80"}}
-	case elf.EM_AARCH64:
+	case ARM64:
 		return architecture{aarch64Call, 4, 4, []string{"\x68\x11\x80\xd2\x01\x00\x00\xd4"}}
-	case elf.EM_RISCV:
+	case RISCV:
 		return architecture{riscvCall, 2, 4, []string{"\x93\x08\xb0\x08\x73\x00\x00\x00"}}
-	case elf.EM_ARM:
-		if header.Data == elf.ELFDATA2LSB { // big-endian ARM has two byte orders for code
-			return architecture{armCall, 2, 4, []string{
-				"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
-			}}
-		}
+	case ARM:
+		return architecture{armCall, 2, 4, []string{
+			"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
+		}}
+	default:
+		return architecture{}
 	}
-	return architecture{}
 }
 
 // Code is the instructions of one object.
 type Code struct {
 	architecture
-	pieces []Piece
+	pieces   []Piece
+	thumbBit source.Address // zero on other machines than ARM
 }
 
-// New returns the code of an object with the given header.
-func New(header *elf.FileHeader, pieces []Piece) Code {
+// New returns the code that is made of pieces.
+func New(set InstructionSet, pieces []Piece) Code {
 	slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Start, b.Start) })
-	return Code{architectureOf(header), pieces}
+	code := Code{architecture: architectureOf(set), pieces: pieces}
+	if set == ARM || set == BigEndianARM {
+		code.thumbBit = 1
+	}
+	return code
 }
+
+// WithoutThumbBit clears the bit by which a pointer to ARM code selects the instruction set.
+func (c *Code) WithoutThumbBit(a source.Address) source.Address { return a &^ c.thumbBit }
 
 // Present reports whether there are any instructions.
 func (c *Code) Present() bool { return len(c.pieces) > 0 }
@@ -101,7 +121,8 @@ func (c *Code) Alignment() int { return int(c.alignment) }
 func (c *Code) split(held, a source.Address) (before, after []byte) {
 	low, high := 0, len(c.pieces)
 	for low < high {
-		if middle := (low + high) / 2; c.pieces[middle].Start <= held {
+		middle := (low + high) / 2
+		if c.pieces[middle].Start <= held {
 			low = middle + 1
 		} else {
 			high = middle

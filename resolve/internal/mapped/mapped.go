@@ -33,7 +33,7 @@ func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
 	}
 	f, err := os.OpenFile(path, os.O_RDONLY|nonBlocking, 0)
 	if err != nil {
-		return nil, nil, cause(err)
+		return nil, nil, withoutPath(err)
 	}
 	info, err := regular(f.Stat())
 	if err != nil {
@@ -47,11 +47,11 @@ func regular(info fs.FileInfo, err error) (fs.FileInfo, error) {
 	if err == nil && !info.Mode().IsRegular() {
 		return nil, ErrNotRegular
 	}
-	return info, cause(err)
+	return info, withoutPath(err)
 }
 
-// cause strips the operation and path, which callers word themselves.
-func cause(err error) error {
+// withoutPath strips the operation and path, which callers word themselves.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -71,12 +71,16 @@ func Open(path string) (*File, error) {
 		return nil, errors.New("too large for this machine")
 	}
 	if info.Size() > 0 {
-		if file.Data, err = mapFile(f, int(info.Size())); err != nil {
+		file.Data, err = mapFile(f, int(info.Size()))
+		if err != nil {
 			return nil, fmt.Errorf("cannot be mapped: %w", err)
 		}
 	}
 	return file, nil
 }
+
+// OnDisk is false for contents that were made in memory.
+func (f *File) OnDisk() bool { return f.Info != nil }
 
 // Changed reports whether the path now holds other contents. A file that was
 // only removed is unchanged: the mapping keeps it alive.
@@ -104,7 +108,8 @@ func (f *File) Close() {
 func Guard(read func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		switch trouble := recover().(type) {
+		recovered := recover()
+		switch trouble := recovered.(type) {
 		case nil:
 		case interface{ Addr() uintptr }:
 			err = errors.New("the file changed while it was being read")
@@ -116,4 +121,4 @@ func Guard(read func() error) (err error) {
 }
 
 // ErrPanic marks a panic that [Guard] caught. It is always a bug.
-var ErrPanic = errors.New("internal error")
+var ErrPanic = errors.New("internal error (a bug in btfilt)")

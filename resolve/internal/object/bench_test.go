@@ -1,7 +1,6 @@
 package object
 
 import (
-	"debug/elf"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,8 +8,10 @@ import (
 
 	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debug/dwarf"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/formats"
 	"btfilt/resolve/internal/source"
 )
 
@@ -39,8 +40,8 @@ func BenchmarkDWARFPass(b *testing.B) {
 }
 
 func onePass(b *testing.B, path string, count int) {
-	file, err := elffile.Open(path, cache.Slot{})
-	if err != nil || file.Header.Type == elf.ET_REL || len(file.Text) == 0 {
+	file, err := formats.Open(container.File(path), cache.Slot{})
+	if err != nil || file.Linkage == image.Unlinked || len(file.Text) == 0 {
 		b.Fatalf("%s is no program: %v", path, err)
 	}
 	defer file.Close()

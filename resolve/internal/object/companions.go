@@ -1,31 +1,30 @@
 package object
 
 import (
-	"debug/elf"
 	"fmt"
 	"iter"
 
 	"btfilt/resolve/internal/debug/dwarf"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/section"
 )
 
 // sectionsOf returns a file's debug sections, whose names may end in a suffix.
-func sectionsOf(file *elffile.File, suffix string) *dwarf.Sections {
+func sectionsOf(file *image.File, suffix string) *dwarf.Sections {
 	named := func(name string) section.Section { return file.DebugSection(".debug_" + name + suffix) }
 	return &dwarf.Sections{
 		Info: named("info"), Abbrev: named("abbrev"), Line: named("line"), Aranges: named("aranges"),
 		Str: named("str"), LineStr: named("line_str"), StrOffsets: named("str_offsets"),
 		Addr: named("addr"), Ranges: named("ranges"), RngLists: named("rnglists"),
 		CUIndex:   file.DebugSection(".debug_cu_index"),
-		BigEndian: file.Header.Data == elf.ELFDATA2MSB,
+		BigEndian: file.BigEndian,
 	}
 }
 
 // companions implements [dwarf.Companions] for one debug file.
 type companions struct {
 	object *Object
-	debug  *elffile.File
+	debug  *image.File
 }
 
 func (c companions) Supplement() (*dwarf.Sections, error) {

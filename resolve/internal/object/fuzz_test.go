@@ -8,17 +8,19 @@ import (
 
 	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/debug/symtab"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/formats"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
-func fixture(t testing.TB, name string) *elffile.File {
+func fixture(t testing.TB, name string) *image.File {
 	t.Helper()
-	file, err := elffile.Open(testenv.Path("objects/built/"+name), cache.Slot{})
+	file, err := formats.Open(container.File(testenv.Path("objects/built/"+name)), cache.Slot{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +38,7 @@ func (o only) Split(_, _ string) iter.Seq[*dwarf.Sections] {
 }
 
 // spread returns sorted queries across the start of a file's code.
-func spread(file *elffile.File, count int, step source.Address) (queries []source.Query) {
+func spread(file *image.File, count int, step source.Address) (queries []source.Query) {
 	for i := 0; i < count && len(file.Text) > 0; i++ {
 		if a := file.Text[0].Start + source.Address(i)*step; a >= file.Text[0].Start {
 			queries = append(queries, source.Query{Address: a})
@@ -66,8 +68,11 @@ func FuzzELFAndDWARF(f *testing.F) {
 		f.Add([]byte(testenv.Read(f, path)))
 	}
 	supplement := only{sectionsOf(fixture(f, "dwz-multi/common.debug"), "")}
-	f.Fuzz(func(t *testing.T, image []byte) {
-		file, err := elffile.Parse("fuzzed", image)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file, err := formats.Open(container.Bytes("fuzzed", data), cache.Slot{})
+		if errors.Is(err, mapped.ErrPanic) {
+			t.Fatal(err)
+		}
 		if err != nil {
 			return
 		}
@@ -75,17 +80,15 @@ func FuzzELFAndDWARF(f *testing.F) {
 		defer file.Close()
 		file.DebugLink()
 		file.SupplementLink()
-		files := []*elffile.File{file}
-		if mini, _ := file.MiniDebugInfo(); mini != nil {
-			files = append(files, mini)
-		}
+		file.Go()
+		packed, full, _ := file.PackedSymbols()
 		queries := spread(file, 48, 7)
 		for _, q := range queries {
 			file.Code.InCall(q.Address)
 			file.Code.IsSigreturn(q.Address)
 		}
 		survive(t, dwarf.New(sections, file.Text, supplement, cache.Slot{}), queries)
-		symbols := symtab.New(files...)
+		symbols := symtab.New(append(file.SymbolTables(), packed...), full)
 		survive(t, symbols, queries)
 		symbols.Named("_start")
 
@@ -96,7 +99,7 @@ func FuzzELFAndDWARF(f *testing.F) {
 }
 
 func FuzzSplitPackage(f *testing.F) {
-	var apps []*elffile.File
+	var apps []*image.File
 	var packages []*dwarf.Sections
 	whole := func(s section.Section) []byte {
 		data, _ := s.Read(0, s.Size())

@@ -6,13 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/debug/gotable"
 	"btfilt/resolve/internal/debug/symtab"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/source"
@@ -22,10 +21,10 @@ import (
 // use it at a time.
 type Object struct {
 	// File has the object's layout and, unless it is debug-only, its code.
-	*elffile.File
+	*image.File
 	finder *locate.Finder
 
-	debug   func() (*elffile.File, error)
+	debug   func() (*image.File, error)
 	symbols func() (*symtab.Table, error)
 	sources []namedSource
 }
@@ -37,16 +36,16 @@ type namedSource struct {
 }
 
 // New returns the object in file.
-func New(file *elffile.File, finder *locate.Finder) *Object {
+func New(file *image.File, finder *locate.Finder) *Object {
 	o := &Object{File: file, finder: finder}
-	o.debug = sync.OnceValues(func() (*elffile.File, error) {
+	o.debug = sync.OnceValues(func() (*image.File, error) {
 		if file.HasDWARF() {
 			return file, nil
 		}
 		return finder.DebugFile(file)
 	})
 	o.symbols = sync.OnceValues(o.loadSymbols)
-	lacksLine := func(q *source.Query) bool { return len(q.Chain) == 0 || q.Chain[0].Line == 0 || q.Damaged }
+	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
 		{lacksLine, sync.OnceValues(o.loadDWARF)},
 		{lacksLine, sync.OnceValues(o.loadGoTable)},
@@ -56,11 +55,11 @@ func New(file *elffile.File, finder *locate.Finder) *Object {
 }
 
 // files returns the object's own file, and its debug file if that is another.
-func (o *Object) files() []*elffile.File {
+func (o *Object) files() []*image.File {
 	if debug, _ := o.debug(); debug != nil && debug != o.File {
-		return []*elffile.File{o.File, debug}
+		return []*image.File{o.File, debug}
 	}
-	return []*elffile.File{o.File}
+	return []*image.File{o.File}
 }
 
 func (o *Object) loadDWARF() (source.Source, error) {
@@ -68,29 +67,33 @@ func (o *Object) loadDWARF() (source.Source, error) {
 	if debug == nil || !debug.HasDWARF() {
 		return nil, o.Damage
 	}
-	return dwarf.New(sectionsOf(debug, ""), debug.Text, companions{o, debug}, debug.Slot()), nil
+	return dwarf.New(sectionsOf(debug, ""), debug.Text, companions{o, debug}, debug.Slot), nil
 }
 
 func (o *Object) loadGoTable() (source.Source, error) {
-	table, err := gotable.Open(o.Header, o.Data)
-	if errors.Is(err, gotable.ErrNotGo) {
+	program := o.Go()
+	if program == nil {
 		return nil, nil
-	} else if err != nil {
+	}
+	table, err := gotable.Open(program)
+	if err != nil {
 		return nil, err
 	}
 	return table, nil
 }
 
 func (o *Object) loadSymbols() (*symtab.Table, error) {
-	files := o.files()
-	if slices.ContainsFunc(files, (*elffile.File).HasFullSymbols) {
-		return symtab.New(files...), nil
+	var tables []image.SymbolTable
+	full := false
+	for _, file := range o.files() {
+		tables = append(tables, file.SymbolTables()...)
+		full = full || file.HasFullSymbols()
 	}
-	mini, err := o.MiniDebugInfo()
-	if mini != nil {
-		files = append(files, mini)
+	if full {
+		return symtab.New(tables, true), nil
 	}
-	return symtab.New(files...), err
+	packed, full, err := o.PackedSymbols()
+	return symtab.New(append(tables, packed...), full), err
 }
 
 // Symbols returns all the object's symbols. It must run under [mapped.Guard].
@@ -112,10 +115,12 @@ func (o *Object) Answer(queries []source.Query) (firstErr error) {
 			}
 			return cmp.Or(loadErr, from.Answer(queries))
 		})
-		if err != nil && !anyOf(queries, func(q *source.Query) bool { return q.Damaged }) {
+		if errors.Is(err, mapped.ErrPanic) && !anyOf(queries, panicked) || err != nil && !anyOf(queries, damaged) {
 			// The source could not say which addresses it failed.
 			for i := range queries {
-				queries[i].Damaged = len(queries[i].Chain) == 0 || queries[i].Chain[0].Line == 0
+				if !queries[i].HasLine() {
+					queries[i].Fail(err)
+				}
 			}
 		}
 		firstErr = cmp.Or(firstErr, err)
@@ -127,6 +132,10 @@ func (o *Object) Answer(queries []source.Query) (firstErr error) {
 		return o.inContext(firstErr)
 	})
 }
+
+func damaged(q *source.Query) bool { return q.Damaged }
+
+func panicked(q *source.Query) bool { return q.Panicked }
 
 func anyOf(queries []source.Query, holds func(*source.Query) bool) bool {
 	for i := range queries {
@@ -150,7 +159,8 @@ func (o *Object) inContext(err error) error {
 func (o *Object) HasDebugInfo() (has bool, refused error) {
 	_ = mapped.Guard(func() error { // Answer reports any fault
 		debug, err := o.debug()
-		has, refused = debug != nil && debug.HasDWARF() || o.Header.Section(".gopclntab") != nil, err
+		has = debug != nil && debug.HasDWARF() || o.HasGoTable()
+		refused = err
 		return nil
 	})
 	return has, refused

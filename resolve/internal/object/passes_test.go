@@ -14,6 +14,26 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
+func TestDWARFFillsInOnlyWhatIsMissing(t *testing.T) {
+	const callOfProbe = 0x356 // as gcc-dwarf5/calls lists it
+	file := fixture(t, "gcc-dwarf5/app")
+	sections := sectionsOf(file, "")
+	queries := []source.Query{
+		{Address: 1, Chain: []source.Location{{Function: "unknown to DWARF"}}},
+		{Address: callOfProbe - 1, Chain: []source.Location{{Function: "settled", Line: 999}}},
+		{Address: callOfProbe, Chain: []source.Location{{Function: "named"}}},
+	}
+	if err := dwarf.New(sections, file.Text, only{sections}, cache.Slot{}).Answer(queries); err != nil {
+		t.Fatal(err)
+	}
+	if queries[0].Chain[0].Function != "unknown to DWARF" || queries[1].Chain[0].Line != 999 {
+		t.Errorf("earlier answers were lost: %+v", queries[:2])
+	}
+	if got, want := queries[2].Chain[0].Line, testenv.Line(t, "objects/src/ship.cc", "ship"); got != want {
+		t.Errorf("got line %d, want %d", got, want)
+	}
+}
+
 // Later passes over a unit take short cuts. The first pass, which the end-to-end
 // tests hold against other tools, does not.
 func TestManySmallPassesAgreeWithOne(t *testing.T) {

@@ -76,7 +76,8 @@ func (m *PerfMap) advance(text []byte) {
 	const tailLength = 256
 	m.seen = m.read + int64(len(text))
 	if whole := bytes.LastIndexByte(text, '\n') + 1; whole > 0 {
-		m.read, m.tail = m.read+int64(whole), bytes.Clone(text[max(0, whole-tailLength):whole])
+		m.read += int64(whole)
+		m.tail = bytes.Clone(text[max(0, whole-tailLength):whole])
 	}
 }
 
@@ -88,7 +89,9 @@ func (m *PerfMap) Refresh() {
 	}
 	tail := make([]byte, len(m.tail))
 	if _, err := m.file.ReadAt(tail, m.read-int64(len(tail))); err != nil || !bytes.Equal(tail, m.tail) {
-		m.List, m.read, m.tail = symlist.ParsePerfMap(""), 0, nil // the JVM writes its map afresh
+		m.List = symlist.ParsePerfMap("") // the JVM writes its map afresh
+		m.read = 0
+		m.tail = nil
 	} else if info.Size() == m.seen {
 		return
 	}

@@ -13,7 +13,9 @@ import (
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/formats"
 	"btfilt/resolve/internal/space"
 )
 
@@ -23,7 +25,7 @@ type Process struct {
 	// Space is the latest memory map.
 	Space space.Space
 	// Files are the mapped objects, by their names in Space. The caller closes them.
-	Files map[string]*elffile.File
+	Files map[string]*image.File
 
 	slot    cache.Slot
 	started string // tells the process from a later one with its ID
@@ -34,9 +36,10 @@ func Attach(pid int, slot cache.Slot) (*Process, error) {
 	if runtime.GOOS != "linux" {
 		return nil, fmt.Errorf("process %d: only Linux processes can be read", pid)
 	}
-	p := &Process{PID: pid, Files: map[string]*elffile.File{}, slot: slot}
+	p := &Process{PID: pid, Files: map[string]*image.File{}, slot: slot}
 	p.started = p.startTime()
-	switch err := p.read(); {
+	err := p.read()
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("process %d: no such process", pid)
 	case errors.Is(err, fs.ErrPermission):
@@ -81,7 +84,8 @@ func (p *Process) read() error {
 	p.Space = mappings
 	for i := range mappings {
 		if m := &mappings[i]; m.Executable && !space.IsAnonymous(m.Object) && p.Files[m.Object] == nil {
-			if file := p.open(m); file != nil {
+			file := p.open(m)
+			if file != nil {
 				p.Files[m.Object] = file
 			}
 		}
@@ -91,7 +95,7 @@ func (p *Process) read() error {
 
 // open returns the very file that is mapped, even if it has been deleted or
 // lies in another mount namespace.
-func (p *Process) open(m *parse.Mapping) *elffile.File {
+func (p *Process) open(m *parse.Mapping) *image.File {
 	if m.Object == "[vdso]" {
 		return p.vdso(m)
 	}
@@ -104,9 +108,10 @@ func (p *Process) open(m *parse.Mapping) *elffile.File {
 		paths = append(paths, p.Root()+name)
 	}
 	for _, path := range paths {
-		if file, err := elffile.Open(path, p.slot); err == nil {
+		if file, err := formats.Open(container.File(path), p.slot); err == nil {
 			// Its debug files are looked for beside it, here too once the process has gone.
-			if file.Path = p.Root() + name; sameFile(p.Root(), "/") {
+			file.Path = p.Root() + name
+			if sameFile(p.Root(), "/") {
 				file.Path = name
 			}
 			return file
@@ -123,18 +128,19 @@ func sameFile(a, b string) bool {
 
 // vdso copies the kernel's library from the process. Without the right to do
 // that it takes our own, which is the same for a process of our architecture.
-func (p *Process) vdso(m *parse.Mapping) *elffile.File {
-	image, err := readMemory(p.path("mem"), m)
+func (p *Process) vdso(m *parse.Mapping) *image.File {
+	data, err := readMemory(p.path("mem"), m)
 	if err != nil && m.Start >= 1<<32 {
 		own, _ := os.ReadFile("/proc/self/maps")
-		if m = space.Parse(own).Named(m.Object); m != nil {
-			image, err = readMemory("/proc/self/mem", m)
+		m = space.Parse(own).Named(m.Object)
+		if m != nil {
+			data, err = readMemory("/proc/self/mem", m)
 		}
 	}
 	if err != nil {
 		return nil
 	}
-	file, err := elffile.Parse("[vdso]", image)
+	file, err := formats.Open(container.Bytes("[vdso]", data), cache.Slot{})
 	if err != nil {
 		return nil
 	}
@@ -147,9 +153,9 @@ func readMemory(path string, m *parse.Mapping) ([]byte, error) {
 		return nil, err
 	}
 	defer memory.Close()
-	image := make([]byte, m.End-m.Start)
-	_, err = memory.ReadAt(image, int64(m.Start))
-	return image, err
+	data := make([]byte, m.End-m.Start)
+	_, err = memory.ReadAt(data, int64(m.Start))
+	return data, err
 }
 
 // status returns the numbers on one line of a process's status, or none.

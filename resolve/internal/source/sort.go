@@ -22,7 +22,8 @@ func Sort[T any](items []T, addressOf func(*T) Address) {
 		}
 		var start int32
 		for digit, count := range next {
-			next[digit], start = start, start+count
+			next[digit] = start
+			start += count
 		}
 		for i := range from {
 			place := &next[addressOf(&from[i])>>shift%(1<<digitBits)]

@@ -1,8 +1,13 @@
 // Package source is the vocabulary shared by everything that can name an
-// address: DWARF, Go's function table and symbol tables.
+// address: DWARF, Go's function table, symbol tables and symbol lists.
 package source
 
-import "btfilt/parse"
+import (
+	"errors"
+
+	"btfilt/parse"
+	"btfilt/resolve/internal/mapped"
+)
 
 // Address is a link-time virtual address, the kind that debug info and symbol
 // tables are indexed by.
@@ -36,9 +41,21 @@ type Query struct {
 	Plain bool
 	// Damaged is set when unreadable debug info may have cost an answer.
 	Damaged bool
+	// Panicked is set with Damaged if a bug of ours is to blame, and not the file.
+	Panicked bool
 }
 
-// A Source adds what it knows to queries that earlier sources left incomplete.
+// HasLine reports whether some source has found the address's line.
+func (q *Query) HasLine() bool { return len(q.Chain) > 0 && q.Chain[0].Line != 0 }
+
+// Fail notes that err may have cost q its answer.
+func (q *Query) Fail(err error) {
+	q.Damaged = true
+	q.Panicked = q.Panicked || errors.Is(err, mapped.ErrPanic)
+}
+
+// A Source fills in only what earlier sources left missing. It never changes a
+// line, and a name only for one that has a line or a fuller spelling.
 type Source interface {
 	// Answer takes queries sorted by address, without duplicates. It answers
 	// all it can, and returns the first damage it met.

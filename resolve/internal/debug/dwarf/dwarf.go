@@ -82,10 +82,8 @@ func New(sections *Sections, text source.Ranges, companions Companions, slot cac
 // Answer implements [source.Source]. Damage costs only the addresses it touches.
 func (d *Data) Answer(queries []source.Query) error {
 	defer d.prefetch(len(queries))()
-	open := make([]*source.Query, len(queries))
-	for i := range queries {
-		open[i] = &queries[i]
-	}
+	open, named := takeOpen(queries)
+	defer keepNames(named)
 	open, listedErr := d.answerBy(d.listed, open, d.answerFromUnit)
 	open, unlistedErr := d.answerBy(d.unlisted, open, d.answerFromUnit)
 	err := cmp.Or(listedErr, unlistedErr)
@@ -94,6 +92,37 @@ func (d *Data) Answer(queries []source.Query) error {
 		err = cmp.Or(err, lineErr)
 	}
 	return err
+}
+
+// takeOpen returns the queries that have no line. Within a pass an empty chain
+// marks such a query, so any names that they have are set aside.
+func takeOpen(queries []source.Query) (open []*source.Query, named map[*source.Query][]source.Location) {
+	open = make([]*source.Query, 0, len(queries))
+	named = map[*source.Query][]source.Location{}
+	for i := range queries {
+		q := &queries[i]
+		if q.HasLine() {
+			continue
+		}
+		if len(q.Chain) > 0 {
+			named[q] = q.Chain
+			q.Chain = nil
+		}
+		open = append(open, q)
+	}
+	return open, named
+}
+
+// keepNames puts back what was set aside, unless the pass found better.
+func keepNames(named map[*source.Query][]source.Location) {
+	for q, earlier := range named {
+		if !q.HasLine() {
+			q.Chain = earlier
+			continue
+		}
+		outer := &q.Chain[len(q.Chain)-1]
+		outer.Function = cmp.Or(outer.Function, earlier[len(earlier)-1].Function)
+	}
 }
 
 // prefetch inflates the other sections beside .debug_info, until stop is called.
@@ -151,7 +180,7 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer
 		open = slices.DeleteFunc(open, func(q *source.Query) bool { return len(q.Chain) > 0 })
 	}
 	if indexErr != nil && len(open) > 0 {
-		markDamaged(open)
+		markDamaged(open, indexErr)
 		firstErr = cmp.Or(firstErr, indexErr)
 	}
 	return open, firstErr
@@ -172,7 +201,7 @@ func answerAll(groups []*group, answer answerer) error {
 				}
 				errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) })
 				if errs[i] != nil {
-					markDamaged(groups[i].queries)
+					markDamaged(groups[i].queries, errs[i])
 					last = errs[i]
 				}
 			}
@@ -184,8 +213,8 @@ func answerAll(groups []*group, answer answerer) error {
 	return cmp.Or(errs...)
 }
 
-func markDamaged(queries []*source.Query) {
+func markDamaged(queries []*source.Query, err error) {
 	for _, q := range queries {
-		q.Damaged = true
+		q.Fail(err)
 	}
 }

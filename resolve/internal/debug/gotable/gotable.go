@@ -4,17 +4,13 @@
 package gotable
 
 import (
-	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"sort"
 
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/source"
 )
-
-// ErrNotGo means that a file holds no Go code.
-var ErrNotGo = errors.New("not a Go program")
 
 // A Table is a Go program's function table. It is safe for concurrent use.
 type Table struct {
@@ -23,14 +19,10 @@ type Table struct {
 	order binary.ByteOrder
 }
 
-// Open finds the function table in image, the whole of the file whose headers
-// are given. The table refers to image, but its answers do not.
-func Open(file *elf.File, image []byte) (*Table, error) {
-	mem := memory{file, image}
-	if !mem.isGo() {
-		return nil, ErrNotGo
-	}
-	table, err := mem.findTable()
+// Open finds a program's function table. The table refers to the program's
+// data, but its answers do not.
+func Open(program *image.GoProgram) (*Table, error) {
+	table, err := memory{program}.findTable()
 	if err != nil {
 		return nil, fmt.Errorf("reading Go function table: %w", err)
 	}

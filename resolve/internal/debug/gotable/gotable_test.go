@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"debug/dwarf"
 	"debug/elf"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,14 +16,37 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"btfilt/internal/testenv"
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/formats"
 	"btfilt/resolve/internal/source"
 )
 
 // A program is a build of testdata/sample.
 type program struct {
-	path  string
-	image []byte
-	file  *elf.File
+	path string
+	data []byte
+	file *elf.File
+	// older hides where the table and the module data are, as older releases do.
+	older bool
+}
+
+// goProgramIn reads data as an image.
+func goProgramIn(data []byte) (*image.GoProgram, error) {
+	file, err := formats.Open(container.Bytes("sample", data), cache.Slot{})
+	if err != nil {
+		return nil, err
+	}
+	return file.Go(), nil
+}
+
+func (p program) open(data []byte) (*Table, error) {
+	found := must(goProgramIn(data))
+	if p.older {
+		found.Table, found.Module = 0, 0
+	}
+	return Open(found)
 }
 
 // build compiles the sample. To try another release, name its go command in
@@ -43,8 +65,8 @@ func build(t testing.TB, env string, flags ...string) program {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %v\n%s", cmd, err, out)
 	}
-	image := must(os.ReadFile(path))
-	return program{path, image, must(elf.NewFile(bytes.NewReader(image)))}
+	data := must(os.ReadFile(path))
+	return program{path: path, data: data, file: must(elf.NewFile(bytes.NewReader(data)))}
 }
 
 func must[T any](value T, err error) T {
@@ -56,7 +78,7 @@ func must[T any](value T, err error) T {
 
 func (p program) answer(t *testing.T, queries []source.Query) []source.Query {
 	t.Helper()
-	table, err := Open(p.file, p.image)
+	table, err := p.open(p.data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,10 +154,7 @@ func TestAgreesWithRuntime(t *testing.T) {
 			main := p.mainAddress(t)
 			p.checkOwnStack(t, main)
 
-			// Older releases give neither the table nor the module data a section.
-			p.file.Sections = slices.DeleteFunc(p.file.Sections, func(s *elf.Section) bool {
-				return strings.HasSuffix(s.Name, ".gopclntab") || s.Name == ".go.module"
-			})
+			p.older = true
 			p.checkOwnStack(t, main)
 		})
 	}
@@ -144,7 +163,8 @@ func TestAgreesWithRuntime(t *testing.T) {
 func TestWithoutSectionHeaders(t *testing.T) {
 	p := build(t, "")
 	main := p.mainAddress(t)
-	p.file.Sections = nil
+	clear(p.data[0x28:0x30]) // e_shoff
+	clear(p.data[0x3c:0x40]) // e_shnum and e_shstrndx
 	p.checkOwnStack(t, main)
 }
 
@@ -213,7 +233,7 @@ func TestAnswersOnlyOpenQueries(t *testing.T) {
 		t.Errorf("(-before +after):\n%s", diff)
 	}
 	got := p.answer(t, []source.Query{{Address: main, Chain: []source.Location{{Function: "f"}}}})[0].Chain[0]
-	clear(p.image)
+	clear(p.data)
 	if got.Function != "main.main" || filepath.Base(got.File) != "main.go" {
 		t.Errorf("with the image gone, the answer is %+v", got)
 	}
@@ -221,30 +241,28 @@ func TestAnswersOnlyOpenQueries(t *testing.T) {
 
 func TestNotGo(t *testing.T) {
 	testenv.Need(t, "sh")
-	// With no image, anything but the headers is out of reach.
-	file := must(elf.Open(must(exec.LookPath("sh"))))
-	defer file.Close()
-	if _, err := Open(file, nil); !errors.Is(err, ErrNotGo) {
-		t.Errorf("got %v, want ErrNotGo", err)
+	shell := must(os.ReadFile(must(exec.LookPath("sh"))))
+	if must(goProgramIn(shell)) != nil {
+		t.Error("the shell was taken for a Go program")
 	}
 }
 
 func TestRefusals(t *testing.T) {
 	p := build(t, "")
 	table, module := p.file.Section(".gopclntab").Offset, p.file.Section(".go.module").Offset
-	for want, spoil := range map[string]func(image []byte){
-		"unknown version 0xfffffff2": func(image []byte) { image[table] = 0xf2 },
-		"Go 1.17 or older":           func(image []byte) { image[table] = 0xfa },
-		"header is malformed":        func(image []byte) { image[table+7] = 3 },
-		"no room for":                func(image []byte) { image[table+15] = 1 },
-		"out of order":               func(image []byte) { image[table+39] = 1 },
-		"no module data":             func(image []byte) { image[module]++ },
+	for want, spoil := range map[string]func(data []byte){
+		"unknown version 0xfffffff2": func(data []byte) { data[table] = 0xf2 },
+		"Go 1.17 or older":           func(data []byte) { data[table] = 0xfa },
+		"header is malformed":        func(data []byte) { data[table+7] = 3 },
+		"no room for":                func(data []byte) { data[table+15] = 1 },
+		"out of order":               func(data []byte) { data[table+39] = 1 },
+		"no module data":             func(data []byte) { data[module]++ },
 		// A field added to the module data moves those after it.
-		"release after 1.26": func(image []byte) { copy(image[module+8*38:], p.image[module+8*37:][:8*10]) },
+		"release after 1.26": func(data []byte) { copy(data[module+8*38:], p.data[module+8*37:][:8*10]) },
 	} {
-		image := bytes.Clone(p.image)
-		spoil(image)
-		if _, err := Open(p.file, image); err == nil || !strings.Contains(err.Error(), want) {
+		data := bytes.Clone(p.data)
+		spoil(data)
+		if _, err := p.open(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
@@ -254,7 +272,7 @@ func TestDamageCostsOneFunction(t *testing.T) {
 	p := build(t, "")
 	main := p.mainAddress(t)
 	want := slices.DeleteFunc(p.answer(t, p.everyNth(16)), func(q source.Query) bool { return q.SymbolStart == main })
-	table := must(Open(p.file, p.image))
+	table := must(p.open(p.data))
 	index, _, _ := table.locate(main)
 	copy(table.functions[index*indexEntrySize+4:], "\xff\xff\xff\xff")
 
@@ -286,9 +304,13 @@ func FuzzTable(f *testing.F) {
 		if inModule {
 			section = module
 		}
-		image := bytes.Clone(p.image)
-		copy(image[section.Offset+offset%section.Size:], patch)
-		opened, err := Open(p.file, image)
+		data := bytes.Clone(p.data)
+		copy(data[section.Offset+offset%section.Size:], patch)
+		found, err := goProgramIn(data)
+		if err != nil || found == nil {
+			return // the patch reached the headers
+		}
+		opened, err := Open(found)
 		if err != nil {
 			return
 		}

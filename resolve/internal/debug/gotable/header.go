@@ -58,15 +58,15 @@ type header struct {
 func (m memory) readHeader(address source.Address) (header, error) {
 	const prefixSize, words, firstPartWord = 8, 8, 3
 	data := m.from(address)
-	if len(data) < prefixSize+words*m.wordSize() {
+	if len(data) < prefixSize+words*m.WordSize {
 		return header{}, errors.New("header is cut short")
 	}
-	layout, err := layoutOf(m.file.ByteOrder.Uint32(data))
+	layout, err := layoutOf(m.Order.Uint32(data))
 	if err != nil {
 		return header{}, err
 	}
 	quantum, wordSize := data[6], data[7]
-	if data[4] != 0 || data[5] != 0 || quantum == 0 || quantum > 4 || int(wordSize) != m.wordSize() {
+	if data[4] != 0 || data[5] != 0 || quantum == 0 || quantum > 4 || int(wordSize) != m.WordSize {
 		return header{}, errors.New("header is malformed")
 	}
 	fields := m.decodeWords(data[prefixSize:], words)

@@ -12,7 +12,8 @@ import (
 // Named returns the distinct functions whose symbol is exactly name.
 func (t *Table) Named(name string) []source.Range {
 	if t.byName == nil {
-		t.byName, t.seed = make(map[uint64][]int32, len(t.symbols)), maphash.MakeSeed()
+		t.byName = make(map[uint64][]int32, len(t.symbols))
+		t.seed = maphash.MakeSeed()
 		for i, s := range t.symbols {
 			hash := maphash.Bytes(t.seed, t.name(s))
 			t.byName[hash] = append(t.byName[hash], int32(i))
@@ -54,21 +55,22 @@ func (t *Table) ranges(indexes []int32, wanted func(symbol) bool) (found []sourc
 	return slices.CompactFunc(found, func(a, b source.Range) bool { return a.Start == b.Start })
 }
 
-// A Verdict says whether the symbols bear out a name that a log gives an address.
-type Verdict int
+// An Agreement says whether the symbols bear out a name that a log gives an address.
+type Agreement int
 
 // Tables that lack local symbols, and names that mangling disguises, leave it open.
 const (
-	Open Verdict = iota
+	Open Agreement = iota
 	Agrees
 	Differs
 )
 
-// Judge compares a logged name with the symbols of the function that holds a.
-func (t *Table) Judge(a source.Address, name string) Verdict {
+// Compare holds a logged name against the symbols of the function that holds a.
+func (t *Table) Compare(a source.Address, name string) Agreement {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
 	name = strings.TrimSuffix(name, "()")
-	word, aliases := identifier(name), t.covering(a)
+	word := identifier(name)
+	aliases := t.covering(a)
 	switch {
 	case word == "" || strings.Trim(name, plain) != "" || len(aliases) == 0:
 		return Open

@@ -1,22 +1,20 @@
-// Package symtab names addresses from ELF symbol tables, and finds the address
-// of a name.
+// Package symtab names addresses from an image's symbol tables, and finds the
+// address of a name.
 package symtab
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
 	"hash/maphash"
 	"slices"
 	"sort"
 
-	"btfilt/resolve/internal/elffile"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/source"
 )
 
 // A Table merges the code symbols of files that describe one object.
 type Table struct {
-	tables  []elffile.SymbolTable
+	tables  []image.SymbolTable
 	symbols []symbol // by address
 	full    bool     // it has local symbols too
 
@@ -28,50 +26,24 @@ type Table struct {
 
 type symbol struct {
 	source.Range
-	name     uint32
+	name     image.NameIndex
 	table    uint8
 	exported bool
 	sized    bool
 }
 
-// New indexes the symbols of files, the first of which has the right header.
-func New(files ...*elffile.File) *Table {
-	t := &Table{full: slices.ContainsFunc(files, (*elffile.File).HasFullSymbols)}
-	for _, file := range files {
-		for _, table := range file.SymbolTables() {
-			t.add(file, table)
+// New indexes tables. Full says that they have local symbols too.
+func New(tables []image.SymbolTable, full bool) *Table {
+	t := &Table{tables: tables, full: full}
+	for i, table := range tables {
+		t.symbols = slices.Grow(t.symbols, table.Len())
+		for s := range table.Functions() {
+			t.symbols = append(t.symbols, symbol{Range: s.Range, name: s.Name, table: uint8(i), exported: s.Exported, sized: s.Sized})
 		}
 	}
 	source.Sort(t.symbols, func(s *symbol) source.Address { return s.Start })
 	t.limitUnsized()
 	return t
-}
-
-func (t *Table) add(file *elffile.File, table elffile.SymbolTable) {
-	t.symbols = slices.Grow(t.symbols, table.Len())
-	for i := range table.Len() {
-		s := table.At(i)
-		if !table.IsCode(s) || s.Name == 0 || elf.ST_TYPE(s.Info) == elf.STT_NOTYPE && isMarker(table.Name(s.Name)) {
-			continue
-		}
-		if file.Header.Machine == elf.EM_ARM {
-			s.Value &^= 1 // the Thumb bit
-		}
-		end := s.Value + source.Address(s.Size)
-		if home := table.Home(s); s.Size == 0 && home != nil {
-			end = source.Address(home.Addr + home.Size)
-		}
-		t.symbols = append(t.symbols, symbol{
-			Range: source.Range{Start: s.Value, End: end}, name: s.Name, table: uint8(len(t.tables)),
-			exported: elf.ST_BIND(s.Info) != elf.STB_LOCAL, sized: s.Size > 0,
-		})
-	}
-	t.tables = append(t.tables, table)
-}
-
-// isMarker recognises mapping symbols and assembler-local labels.
-func isMarker(name []byte) bool {
-	return bytes.HasPrefix(name, []byte("$")) || bytes.HasPrefix(name, []byte(".L"))
 }
 
 // limitUnsized ends each symbol of size 0 at the next symbol.

@@ -1,4 +1,4 @@
-package elffile
+package elf
 
 import (
 	"bytes"
@@ -12,13 +12,13 @@ import (
 // withoutSections reads as an image whose header lists no sections.
 type withoutSections []byte
 
-func (image withoutSections) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := bytes.NewReader(image).ReadAt(p, offset)
+func (data withoutSections) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := bytes.NewReader(data).ReadAt(p, offset)
 	if offset != 0 {
 		return n, err
 	}
 	table, counts, end := 0x28, 0x3c, 0x40
-	if len(image) > elf.EI_CLASS && elf.Class(image[elf.EI_CLASS]) == elf.ELFCLASS32 {
+	if len(data) > elf.EI_CLASS && elf.Class(data[elf.EI_CLASS]) == elf.ELFCLASS32 {
 		table, counts, end = 0x20, 0x30, 0x34
 	}
 	if n >= end {
@@ -31,31 +31,34 @@ func (image withoutSections) ReadAt(p []byte, offset int64) (int, error) {
 // checkSectionNames refuses names that would cost far more than the file's size:
 // debug/elf inflates their table without bound, and copies each name from it.
 // Any other damage is left for debug/elf to report.
-func checkSectionNames(image []byte) error {
-	if len(image) < 0x40 {
+func checkSectionNames(data []byte) error {
+	if len(data) < 0x40 {
 		return nil
 	}
 	var order binary.ByteOrder = binary.LittleEndian
-	if elf.Data(image[elf.EI_DATA]) == elf.ELFDATA2MSB {
+	if elf.Data(data[elf.EI_DATA]) == elf.ELFDATA2MSB {
 		order = binary.BigEndian
 	}
 	word, counts := uint64(8), uint64(0x3a)
-	if elf.Class(image[elf.EI_CLASS]) == elf.ELFCLASS32 {
+	if elf.Class(data[elf.EI_CLASS]) == elf.ELFCLASS32 {
 		word, counts = 4, 0x2e
 	}
-	total := uint64(len(image))
+	total := uint64(len(data))
 	number := func(at, size uint64) uint64 {
 		switch {
 		case at > total-size:
 			return 0
 		case size == 2:
-			return uint64(order.Uint16(image[at:]))
+			return uint64(order.Uint16(data[at:]))
 		case size == 4:
-			return uint64(order.Uint32(image[at:]))
+			return uint64(order.Uint32(data[at:]))
 		}
-		return order.Uint64(image[at:])
+		return order.Uint64(data[at:])
 	}
-	table, stride, count, index := number(0x18+2*word, word), number(counts, 2), number(counts+2, 2), number(counts+4, 2)
+	table := number(0x18+2*word, word)
+	stride := number(counts, 2)
+	count := number(counts+2, 2)
+	index := number(counts+4, 2)
 	if table == 0 || stride == 0 {
 		return nil
 	}
@@ -71,10 +74,12 @@ func checkSectionNames(image []byte) error {
 	if elf.SectionFlag(number(names+8, word))&elf.SHF_COMPRESSED != 0 {
 		return errors.New("section names are compressed")
 	}
-	start, copied := number(names+8+2*word, word), uint64(0)
+	start := number(names+8+2*word, word)
+	var copied uint64
 	for i := range min(count, total/stride) {
-		name, _, _ := bytes.Cut(image[min(start+number(table+i*stride, 4), total):], []byte{0})
-		if copied += uint64(len(name)); copied > 4*total {
+		name, _, _ := bytes.Cut(data[min(start+number(table+i*stride, 4), total):], []byte{0})
+		copied += uint64(len(name))
+		if copied > 4*total {
 			return errors.New("section names are impossibly long")
 		}
 	}

@@ -1,4 +1,4 @@
-package elffile
+package elf
 
 import (
 	"bytes"
@@ -7,19 +7,20 @@ import (
 	"errors"
 	"fmt"
 
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/section"
 )
 
-// HasDWARF reports whether the file holds units or line tables of its own.
-func (f *File) HasDWARF() bool {
+func (f *file) HasDWARF() bool {
 	return f.findDebugSection(".debug_info") >= 0 || f.findDebugSection(".debug_line") >= 0
 }
 
 // findDebugSection returns a section's index, or -1. An unlinked file can hold
 // several of one name, all but one of them for type units.
-func (f *File) findDebugSection(name string) int {
-	found, gnuName := -1, ".z"+name[1:]
-	for i, s := range f.Header.Sections {
+func (f *file) findDebugSection(name string) int {
+	found := -1
+	gnuName := ".z" + name[1:]
+	for i, s := range f.header.Sections {
 		if (s.Name == name || s.Name == gnuName) && s.Type != elf.SHT_NOBITS && s.Flags&elf.SHF_GROUP == 0 {
 			found = i
 		}
@@ -27,17 +28,16 @@ func (f *File) findDebugSection(name string) int {
 	return found
 }
 
-// DebugSection returns the named section, inflated and relocated as need be.
-// It is empty if the file has none.
-func (f *File) DebugSection(name string) section.Section {
+// DebugSection inflates and relocates the section as need be.
+func (f *file) DebugSection(name string) section.Section {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s, known := f.sections[name]
 	if !known {
 		s = section.Plain(name, nil)
 		if i := f.findDebugSection(name); i >= 0 {
-			s = f.unpack(name, f.Header.Sections[i])
-			if f.Header.Type == elf.ET_REL {
+			s = f.unpack(name, f.header.Sections[i])
+			if f.Linkage == image.Unlinked {
 				s = f.relocate(s, i)
 			}
 		}
@@ -46,10 +46,11 @@ func (f *File) DebugSection(name string) section.Section {
 	return s
 }
 
-func (f *File) unpack(name string, s *elf.Section) section.Section {
+func (f *file) unpack(name string, s *elf.Section) section.Section {
 	const gnuHeaderSize = 12
 	data, err := f.slice(s.Offset, s.FileSize)
-	switch headerSize := 3 * f.wordSize(); {
+	headerSize := 3 * f.wordSize()
+	switch {
 	case err != nil:
 		return section.Broken(name, err)
 	case s.Name != name && len(data) >= gnuHeaderSize && bytes.HasPrefix(data, []byte("ZLIB")):
@@ -59,7 +60,8 @@ func (f *File) unpack(name string, s *elf.Section) section.Section {
 	case len(data) < headerSize:
 		return section.Broken(name, errors.New("its compression header is cut short"))
 	default:
-		switch kind := elf.CompressionType(f.Header.ByteOrder.Uint32(data)); kind {
+		kind := elf.CompressionType(f.header.ByteOrder.Uint32(data))
+		switch kind {
 		case elf.COMPRESS_ZLIB:
 			return f.zlib(name, data[headerSize:], f.word(data, 1))
 		case elf.COMPRESS_ZSTD:
@@ -70,14 +72,14 @@ func (f *File) unpack(name string, s *elf.Section) section.Section {
 	}
 }
 
-func (f *File) plain(name string, data []byte) section.Section {
-	if f.Info == nil {
+func (f *file) plain(name string, data []byte) section.Section {
+	if !f.onDisk {
 		return section.Plain(name, data)
 	}
 	return section.Mapped(name, data)
 }
 
-func (f *File) zlib(name string, data []byte, size uint64) section.Section {
+func (f *file) zlib(name string, data []byte, size uint64) section.Section {
 	// The stream ends in a checksum of its contents, which tells builds apart
 	// even if they have no ID and one time stamp.
 	return section.Zlib(f.plain(name, data), size, f.slot.For([]byte(name), data[max(0, len(data)-64):]))

@@ -1,4 +1,4 @@
-package elffile
+package elf
 
 import (
 	"bytes"
@@ -76,8 +76,8 @@ func riscvPatch(kind elf.R_RISCV) patch {
 }
 
 // relocate applies the relocations meant for the section with the given index.
-func (f *File) relocate(s section.Section, index int) section.Section {
-	for _, rel := range f.Header.Sections {
+func (f *file) relocate(s section.Section, index int) section.Section {
+	for _, rel := range f.header.Sections {
 		if rel.Type != elf.SHT_RELA && rel.Type != elf.SHT_REL || int(rel.Info) != index {
 			continue
 		}
@@ -95,8 +95,9 @@ func (f *File) relocate(s section.Section, index int) section.Section {
 	return s
 }
 
-func (f *File) applyAll(data []byte, rel *elf.Section) error {
-	symbols, size := f.symbolTable(f.sectionAt(rel.Link)), 2*f.wordSize()
+func (f *file) applyAll(data []byte, rel *elf.Section) error {
+	symbols := f.symbolTable(f.sectionAt(rel.Link))
+	size := 2 * f.wordSize()
 	if rel.Type == elf.SHT_RELA {
 		size += f.wordSize()
 	}
@@ -106,20 +107,20 @@ func (f *File) applyAll(data []byte, rel *elf.Section) error {
 		if f.is64() {
 			symbol, kind = elf.R_SYM64(info), elf.R_TYPE64(info)
 		}
-		p, known := patchFor(f.Header.Machine, kind)
+		p, known := patchFor(f.header.Machine, kind)
 		if !known {
-			return fmt.Errorf("relocations for %v are not supported", f.Header.Machine)
+			return fmt.Errorf("relocations for %v are not supported", f.header.Machine)
 		}
 		if uint64(symbol) >= uint64(symbols.Len()) || offset >= uint64(len(data)) || len(data[offset:])*8 < p.bits {
 			return errors.New("a relocation is out of range")
 		}
-		value := uint64(symbols.At(int(symbol)).Value)
+		value := uint64(symbols.at(int(symbol)).value)
 		if rel.Type == elf.SHT_RELA {
 			value += f.word(entries, 2)
 		} else {
 			p.sign = 1 // the addend is in the field
 		}
-		p.apply(data[offset:], value, f.Header.ByteOrder)
+		p.apply(data[offset:], value, f.header.ByteOrder)
 	}
 	return nil
 }

@@ -1,34 +1,40 @@
-package elffile
+package elf
 
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 
 	"github.com/ulikunitz/xz"
 	"github.com/ulikunitz/xz/lzma"
+
+	"btfilt/resolve/internal/image"
 )
 
 // maxMiniDebugInfo bounds both the inflated file and xz's dictionary.
 const maxMiniDebugInfo = 128 << 20
 
-// MiniDebugInfo returns the symbols-only file kept in .gnu_debugdata, or nil.
-func (f *File) MiniDebugInfo() (*File, error) {
-	packed := f.stored(f.Header.Section(".gnu_debugdata"))
+// PackedSymbols reads the symbols-only file that is kept in .gnu_debugdata.
+func (f *file) PackedSymbols() (tables []image.SymbolTable, full bool, err error) {
+	packed := f.stored(f.header.Section(".gnu_debugdata"))
 	if packed == nil {
-		return nil, nil
+		return nil, false, nil
 	}
-	image, err := unxz(packed)
+	data, err := unxz(packed)
 	if err != nil {
-		return nil, fmt.Errorf(".gnu_debugdata does not inflate: %w", err)
+		return nil, false, fmt.Errorf(".gnu_debugdata does not inflate: %w", err)
 	}
-	mini, err := Parse(f.Path, image)
-	if err != nil {
-		return nil, fmt.Errorf(".gnu_debugdata: %w", err)
+	if !Sniff(data) {
+		return nil, false, errors.New(".gnu_debugdata: not an ELF file")
 	}
-	return mini, nil
+	mini := &file{data: data}
+	if err := mini.parse(); err != nil {
+		return nil, false, fmt.Errorf(".gnu_debugdata: %w", err)
+	}
+	return mini.SymbolTables(), mini.HasFullSymbols(), nil
 }
 
 func unxz(packed []byte) ([]byte, error) {
@@ -42,11 +48,11 @@ func unxz(packed []byte) ([]byte, error) {
 	// xz is slow, and symbols shrink about tenfold.
 	const smallSize, maxRatio = 8 << 20, 100
 	limit := min(max(smallSize, maxRatio*int64(len(packed))), maxMiniDebugInfo)
-	image, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if int64(len(image)) > limit {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("it is over the limit of %d bytes for its size", limit)
 	}
-	return image, err
+	return data, err
 }
 
 // wantsHugeDictionary reports whether the xz block headers in packed ask for too
@@ -67,7 +73,8 @@ func wantsHugeDictionary(packed []byte) bool {
 			continue
 		}
 		size, err := lzma.DecodeDictCap(fields[len(fields)-1])
-		if total += size; err != nil || size > maxMiniDebugInfo || total > maxTotal {
+		total += size
+		if err != nil || size > maxMiniDebugInfo || total > maxTotal {
 			return true
 		}
 	}

@@ -1,0 +1,125 @@
+package container
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+)
+
+type folder struct {
+	path string // empty for this machine's root
+
+	mu      sync.Mutex
+	tree    map[string][]string // paths in the folder, by stem
+	indexed time.Time
+	cost    time.Duration
+}
+
+// Open returns the container at a path that the user gave.
+func Open(name string) (Container, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if !info.IsDir() {
+		return nil, errors.New("not a folder")
+	}
+	return Folder(name), nil
+}
+
+// Folder returns a folder, which need not exist.
+func Folder(name string) Container { return &folder{path: name} }
+
+// Host returns this machine, where a relative name starts at the working folder.
+func Host() Container { return &folder{} }
+
+func (f *folder) At(name string) Blob {
+	const maxLinks = 40
+	if f.path == "" {
+		return File(name)
+	}
+	reached := "/"
+	rest := filepath.ToSlash(name)
+	for links := 0; rest != ""; {
+		var step string
+		step, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(reached, step)
+		target, err := os.Readlink(f.Below(next).Path())
+		if errors.Is(err, fs.ErrNotExist) {
+			return f.Below(path.Join(next, path.Clean("/"+rest)))
+		}
+		if err != nil || next == "/" {
+			reached = next
+			continue
+		}
+		links++
+		if links > maxLinks {
+			return File(f.path) // which is no file
+		}
+		rest = filepath.ToSlash(target) + "/" + rest
+		if path.IsAbs(rest) {
+			reached = "/"
+		}
+	}
+	return f.Below(reached)
+}
+
+func (f *folder) Below(name string) Blob {
+	return File(filepath.Join(f.path, filepath.FromSlash(name)))
+}
+
+func (f *folder) NameOf(blobPath string) (string, bool) {
+	inside, err := filepath.Rel(f.path, blobPath)
+	if err != nil || !filepath.IsLocal(inside) {
+		return "", false
+	}
+	return path.Join("/", filepath.ToSlash(inside)), true
+}
+
+func (f *folder) Search(name string) (blobs []Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tree == nil {
+		f.index()
+	}
+	for _, found := range f.tree[Stem(name)] {
+		blobs = append(blobs, f.At(found))
+	}
+	return blobs
+}
+
+func (f *folder) index() {
+	const maxEntries = 2_000_000
+	start := time.Now()
+	entries := 0
+	f.tree = map[string][]string{}
+	// What cannot be read is left out.
+	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, _ error) error {
+		entries++
+		switch {
+		case entries > maxEntries:
+			return fs.SkipAll
+		case entry == nil:
+		case !entry.IsDir():
+			stem := Stem(name)
+			f.tree[stem] = append(f.tree[stem], name)
+		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
+			return fs.SkipDir
+		}
+		return nil
+	})
+	f.indexed = time.Now()
+	f.cost = time.Since(start)
+}
+
+// Expire spends at most about 1% of a long run's time on indexing again.
+func (f *folder) Expire(now bool) {
+	if now || time.Since(f.indexed) > 100*f.cost {
+		f.tree = nil
+	}
+}

@@ -1,0 +1,63 @@
+package image
+
+import (
+	"cmp"
+	"fmt"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/mapped"
+)
+
+// A Format is one kind of object file.
+type Format struct {
+	// Name completes "it is not": "an ELF file".
+	Name string
+	// Sniff reports whether data starts as files of this format do.
+	Sniff func(data []byte) bool
+	// Open reads the headers. The image may keep work in the slot that is given
+	// for its build ID.
+	Open func(file *mapped.File, slotFor func(buildID string) cache.Slot) (Image, error)
+}
+
+// A File is an open image, and the bytes that it was read from.
+type File struct {
+	*mapped.File
+	Image
+	Description
+	// Slot is the place in the cache for this version of this file.
+	Slot cache.Slot
+}
+
+// Open reads data in the given format, and keeps work under root.
+func Open(format Format, data *mapped.File, root cache.Slot) (*File, error) {
+	slotFor := func(buildID string) cache.Slot { return slotOf(data, buildID, root) }
+	contents, err := format.Open(data, slotFor)
+	if err != nil {
+		return nil, err
+	}
+	description := contents.Describe()
+	return &File{File: data, Image: contents, Description: description, Slot: slotFor(description.BuildID)}, nil
+}
+
+func slotOf(data *mapped.File, buildID string, root cache.Slot) cache.Slot {
+	if !data.OnDisk() {
+		return cache.Slot{}
+	}
+	// A rebuild can keep the size and the time stamp. The time of the last change is
+	// only the second choice, since each use of a file in debuginfod's cache moves it.
+	build := cmp.Or(buildID, fmt.Sprint("changed at ", data.Touched))
+	return root.For(fmt.Appendf(nil, "%s %d %d", build, data.Info.Size(), data.Info.ModTime().UnixNano()))
+}
+
+// Close releases the file and everything read from it.
+func (f *File) Close() {
+	f.Release()
+	f.File.Close()
+}
+
+// Evict lets what has been read of the file leave memory, until it is read again.
+func (f *File) Evict() {
+	if f.OnDisk() {
+		mapped.Evict(f.Data)
+	}
+}

@@ -1,0 +1,49 @@
+// Package formats holds the table of object formats, and opens a blob in
+// whichever of them its first bytes show.
+package formats
+
+import (
+	"errors"
+	"strings"
+
+	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/mapped"
+)
+
+func all() []image.Format {
+	return []image.Format{
+		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
+	}
+}
+
+// Open returns the image in a blob. Work worth keeping goes under slot.
+func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
+	data, err := blob.Open()
+	if err != nil {
+		return nil, err
+	}
+	var file *image.File
+	err = mapped.Guard(func() (err error) {
+		file, err = read(data, slot)
+		return err
+	})
+	if err != nil {
+		data.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
+	var kinds []string
+	for _, format := range all() {
+		if format.Sniff(data.Data) {
+			return image.Open(format, data, slot)
+		}
+		kinds = append(kinds, format.Name)
+	}
+	return nil, errors.New("not " + strings.Join(kinds, " or "))
+}

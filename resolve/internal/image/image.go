@@ -1,0 +1,92 @@
+// Package image says what resolving needs of an object file, whatever its format.
+// Each format is a package below this one, and a row in package formats.
+package image
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"btfilt/resolve/internal/machine"
+	"btfilt/resolve/internal/section"
+	"btfilt/resolve/internal/source"
+)
+
+// An Image is the contents of an object file, as its format reads them. Its
+// methods must run under [mapped.Guard].
+type Image interface {
+	Describe() Description
+
+	// HasDWARF reports whether the file holds units or line tables of its own.
+	HasDWARF() bool
+	// DebugSection returns a DWARF section by its standard name, ready to read.
+	// It is empty if the file has none.
+	DebugSection(name string) section.Section
+	// HasGoTable reports whether the headers list Go's function table.
+	HasGoTable() bool
+	// Go returns what it takes to find that table, or nil if the file has no Go code.
+	Go() *GoProgram
+
+	// SymbolTables returns the tables that name its functions.
+	SymbolTables() []SymbolTable
+	// HasFullSymbols reports whether they name more than what the file exports.
+	HasFullSymbols() bool
+	// PackedSymbols returns further tables, which are slow to unpack.
+	PackedSymbols() (tables []SymbolTable, full bool, err error)
+
+	// DebugLink returns the name and CRC-32 of the separate debug file, if one is named.
+	DebugLink() (name string, crc uint32)
+	// SupplementLink returns the path and ID of the file that holds the debug info
+	// which this one shares with others, if any.
+	SupplementLink() (path, id string)
+	// HasID reports whether this is the file that a link or a store means by id.
+	HasID(id string) bool
+
+	// Inflated returns roughly how much memory its compressed parts have filled.
+	Inflated() int64
+	// Release gives back that memory, and saves what is worth caching.
+	Release()
+}
+
+// A Description is what is known of an image as soon as it is open.
+type Description struct {
+	BuildID string // lower-case hex, or empty
+	Layout
+	// Code is the instructions. A debug-only file has none.
+	Code      machine.Code
+	BigEndian bool
+	// Damage says why some of its headers were ignored, if they were.
+	Damage error
+}
+
+// A SymbolTable lists functions, and leaves their names in the file until asked.
+type SymbolTable interface {
+	// Len returns the most symbols that Functions can yield.
+	Len() int
+	Functions() iter.Seq[Symbol]
+	// Name returns a view of a symbol's name.
+	Name(NameIndex) []byte
+}
+
+// A NameIndex stands for a name in one [SymbolTable].
+type NameIndex uint32
+
+// A Symbol is a function, or a label in code.
+type Symbol struct {
+	// Range is the most that the symbol can cover, unless it is Sized.
+	source.Range
+	Name            NameIndex
+	Exported, Sized bool
+}
+
+// A GoProgram is a file with Go code, as a loader sees it.
+type GoProgram struct {
+	Data     []byte // the whole file
+	Segments []Segment
+	Order    binary.ByteOrder
+	WordSize int
+	// Pointers yields the place and target of each pointer that the loader writes.
+	Pointers iter.Seq2[source.Address, source.Address]
+	// Table and Module are where the headers put the function table and the
+	// runtime's module data. They are zero if the headers do not say.
+	Table, Module source.Address
+}

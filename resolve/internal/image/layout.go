@@ -1,0 +1,52 @@
+package image
+
+import (
+	"iter"
+
+	"btfilt/resolve/internal/source"
+)
+
+// A Layout says where the parts of an image lie, by link-time address.
+type Layout struct {
+	Linkage Linkage
+	// Segments are what a loader maps, in the order of the headers.
+	Segments []Segment
+	// Text is where code lies, which even a debug-only file knows.
+	Text source.Ranges
+	// TextSection is where the section .text starts, if HasTextSection is set.
+	TextSection    source.Address
+	HasTextSection bool
+}
+
+// A Linkage says how link-time addresses relate to those of a process.
+type Linkage uint8
+
+const (
+	// UnknownLinkage promises nothing.
+	UnknownLinkage Linkage = iota
+	// Fixed images run at their link-time addresses.
+	Fixed
+	// Movable images are loaded a whole number of pages away from them.
+	Movable
+	// Unlinked images, such as kernel modules, are loaded section by section.
+	Unlinked
+)
+
+// A Segment is a stretch of memory. Its first FileSize bytes come from the file.
+type Segment struct {
+	Start                          source.Address
+	Size, Alignment                uint64
+	FileOffset, FileSize           uint64
+	Readable, Writable, Executable bool
+}
+
+// CodeSegments yields the segments that are executable.
+func (l *Layout) CodeSegments() iter.Seq[Segment] {
+	return func(yield func(Segment) bool) {
+		for _, segment := range l.Segments {
+			if segment.Executable && !yield(segment) {
+				return
+			}
+		}
+	}
+}
