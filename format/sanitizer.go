@@ -33,7 +33,7 @@ func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 	s.start(batch)
 	for _, m := range s.marks(batch) {
 		start, end := m.site.Line+int64(m.site.Start), m.site.Line+int64(m.site.End)
-		if m.trace.Logged.Traits().Layout != parse.SanitizerLayout || m.site.Line < s.done {
+		if parse.TraitsOf(m.trace.Logged).Layout != parse.SanitizerLayout || m.site.Line < s.done {
 			continue
 		}
 		if m.trace.Logged.Excerpt {

@@ -18,7 +18,7 @@ func BeginsAsThrift(batch *parse.Batch) (yes, sure bool) {
 	offset := batch.Start
 	for line := range bytes.Lines(batch.Text) {
 		if !isThriftFiller(line) {
-			if len(batch.Traces) == 0 || batch.Traces[0].Traits().Layout != parse.ThriftLayout || batch.Traces[0].Profile == nil {
+			if len(batch.Traces) == 0 || parse.TraitsOf(&batch.Traces[0]).Layout != parse.ThriftLayout || batch.Traces[0].Profile == nil {
 				return false, true
 			}
 			heading := &batch.Traces[0].Profile.Heading
@@ -69,7 +69,7 @@ func (t *thriftWriter) endEntry() {
 func (t *thriftWriter) Write(batch *resolve.Batch) error {
 	t.start(batch)
 	for _, m := range t.marks(batch) {
-		if m.trace.Logged.Traits().Layout != parse.ThriftLayout || !isPlain(m.site) || m.site.Line < t.done {
+		if parse.TraitsOf(m.trace.Logged).Layout != parse.ThriftLayout || !isPlain(m.site) || m.site.Line < t.done {
 			continue
 		}
 		t.passThrough(m.site.Line, m.index < 0)

@@ -83,7 +83,8 @@ func (r *gzipReader) Read(p []byte) (n int, err error) {
 		}
 		r.member.Multistream(false)
 		n, err = r.member.Read(p)
-		if r.ended = errors.Is(err, io.EOF); r.ended {
+		r.ended = errors.Is(err, io.EOF)
+		if r.ended {
 			err = nil
 		}
 	}
@@ -123,7 +124,8 @@ func (r *utf16Reader) next() (rune, error) {
 	}
 	if utf16.IsSurrogate(c) {
 		if pair, _ := r.in.Peek(4); len(pair) == 4 {
-			if c = utf16.DecodeRune(c, rune(r.order.Uint16(pair[2:]))); c != utf8.RuneError {
+			c = utf16.DecodeRune(c, rune(r.order.Uint16(pair[2:])))
+			if c != utf8.RuneError {
 				size = 4
 			}
 		}

@@ -23,7 +23,7 @@ func TestPositionOfCallers(t *testing.T) {
 			got, want = frames[0].Position, parse.Exact
 		}
 		if got != want {
-			t.Errorf("%s: position %d, want %d", sample.Name, got, want)
+			t.Errorf("%s: position %v, want %v", sample.Name, got, want)
 		}
 	}
 }

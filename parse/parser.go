@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"btfilt/parse/internal/pattern"
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/scan"
 	"btfilt/parse/internal/unwrap"
 )
 
@@ -33,35 +34,34 @@ type Parser struct {
 	overlong bool   // the current line is being passed through
 
 	lineBreak unwrap.Break // the log's latest
-	reader    unwrap.Reader
-	scout     scout
-	finder    *finder
+	scanner   *scan.Scanner
 }
 
 // NewParser returns a parser for one log.
 func NewParser(options Options) *Parser {
-	f := newFinder(options)
-	// A field of a JSON record that holds one number is no bare address.
-	return &Parser{finder: f, scout: scout{hints: &f.hints}, reader: unwrap.Reader{Deliver: f.read, Interesting: logGrammar().hasHint, Classify: f.classify, Ours: isOurs}}
+	if options.BareAddresses {
+		return &Parser{scanner: scan.New(dialect.WithBareAddresses())}
+	}
+	return &Parser{scanner: scan.New(dialect.ForLogs())}
 }
 
 // Feed reads more of the log, and returns as much of it as no unfinished trace
 // is part of, or nil. It keeps no reference to input.
 func (p *Parser) Feed(input []byte) *Batch {
 	p.text = append(p.text, input...)
-	p.scan()
+	p.scanLines()
 	if p.scanned > maxOpen {
-		return p.cut(p.scanned, len(p.finder.drafts))
+		return p.cutAll()
 	}
-	offset, finished := p.finder.lastGap(p.start + int64(p.scanned))
+	offset, finished := p.scanner.Assembler.LastGap(p.start + int64(p.scanned))
 	return p.cut(int(offset-p.start), finished)
 }
 
 // Flush returns what has been read so far, or nil, for when input has paused.
 // A trace that goes on afterwards is reported in two parts.
 func (p *Parser) Flush() *Batch {
-	p.finder.closeTable()
-	batch := p.cut(p.scanned, len(p.finder.drafts))
+	p.scanner.Assembler.CloseMap()
+	batch := p.cutAll()
 	if p.showable() {
 		if batch == nil {
 			batch = &Batch{Start: p.start + int64(p.written)}
@@ -76,62 +76,83 @@ func (p *Parser) Flush() *Batch {
 // it does not look like the start of a frame, or of several lines.
 func (p *Parser) showable() bool {
 	rest := p.text[p.scanned:]
-	return len(p.text) > max(p.scanned, p.written) && !p.finder.hasHint(rest) && bytes.IndexByte(rest, '\\') < 0 &&
+	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && bytes.IndexByte(rest, '\\') < 0 &&
 		!bytes.Contains(rest, []byte("0x")) && !bytes.Contains(rest, []byte("#0")) && !bytes.HasSuffix(rest, []byte("\r"))
 }
 
 // Close ends the log and returns its last batch, or nil.
 func (p *Parser) Close() *Batch {
 	if rest := p.text[p.scanned:]; len(rest) > 0 && !p.overlong {
-		if bytes.IndexByte(rest, '\r') >= 0 && p.finder.line == 0 {
+		if bytes.IndexByte(rest, '\r') >= 0 && p.scanner.Lines() == 0 {
 			p.lineBreak = unwrap.CR
 		}
-		var hinted pattern.Set
-		p.finder.hints.Find(rest, 0, &hinted)
-		p.readLine(bytes.TrimRight(rest, "\r"), &hinted, true)
+		p.scanner.Read(&scan.RawLine{
+			Text:    bytes.TrimRight(rest, "\r"),
+			Offset:  p.start + int64(p.scanned),
+			Break:   p.lineBreak,
+			Hinted:  p.scanner.HintsIn(rest),
+			Escaped: true,
+		})
 	}
 	p.scanned = len(p.text)
 	return p.Flush()
 }
 
-func (p *Parser) scan() {
+// scanLines reads the lines that have become whole.
+func (p *Parser) scanLines() {
 	// Looking ahead across lines is much quicker than looking into each.
 	if n := bytes.LastIndexByte(p.text[p.searched:], '\n'); n >= 0 {
-		p.scout.start(p.text[:p.searched+n+1], p.scanned)
+		p.scanner.LookAhead(p.text[:p.searched+n+1], p.scanned)
 	}
 	nextEscape := [len(unwrap.Escapes)]int{-1, -1}
+	var line scan.RawLine
 	for {
 		n := bytes.IndexByte(p.text[p.searched:], '\n')
+		if n < 0 {
+			break
+		}
 		end := p.searched + n
-		if n < 0 {
-			end = len(p.text)
-		}
-		if end-p.scanned > maxLine && !p.overlong {
-			p.overlong = true
-			p.finder.notice(fmt.Sprintf("line %d is longer than %d MiB, and was not searched for frames", p.finder.line+1, maxLine>>20))
-		}
-		if n < 0 {
-			if p.searched = end; p.overlong {
-				p.scanned = end
-			}
-			return
-		}
-
-		raw := p.text[p.scanned:end]
-		for p.lineBreak = unwrap.LF; len(raw) > 0 && raw[len(raw)-1] == '\r'; p.lineBreak = unwrap.CRLF {
-			raw = raw[:len(raw)-1]
-		}
-		if p.overlong {
-			raw, p.overlong = nil, false
-		}
 		for i, at := range nextEscape {
 			if at < p.scanned {
 				nextEscape[i] = p.nextByte(unwrap.Escapes[i])
 			}
 		}
-		p.readLine(raw, p.scout.rulesFor(end), min(nextEscape[0], nextEscape[1]) < end)
+		line.Text = p.lineUpTo(end)
+		line.Offset = p.start + int64(p.scanned)
+		line.Break = p.lineBreak
+		line.Hinted = p.scanner.HintsAt(end)
+		line.Escaped = min(nextEscape[0], nextEscape[1]) < end
+		p.scanner.Read(&line)
 		p.scanned, p.searched = end+1, end+1
 	}
+	p.searched = len(p.text)
+	if p.overlong || p.searched-p.scanned > maxLine {
+		p.markOverlong()
+		p.scanned = p.searched
+	}
+}
+
+// lineUpTo returns the text of the line whose newline is at end, and notes how it was ended.
+func (p *Parser) lineUpTo(end int) []byte {
+	raw := p.text[p.scanned:end]
+	p.lineBreak = unwrap.LF
+	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
+		raw = raw[:len(raw)-1]
+		p.lineBreak = unwrap.CRLF
+	}
+	if p.overlong || end-p.scanned > maxLine {
+		p.markOverlong()
+		p.overlong = false
+		return nil
+	}
+	return raw
+}
+
+func (p *Parser) markOverlong() {
+	if !p.overlong {
+		p.scanner.Assembler.Notice(fmt.Sprintf("line %d is longer than %d MiB, and was not searched for frames", p.scanner.Lines()+1, maxLine>>20))
+	}
+	p.overlong = true
 }
 
 // nextByte returns where b next is in the unread text, or the text's length.
@@ -142,26 +163,26 @@ func (p *Parser) nextByte(b byte) int {
 	return len(p.text)
 }
 
-func (p *Parser) readLine(raw []byte, hinted *pattern.Set, escaped bool) {
-	if p.finder.beginLine(raw, p.start+int64(p.scanned), hinted, escaped) {
-		p.reader.Read(raw, p.lineBreak)
-	}
-}
+// cutAll hands out all whole lines, whether or not their traces are finished.
+func (p *Parser) cutAll() *Batch { return p.cut(p.scanned, p.scanner.Assembler.Traces()) }
 
 // cut hands out the first length bytes, which hold the first count traces.
 func (p *Parser) cut(length, count int) *Batch {
 	from := min(p.written, length)
-	batch := p.finder.take(count)
-	batch.Text, batch.Start = p.text[from:length:length], p.start+int64(from)
+	batch := p.scanner.Batch(count)
+	batch.Text = p.text[from:length:length]
+	batch.Start = p.start + int64(from)
 	if from > 0 {
-		batch.confineSites()
+		confineSites(&batch)
 	}
 	if length > 0 {
 		// The batch keeps the old buffer.
 		p.text = bytes.Clone(p.text[length:])
 	}
 	p.start += int64(length)
-	p.scanned, p.searched, p.written = p.scanned-length, max(0, p.searched-length), p.written-from
+	p.scanned -= length
+	p.searched = max(0, p.searched-length)
+	p.written -= from
 	if len(batch.Text)+len(batch.Traces)+len(batch.Maps)+len(batch.Events)+len(batch.Notices) == 0 {
 		return nil
 	}
@@ -169,18 +190,24 @@ func (p *Parser) cut(length, count int) *Batch {
 }
 
 // confineSites is for a batch whose first line began in the one before.
-func (b *Batch) confineSites() {
-	confine := func(s *Site) {
-		if gone := int32(b.Start - s.Line); s.Line < b.Start {
-			s.Line, s.Start, s.End, s.Length = b.Start, max(0, s.Start-gone), max(0, s.End-gone), max(0, s.Length-gone)
-		}
-	}
+func confineSites(b *Batch) {
 	for _, t := range b.Traces {
 		if t.Profile != nil {
-			confine(&t.Profile.Heading)
+			confine(&t.Profile.Heading, b.Start)
 		}
 		for i := range t.Frames {
-			confine(&t.Frames[i].Site)
+			confine(&t.Frames[i].Site, b.Start)
 		}
 	}
+}
+
+func confine(s *Site, start int64) {
+	if s.Line >= start {
+		return
+	}
+	gone := int32(start - s.Line)
+	s.Line = start
+	s.Start = max(0, s.Start-gone)
+	s.End = max(0, s.End-gone)
+	s.Length = max(0, s.Length-gone)
 }

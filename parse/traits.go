@@ -1,35 +1,6 @@
 package parse
 
-// Traits are what later stages need to know of a dialect.
-type Traits struct {
-	// Language is that of the runtime which prints the dialect, if it has one.
-	Language Language
-	// Layout is set if a format can write the dialect's lines anew.
-	Layout Layout
-	// LoneFrameIsPartial says that a trace of one frame only shows where the
-	// program stopped, as gdb does on loading a core dump.
-	LoneFrameIsPartial bool
-}
+import "btfilt/parse/internal/dialect"
 
-// A Language is a programming language whose runtime prints stacks.
-type Language uint8
-
-// AnyLanguage is for a dialect that shows native frames, whatever they were written in.
-const (
-	AnyLanguage Language = iota
-	Go
-	Rust
-)
-
-// A Layout is a shape of lines that several dialects can share.
-type Layout uint8
-
-// OtherLayout is for lines that can only be added to.
-const (
-	OtherLayout Layout = iota
-	SanitizerLayout
-	ThriftLayout
-)
-
-// Traits returns those of the trace's dialect.
-func (t *Trace) Traits() Traits { return logGrammar().traits[t.Dialect] }
+// TraitsOf returns those of a trace's dialect.
+func TraitsOf(t *Trace) Traits { return dialect.ForLogs().Traits(t.Dialect) }

@@ -93,7 +93,7 @@ const (
 )
 
 func weigh(t *resolve.Trace, steps []Step) weight {
-	traits := t.Logged.Traits()
+	traits := parse.TraitsOf(t.Logged)
 	switch {
 	case len(t.Frames) == 0:
 		return headingOnly
@@ -110,7 +110,7 @@ func weigh(t *resolve.Trace, steps []Step) weight {
 // steps returns the stack from where the program failed, without signal
 // handlers and start-up code.
 func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
-	language := t.Logged.Traits().Language
+	language := parse.TraitsOf(t.Logged).Language
 	for i := range t.Frames {
 		f := &t.Frames[i]
 		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {

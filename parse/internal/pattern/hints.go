@@ -2,45 +2,20 @@ package pattern
 
 import (
 	"encoding/binary"
-	"iter"
-	"math/bits"
+	"math"
 	"strings"
 )
-
-// A Set holds small numbers, which stand for patterns.
-type Set [4]uint64
-
-// Add puts n in the set.
-func (s *Set) Add(n int) { s[n/64] |= 1 << (n % 64) }
-
-// Merge adds everything in other.
-func (s *Set) Merge(other *Set) {
-	for i := range s {
-		s[i] |= other[i]
-	}
-}
-
-// Empty reports whether the set holds nothing.
-func (s *Set) Empty() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
-
-// All yields the numbers in ascending order.
-func (s *Set) All() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield(i*64 + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // Hints is the cheap test before any pattern runs: it finds which of many
 // literals a line holds, in one pass that hashes each three bytes.
 type Hints struct {
-	buckets [1 << 16]uint8 // 1 + an index into lists, or 0
+	// A bucket holds 1 + an index into lists, or 0. It is a byte so that the
+	// table stays in the processor's cache; buckets past the 255th share lists.
+	buckets [1 << 16]uint8
 	lists   [][]hint
+	used    int // buckets
+
+	setLength int
 }
 
 // ShortestHint is the least length of a literal.
@@ -70,9 +45,13 @@ func (h *Hints) Add(literal string, n int) {
 	}
 	bucket := &h.buckets[hash(threeBytes(literal[anchor:]))]
 	if *bucket == 0 {
-		h.lists = append(h.lists, nil)
-		*bucket = uint8(len(h.lists))
+		if h.used < math.MaxUint8 {
+			h.lists = append(h.lists, nil)
+		}
+		*bucket = uint8(1 + h.used%math.MaxUint8)
+		h.used++
 	}
+	h.setLength = max(h.setLength, n/64+1)
 	list := &h.lists[*bucket-1]
 	for i := range *list {
 		if (*list)[i].literal == literal {
@@ -83,6 +62,9 @@ func (h *Hints) Add(literal string, n int) {
 	*list = append(*list, hint{literal: literal, anchor: anchor})
 	(*list)[len(*list)-1].owners.Add(n)
 }
+
+// SetLength returns the length of a [Set] that has room for every pattern.
+func (h *Hints) SetLength() int { return h.setLength }
 
 // rarity guesses how seldom text occurs in logs.
 func rarity(text string) (score int) {
@@ -97,9 +79,12 @@ func rarity(text string) (score int) {
 	return score
 }
 
-// Find adds to found the patterns whose literal is in line. The first from
-// bytes are known to be of no interest to [Hints.Skip].
-func (h *Hints) Find(line []byte, from int, found *Set) {
+// Any reports whether line holds a literal.
+func (h *Hints) Any(line []byte) bool { return h.Find(line, 0, new(Set)) }
+
+// Find adds to found the patterns whose literal is in line, and reports whether
+// there are any. The first from bytes are known to be of no interest to [Hints.Skip].
+func (h *Hints) Find(line []byte, from int, found *Set) (hinted bool) {
 	for at := h.Skip(line, from); at+3 <= len(line); at = h.Skip(line, at+1) {
 		bucket := h.buckets[hash(threeBytes(line[at:]))]
 		if bucket == 0 {
@@ -109,10 +94,12 @@ func (h *Hints) Find(line []byte, from int, found *Set) {
 			hint := &h.lists[bucket-1][i]
 			if start := at - hint.anchor; start >= 0 && len(line)-start >= len(hint.literal) &&
 				string(line[start:start+len(hint.literal)]) == hint.literal {
-				found.Merge(&hint.owners)
+				found.Merge(hint.owners)
+				hinted = true
 			}
 		}
 	}
+	return hinted
 }
 
 // Skip returns the first place from at on that can be inside a literal. It is at

@@ -8,6 +8,9 @@ type Span struct{ Start, End int32 }
 // Empty reports whether the span holds nothing, as for a group that took no part.
 func (s Span) Empty() bool { return s.End <= s.Start }
 
+// In returns the span's part of text.
+func (s Span) In(text []byte) []byte { return text[s.Start:s.End] }
+
 // Match finds the leftmost match in text and returns its extent. It needs spans
 // to be zero, and on success has set those of the groups that took part.
 // A match that takes unreasonably long to find is not found.
@@ -24,7 +27,7 @@ func (m *matcher) search(p *Pattern, spans []Span) (Span, bool) {
 		}
 		if marked, ok := m.run(p.start, at, 0); ok {
 			for _, mark := range m.marks[:marked] {
-				if span := &spans[mark.slot/2]; mark.slot%2 == 0 {
+				if span := &spans[mark.boundary/2]; mark.boundary%2 == 0 {
 					span.Start = mark.at
 				} else {
 					span.End = mark.at
@@ -44,13 +47,14 @@ type matcher struct {
 	budget int
 	end    int
 	// marks are the group boundaries passed so far. Backtracking just uses fewer.
-	marks [maxMarks]struct{ slot, at int32 }
+	marks [maxMarks]struct{ boundary, at int32 }
 }
 
 // run matches from node n on, and returns the final number of marks.
 func (m *matcher) run(n *node, at, marked int) (int, bool) {
 	text := m.text
-	for m.budget--; m.budget > 0; n = n.next {
+	m.budget--
+	for ; m.budget > 0; n = n.next {
 		switch n.op {
 		case opAccept:
 			m.end = at
@@ -69,7 +73,7 @@ func (m *matcher) run(n *node, at, marked int) (int, bool) {
 			if marked == maxMarks {
 				return 0, false
 			}
-			m.marks[marked].slot, m.marks[marked].at = int32(n.slot), int32(at)
+			m.marks[marked].boundary, m.marks[marked].at = int32(n.boundary), int32(at)
 			marked++
 		case opRun:
 			if n.lazy {
@@ -79,7 +83,8 @@ func (m *matcher) run(n *node, at, marked int) (int, bool) {
 			for at < len(limit) && set[limit[at]] {
 				at++
 			}
-			if m.budget -= (at - least) / 4; at < least {
+			m.budget -= (at - least) / 4
+			if at < least {
 				return 0, false
 			}
 			// If what follows cannot start inside the run, no shorter run can match.
@@ -121,9 +126,11 @@ func (m *matcher) shortestRun(n *node, at, marked int) (int, bool) {
 				m.budget -= (limit - end) / 16
 				break
 			}
-			end, m.budget = end+skip, m.budget-skip/16
+			end += skip
+			m.budget -= skip / 16
 		}
-		if m.budget--; end >= at+n.min && (n.follower < 0 || end < len(text) && int(text[end]) == n.follower) {
+		m.budget--
+		if end >= at+n.min && (n.follower < 0 || end < len(text) && int(text[end]) == n.follower) {
 			if total, ok := m.run(n.next, end, marked); ok {
 				return total, true
 			}

@@ -20,7 +20,7 @@ const (
 	opLiteral
 	opRun    // min to max bytes of a class
 	opEither // next, or failing that, other
-	opMark   // record the position in a slot
+	opMark   // record the position as a boundary of a group
 	opBegin
 	opEnd
 	opBoundary
@@ -34,7 +34,7 @@ type node struct {
 	anyByte     bool // the class is all bytes
 	follower    int  // the one byte that can follow a run, or -1
 	min, max    int
-	slot        int
+	boundary    int // twice the group's index, plus one for its end
 	literal     string
 	class       *class
 	next, other *node
@@ -48,20 +48,20 @@ type Pattern struct {
 }
 
 // MustCompile compiles expr, and panics if it is wrong. The named group for
-// which slotOf returns n is reported in spans[n]. Classes may only tell ASCII
+// which indexOf returns n is reported in spans[n]. Classes may only tell ASCII
 // characters apart.
-func MustCompile(expr string, slotOf func(name string) int) *Pattern {
+func MustCompile(expr string, indexOf func(name string) int) *Pattern {
 	tree, err := syntax.Parse(expr, syntax.Perl|syntax.DotNL)
 	if err != nil {
 		panic(err)
 	}
-	p := &Pattern{start: compiler{slotOf}.compile(tree, &node{op: opAccept})}
+	p := &Pattern{start: compiler{indexOf}.compile(tree, &node{op: opAccept})}
 	p.first.addFirst(p.start, map[*node]bool{})
 	p.anchored = p.first == class{}
 	return p
 }
 
-type compiler struct{ slotOf func(string) int }
+type compiler struct{ indexOf func(string) int }
 
 // compile returns nodes that match re and then go on to next.
 func (c compiler) compile(re *syntax.Regexp, next *node) *node {
@@ -89,8 +89,9 @@ func (c compiler) compile(re *syntax.Regexp, next *node) *node {
 		if re.Name == "" {
 			return c.compile(re.Sub[0], next)
 		}
-		slot := 2 * c.slotOf(re.Name)
-		return &node{op: opMark, slot: slot, next: c.compile(re.Sub[0], &node{op: opMark, slot: slot + 1, next: next})}
+		boundary := 2 * c.indexOf(re.Name)
+		end := &node{op: opMark, boundary: boundary + 1, next: next}
+		return &node{op: opMark, boundary: boundary, next: c.compile(re.Sub[0], end)}
 	case syntax.OpConcat:
 		for _, sub := range slices.Backward(re.Sub) {
 			next = c.compile(sub, next)

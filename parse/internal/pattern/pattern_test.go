@@ -110,7 +110,8 @@ func FuzzHints(f *testing.F) {
 				want.Add(n * 37)
 			}
 		}
-		if hints.Find([]byte(line), 0, &got); got != want {
+		hints.Find([]byte(line), 0, &got)
+		if !slices.Equal(slices.Collect(got.All()), slices.Collect(want.All())) {
 			t.Errorf("in %q found %v, want %v", line, slices.Collect(got.All()), slices.Collect(want.All()))
 		}
 	})

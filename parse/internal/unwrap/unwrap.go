@@ -64,15 +64,15 @@ func (l Line) slice(from, to int) Line {
 // stands for, and its length, which is 0 if there is none.
 type decoder func(text []byte) (meaning string, length int)
 
-// decode replaces the escapes that begin with lead.
-func (l Line) decode(lead byte, escape decoder) Line {
-	if bytes.IndexByte(l.Text, lead) < 0 {
+// decode replaces the escapes that begin with a given byte.
+func (l Line) decode(first byte, escape decoder) Line {
+	if bytes.IndexByte(l.Text, first) < 0 {
 		return l
 	}
 	text, origins := make([]byte, 0, len(l.Text)), make([]int32, 0, len(l.Text)+1)
 	for at := 0; at < len(l.Text); {
 		origin := int32(l.Origin(at))
-		if l.Text[at] == lead {
+		if l.Text[at] == first {
 			if meaning, length := escape(l.Text[at:]); length > 0 {
 				for i := range len(meaning) {
 					text, origins = append(text, meaning[i]), append(origins, origin)
@@ -116,6 +116,20 @@ func (r *Reader) Read(raw []byte, lineBreak Break) {
 	r.unwrap(Line{Text: raw, Break: lineBreak})
 }
 
+// LastLine returns the last of the lines in raw, which holds no frame.
+func LastLine(raw []byte) []byte {
+	last := raw
+	never := func([]byte) bool { return false }
+	reader := Reader{
+		Deliver:     func(l *Line) { last = l.Text },
+		Interesting: never,
+		Ours:        never,
+		Classify:    func([]byte) (known, frame bool) { return false, false },
+	}
+	reader.Read(raw, LF)
+	return last
+}
+
 func (r *Reader) unwrap(l Line) {
 	const maxQuoted = 3
 	if bytes.IndexByte(l.Text, '\r') >= 0 {
@@ -137,7 +151,8 @@ func (r *Reader) unwrap(l Line) {
 
 func (r *Reader) deliver(l Line) {
 	r.current = l.decode(escapeByte, terminalSequence)
-	r.current.Continues, r.started = r.started, true
+	r.current.Continues = r.started
+	r.started = true
 	r.Deliver(&r.current)
 }
 
@@ -149,7 +164,8 @@ func (r *Reader) split(l Line, each func(Line)) {
 			end = start + n
 		}
 		each(l.slice(start, end))
-		if start = end + 1; bytes.HasPrefix(l.Text[end:], []byte("\r\n")) {
+		start = end + 1
+		if bytes.HasPrefix(l.Text[end:], []byte("\r\n")) {
 			start++
 		}
 	}
@@ -182,9 +198,9 @@ func (r *Reader) unfoldBackslashes(l Line) (found bool) {
 		from, to := foldedString(l.Text)
 		if folded := l.slice(from, to).decode('\\', backslashEscape); r.isReport(folded) {
 			if !found && from > 0 {
-				lead := l.slice(0, from)
-				lead.Aside = true
-				r.deliver(lead)
+				before := l.slice(0, from)
+				before.Aside = true
+				r.deliver(before)
 			}
 			r.split(folded, r.deliver)
 			found = true
@@ -198,7 +214,8 @@ func (r *Reader) isReport(folded Line) (isReport bool) {
 	const manyLines = 5
 	lines, anyKnown := 0, false
 	r.split(folded, func(piece Line) {
-		if lines++; !isReport {
+		lines++
+		if !isReport {
 			known, frame := r.Classify(piece.decode(escapeByte, terminalSequence).Text)
 			anyKnown = anyKnown || known
 			isReport = frame || anyKnown && lines >= manyLines

@@ -1,0 +1,154 @@
+// Package assemble turns each speaker's events into reports and their traces.
+// It is a state machine, and transitions.go is all of its decisions;
+// docs/architecture.md shows each with an example.
+package assemble
+
+import (
+	"bytes"
+	"slices"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/speaker"
+)
+
+const (
+	// reportWindow is how far apart the parts of one producer's report can be.
+	reportWindow = 200
+	// nearWindow is how far apart two producers' lines about one crash can be.
+	nearWindow = 12
+	// maxGap is how many foreign lines can interrupt a trace whose frames are not numbered.
+	maxGap = 15
+	// maxFrames is the longest trace; a longer one is reported in parts.
+	maxFrames = 100_000
+)
+
+// An Assembler collects what one log says.
+type Assembler struct {
+	// watch, if set, is told each transition that is taken, and the state that it leads to.
+	watch func(transition, state string)
+
+	transcript  *speaker.Transcript
+	transitions *transitionTable
+	line        *dialect.Line // whose events are being taken
+
+	streams   map[string]*stream
+	current   *stream // of the latest events
+	justFound *draft  // has frames on the line before
+
+	found   model.Batch
+	drafts  []*draft // in the order they began
+	table   *table
+	reports int
+	notices int
+}
+
+// A stream is the events of one speaker.
+type stream struct {
+	*Assembler
+	speaker.Origin
+	now speaker.Tick // of its latest events
+
+	report  report
+	crashed bool // an earlier report was a crash
+	draft   *draft
+	next    upcoming
+	context context
+	sample  model.Profile // the latest of a recording
+}
+
+// New returns an assembler that finds the lines between events in transcript.
+func New(transcript *speaker.Transcript) *Assembler {
+	return &Assembler{transcript: transcript, transitions: newTransitionTable(), streams: map[string]*stream{}}
+}
+
+// Take applies the events of one line.
+func (a *Assembler) Take(line *dialect.Line, events []dialect.Event) {
+	a.line = line
+	if a.current == nil || !bytes.Equal(line.Speaker, a.current.Speaker) {
+		a.current = a.streamOf(line.Origin)
+	}
+	s := a.current
+	s.now = a.transcript.Now()
+	if s.draft != nil && s.now-s.draft.heard > reportWindow {
+		s.closeDraft(nil) // whether or not a batch has taken it yet
+	}
+	for i := range events {
+		s.take(&events[i])
+	}
+}
+
+func (a *Assembler) streamOf(origin speaker.Origin) *stream {
+	s := a.streams[string(origin.Speaker)]
+	if s == nil {
+		if len(a.streams) == speaker.MaxSpeakers {
+			a.forgetIdleStreams()
+		}
+		origin.Speaker = bytes.Clone(origin.Speaker)
+		s = &stream{Assembler: a, Origin: origin}
+		a.streams[string(origin.Speaker)] = s
+	}
+	return s
+}
+
+func (a *Assembler) forgetIdleStreams() {
+	for name, s := range a.streams {
+		if a.transcript.Now()-s.now > reportWindow {
+			delete(a.streams, name)
+		}
+	}
+}
+
+// Notice tells the user of input that is passed through unread.
+func (a *Assembler) Notice(message string) {
+	const maxNotices = 10
+	a.notices++
+	if a.notices <= maxNotices {
+		a.found.Notices = append(a.found.Notices, message)
+	}
+}
+
+func (s *stream) passNotice(e *dialect.Event) { s.Notice(e.Name) }
+
+// Traces returns how many traces have yet to go into a batch, finished or not.
+func (a *Assembler) Traces() int { return len(a.drafts) }
+
+// LastGap returns the latest offset up to end that no trace straddles or may
+// come to, and how many traces lie before it.
+func (a *Assembler) LastGap(end int64) (offset int64, count int) {
+	count = slices.IndexFunc(a.drafts, a.mayGrow)
+	if count < 0 {
+		return end, len(a.drafts)
+	}
+	offset = a.drafts[count].firstLine
+	for i := count - 1; i >= 0; i-- {
+		if a.drafts[i].lastLine >= offset {
+			offset, count = a.drafts[i].firstLine, i
+		}
+	}
+	return offset, count
+}
+
+func (a *Assembler) mayGrow(d *draft) bool {
+	// The line after a frame may be its annotation.
+	return d == a.justFound || d.state != idle && a.transcript.Now()-d.heard <= reportWindow
+}
+
+// Batch hands over the first count traces, and everything else that was found.
+func (a *Assembler) Batch(count int) model.Batch {
+	if a.table != nil && !a.table.mayGrow(a.transcript.Now()) {
+		a.CloseMap()
+	}
+	batch := a.found
+	a.found = model.Batch{}
+	batch.Traces = slices.Grow(batch.Traces, count)
+	for _, d := range a.drafts[:count] {
+		if len(d.Frames) > 0 || d.Crash != "" || d.Profile != nil && !d.Profile.Sampled {
+			batch.Traces = append(batch.Traces, d.Trace)
+		}
+		d.Frames = nil
+		d.taken = true
+	}
+	a.drafts = slices.Delete(a.drafts, 0, count)
+	return batch
+}

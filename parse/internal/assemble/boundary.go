@@ -1,0 +1,124 @@
+package assemble
+
+import (
+	"bytes"
+	"slices"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/speaker"
+)
+
+// This file holds the conditions by which a frame joins a heading, a trace or a report.
+
+func (s *stream) answersHeading(e *dialect.Event) bool {
+	return s.report.dialect.Family() == e.Dialect.Family() && s.report.within(reportWindow, s.now)
+}
+
+// borrowsHeading is for a stack that another library prints, as after an assertion.
+func (s *stream) borrowsHeading(e *dialect.Event) bool {
+	r := &s.report
+	return s.isNearReport(e) && !r.dialect.ManyStacks && !r.dialect.NotCrash && !e.Dialect.NotCrash && !r.deathNoted
+}
+
+// belongsToReport reports whether a new trace is part of the current report.
+func (s *stream) belongsToReport(e *dialect.Event) bool {
+	r := &s.report
+	if !r.within(reportWindow, s.now) || r.dialect.NotCrash != e.Dialect.NotCrash {
+		return false
+	}
+	wantsStack := r.isHeaded() && (r.stacks == 0 || r.dialect.ManyStacks)
+	return r.coming != unannounced || wantsStack && r.dialect.Family() == e.Dialect.Family()
+}
+
+func (s *stream) isSameFamily(e *dialect.Event) bool { return s.draft.family == e.Dialect.Family() }
+
+func (s *stream) isOtherProducer(e *dialect.Event) bool {
+	return !s.isSameFamily(e) || e.HasPID && e.PID != s.draft.PID
+}
+
+func (s *stream) isFault(*dialect.Event) bool { return s.nextRole() == fault }
+
+// gap returns how many lines have come since the trace's last.
+func (s *stream) gap() speaker.Tick { return s.now - s.draft.heard - 1 }
+
+func (s *stream) isAdjacent(*dialect.Event) bool { return s.gap() <= 0 }
+
+func (s *stream) followsLongGap(*dialect.Event) bool { return s.gap() > maxGap }
+
+func (s *stream) isNumbered(e *dialect.Event) bool {
+	return s.draft.number != dialect.Unnumbered && e.Number != dialect.Unnumbered
+}
+
+// hasNextNumber allows for frames that were left out, but then not for a long gap too.
+func (s *stream) hasNextNumber(e *dialect.Event) bool {
+	step := e.Number - s.draft.number
+	return s.isNumbered(e) && (step == 1 || step > 1 && s.gap() <= maxGap)
+}
+
+// reachedEntryPoint reports whether the trace already has _start, which has no caller.
+func (s *stream) reachedEntryPoint(*dialect.Event) bool {
+	frames := s.draft.Frames
+	return len(frames) >= 2 && frames[len(frames)-2].Symbol == "__libc_start_main"
+}
+
+// comparableFirst returns the trace's first frame, if it is the code that prints
+// traces and f is a number of the same kind in the same object.
+func (s *stream) comparableFirst(f *model.Frame) *model.Frame {
+	if len(s.draft.Frames) == 0 {
+		return nil
+	}
+	first := &s.draft.Frames[0]
+	if first.Object != f.Object || first.Kind != f.Kind || first.Interrupted {
+		return nil
+	}
+	return first
+}
+
+// repeatsFirstFrame reports whether a frame is the code that prints traces once
+// more, perhaps in another run.
+func (s *stream) repeatsFirstFrame(e *dialect.Event) bool {
+	f := &e.Frame
+	first := s.comparableFirst(f)
+	switch {
+	case first == nil:
+		return false
+	case f.Kind == model.ELFAddress:
+		return first.Offset == f.Offset
+	}
+	frames := s.draft.Frames
+	recurses := len(frames) == 1 || frames[1].Address == first.Address
+	return !recurses && first.Symbol == f.Symbol && samePlaceInPage(first.Address, f.Address)
+}
+
+// samePlaceInPage holds for one instruction in any two runs, since objects are loaded at whole pages.
+func samePlaceInPage(a, b model.Address) bool {
+	const smallestPage = 4096
+	return a%smallestPage == b%smallestPage
+}
+
+// showsObjectMoved reports whether a frame's object lies elsewhere than it did
+// for the first frame, and so in another run.
+func (s *stream) showsObjectMoved(e *dialect.Event) bool {
+	f := &e.Frame
+	first := s.comparableFirst(f)
+	return first != nil && f.Kind == model.ELFAddress && f.HasAddress && first.Address-f.Address != model.Address(first.Offset-f.Offset)
+}
+
+func (s *stream) followsSeparator(*dialect.Event) bool {
+	return slices.ContainsFunc(s.transcript.LinesAbove(s.Speaker, s.draft.heard+1, maxGap), separatesTraces)
+}
+
+func separatesTraces(line []byte) bool {
+	line = bytes.ToLower(bytes.TrimSpace(line))
+	return len(line) == 0 || announcesTrace(line) || bytes.HasPrefix(line, []byte("thread "))
+}
+
+func announcesTrace(lowerCase []byte) bool {
+	for _, word := range [...]string{"backtrace", "stack trace", "stacktrace", "call stack", "call trace"} {
+		if bytes.Contains(lowerCase, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}

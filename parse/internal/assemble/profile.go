@@ -1,0 +1,78 @@
+package assemble
+
+import (
+	"bytes"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+)
+
+func (s *stream) startEntry(e *dialect.Event) {
+	s.startReport(e.Dialect, byFrame)
+	s.open(e.Dialect)
+	s.draft.Profile = e.Profile
+	s.justFound = s.draft
+}
+
+func (s *stream) changeProcess(e *dialect.Event) {
+	if e.Sample.HasTime {
+		s.sample.Time = e.Sample.Time
+	}
+	// Samples that have no heading belong to whoever was last heard of.
+	s.sample.Sampled = true
+	s.sample.Thread = e.Sample.Thread
+	e.Change.Time = s.sample.Time
+	s.found.Events = append(s.found.Events, *e.Change)
+}
+
+func (s *stream) startSample(e *dialect.Event) {
+	if e.Sample.HasThread {
+		s.sample = model.Profile{Sampled: true, Thread: e.Sample.Thread, Time: e.Sample.Time}
+	}
+	s.startReport(e.Dialect, byFrame)
+	s.report.pid = e.PID
+	s.open(e.Dialect)
+	s.draft.Profile = &model.Profile{Count: 1, Sampled: true, Thread: s.sample.Thread, Time: s.sample.Time}
+}
+
+// isOutsideRecording reports whether nothing has shown that a number is part of a callchain.
+func (s *stream) isOutsideRecording(e *dialect.Event) bool {
+	return !s.sample.Sampled && !e.Distinctive
+}
+
+func (s *stream) continuesSample(e *dialect.Event) bool {
+	d := s.draft
+	if d.Profile == nil || !d.Profile.Sampled {
+		return false
+	}
+	return d.count == 0 || s.isAdjacent(e) || s.followsSourceLine()
+}
+
+// followsSourceLine reports whether only the line of perf's -F +srcline has come
+// since the last entry, and not the empty line that ends a callchain.
+func (s *stream) followsSourceLine() bool {
+	return s.gap() == 1 && bytes.HasPrefix(s.transcript.LineAbove(s.Speaker), []byte("  "))
+}
+
+func (s *stream) startSampleAtFrame(e *dialect.Event) {
+	s.startSample(e)
+	s.addSampledFrame(e)
+}
+
+func (s *stream) addSampledFrame(e *dialect.Event) {
+	d, f := s.draft, &e.Frame
+	if n := len(d.Frames); n > 0 {
+		const kernelSpace = 1 << 63
+		previous := &d.Frames[n-1]
+		if previous.Address >= kernelSpace && f.Address < kernelSpace {
+			f.Position = model.Exact
+		}
+		// With --call-graph dwarf, an address is repeated for each inlined function.
+		if previous.Address == f.Address && bytes.HasSuffix(s.transcript.LineAbove(s.Speaker), []byte("(inlined)")) {
+			f.Position = previous.Position
+			d.Frames = d.Frames[:n-1]
+		}
+	}
+	e.Kind = dialect.Frame
+	s.take(e)
+}

@@ -1,0 +1,81 @@
+package assemble
+
+import (
+	"cmp"
+
+	"btfilt/parse/internal/dialect"
+)
+
+// This file is about the lines that say how a program died. Several parties
+// can each say so of one crash.
+
+func (s *stream) startWithSignal(e *dialect.Event) { s.startWithHeading(e, bySignal) }
+
+// completesHeading reports whether a signal belongs to a heading that has no stack yet.
+func (s *stream) completesHeading(e *dialect.Event) bool {
+	r := &s.report
+	return s.isNearReport(e) && r.isUnderWay() && r.stacks <= s.draft.count && (r.hasReason() || r.Crash == "")
+}
+
+// abortsAfterReason reports whether a signal is how the program gave up, after it said why.
+func (s *stream) abortsAfterReason(e *dialect.Event) bool {
+	r := &s.report
+	isAbort := e.Heading.Crash == "" || e.Heading.Crash == "SIGABRT"
+	return isAbort && s.isNearReport(e) && r.isUnderWay() && r.hasReason()
+}
+
+func (s *stream) retellsReason(e *dialect.Event) bool {
+	return s.isNearReport(e) && s.report.hasReason() && s.report.pid == e.PID
+}
+
+// adoptSignal hands the report on to the signal's producer. A reason stays its heading.
+func (s *stream) adoptSignal(e *dialect.Event) {
+	r := &s.report
+	r.dialect = e.Dialect
+	r.heard = s.now
+	r.pid = cmp.Or(e.PID, r.pid)
+	if !r.hasReason() {
+		r.Heading = *e.Heading
+	}
+}
+
+func (s *stream) mergeSignal(e *dialect.Event) {
+	s.adoptSignal(e)
+	s.report.describe(&s.draft.Trace)
+	s.draft.heard = s.now
+}
+
+func (s *stream) expectAbortStack(e *dialect.Event) {
+	s.adoptSignal(e)
+	s.expectStack(e)
+}
+
+// headFault is for a faulting instruction that came ahead of its heading.
+func (s *stream) headFault(e *dialect.Event) {
+	s.startReport(e.Dialect, bySignal)
+	s.report.stacks = 1
+	s.mergeSignal(e)
+}
+
+// explainsDeath reports whether a shell's remark is about the report. Long
+// tables can stand between them, but so can another program's run.
+func (s *stream) explainsDeath(e *dialect.Event) bool {
+	r := &s.report
+	crash := e.Heading.Crash
+	switch {
+	case r.Crash == "" || r.deathNoted:
+		return false
+	case crash == r.Crash || crash == "SIGABRT" || r.Crash == unexplained:
+		return r.within(reportWindow, s.now)
+	case r.Crash == "leak" || r.Crash == "panic" || e.PID != 0 && r.pid != 0 && e.PID != r.pid:
+		return false
+	}
+	return r.within(nearWindow, s.now)
+}
+
+func (s *stream) noteDeath(*dialect.Event) { s.report.deathNoted = true }
+
+func (s *stream) startWithDeath(e *dialect.Event) {
+	s.startWithReason(e)
+	s.noteDeath(e)
+}

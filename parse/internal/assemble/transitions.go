@@ -1,0 +1,116 @@
+package assemble
+
+import "btfilt/parse/internal/dialect"
+
+func newTransitionTable() *transitionTable {
+	return &transitionTable{
+		dialect.Frame:        frameTransitions(),
+		dialect.Excerpt:      {{name: "excerpt", from: anyState, do: (*stream).addExcerpt}},
+		dialect.Trampoline:   {{name: "trampoline", from: anyState, do: (*stream).passTrampoline}},
+		dialect.FaultFollows: {{name: "fault-follows", from: anyState, do: (*stream).expectFault}},
+		dialect.Source:       {{name: "source", from: anyState, when: (*stream).followsFrame, do: (*stream).addSource}},
+		dialect.StackEnd:     {{name: "stack-end", from: withFrames, do: (*stream).closeDraft}},
+		dialect.ForeignFrame: {
+			{name: "foreign-frame", from: withFrames, do: (*stream).keepTraceGoing},
+			{name: "foreign-frame-first", from: idle | headed, do: (*stream).expectCaller},
+		},
+
+		dialect.Reason: {{name: "reason", from: anyState, do: (*stream).startWithReason}},
+		dialect.ImpliedReason: {
+			{name: "reason-known", from: anyState, when: (*stream).followsReport, do: (*stream).expectStack},
+			{name: "reason-implied", from: anyState, do: (*stream).startWithReason},
+		},
+		dialect.NestedReason: {
+			{name: "nested-reason", from: anyState, when: (*stream).continuesReason, do: (*stream).expectNestedStack},
+			{name: "reason", from: anyState, do: (*stream).startWithReason},
+		},
+		dialect.Signal: signalTransitions(),
+		dialect.SecondAccount: append([]transition{
+			{name: "second-account", from: anyState, when: (*stream).retellsReason, do: (*stream).expectStack},
+		}, signalTransitions()...),
+		dialect.Death: {
+			{name: "death-explained", from: anyState, when: (*stream).explainsDeath, do: (*stream).noteDeath},
+			{name: "death", from: anyState, do: (*stream).startWithDeath},
+		},
+		dialect.Background:     {{name: "background", from: anyState, do: (*stream).startBackground}},
+		dialect.Message:        {{name: "message", from: headed, when: (*stream).followsHeading, do: (*stream).replaceTitle}},
+		dialect.Detail:         {{name: "detail", from: headed, when: (*stream).isNearReport, do: (*stream).extendTitle}},
+		dialect.NextStack:      {{name: "next-stack", from: anyState, do: (*stream).expectStack}},
+		dialect.BystanderStack: {{name: "bystander", from: anyState, do: (*stream).expectBystander}},
+		dialect.FailedThread:   {{name: "failed-thread", from: anyState, do: (*stream).blameThread}},
+		dialect.Thread: {
+			{name: "bystander", from: anyState, when: (*stream).isOtherThread, do: (*stream).expectBystander},
+			{name: "next-stack", from: anyState, do: (*stream).expectStack},
+		},
+		dialect.ReportEnd: {{name: "report-end", from: anyState, do: (*stream).endReport}},
+
+		dialect.MapRow: {
+			{name: "map-row", from: anyState, when: (*stream).continuesMap, do: (*stream).addMapRow},
+			{name: "map-start", from: anyState, do: (*stream).startMap},
+		},
+		dialect.MapFiller:  {{name: "map-filler", from: anyState, when: (*stream).isInMap, do: (*stream).keepMapGoing}},
+		dialect.OwnMapping: {{name: "own-mapping", from: anyState, do: (*stream).addOwnMapping}},
+		dialect.Module:     {{name: "module", from: anyState, do: (*stream).addModule}},
+		dialect.Preamble:   {{name: "preamble", from: anyState, do: (*stream).keepWaiting}},
+		dialect.Reset:      {{name: "reset", from: anyState, do: (*stream).forgetContext}},
+
+		dialect.ProfileEntry:  {{name: "profile-entry", from: anyState, do: (*stream).startEntry}},
+		dialect.SampleStart:   {{name: "sample", from: anyState, do: (*stream).startSample}},
+		dialect.ProcessChange: {{name: "process-change", from: anyState, do: (*stream).changeProcess}},
+		dialect.SampledFrame: {
+			{name: "not-a-recording", from: anyState, when: (*stream).isOutsideRecording, do: func(*stream, *dialect.Event) {}},
+			{name: "callchain", from: headed | withFrames, when: (*stream).continuesSample, do: (*stream).addSampledFrame},
+			{name: "callchain-alone", from: anyState, do: (*stream).startSampleAtFrame},
+		},
+
+		dialect.TestStart: {{name: "test-start", from: anyState, do: (*stream).startTest}},
+		dialect.Verdict: {
+			{name: "test-died", from: anyState, when: (*stream).isUnreportedDeath, do: (*stream).startWithVerdict},
+			{name: "test-ended", from: anyState, do: (*stream).passVerdict},
+		},
+		dialect.Timeout:       {{name: "test-timed-out", from: anyState, do: (*stream).startWithTimeout}},
+		dialect.TestOutputEnd: {{name: "test-output-end", from: anyState, do: (*stream).confirmVerdict}},
+
+		dialect.Notice: {{name: "notice", from: anyState, do: (*stream).passNotice}},
+	}
+}
+
+// frameTransitions decide where one trace ends and the next begins.
+func frameTransitions() []transition {
+	endsTrace := func(name string, from state, when func(*stream, *dialect.Event) bool) transition {
+		return transition{name: name, from: from, when: when, do: (*stream).closeDraft, again: true}
+	}
+	return []transition{
+		{name: "first-frame", from: headed, when: (*stream).answersHeading, do: (*stream).addFirstFrame},
+		{name: "borrowed-heading", from: headed, when: (*stream).borrowsHeading, do: (*stream).addFirstFrame},
+		endsTrace("unanswered-heading", headed, nil),
+
+		endsTrace("other-producer", withFrames, (*stream).isOtherProducer),
+		endsTrace("new-fault", withFrames, (*stream).isFault),
+		{name: "stack-after-fault", from: faulted, do: (*stream).addFrame},
+
+		{name: "next-number", from: inStack, when: (*stream).hasNextNumber, do: (*stream).addFrame},
+		endsTrace("other-number", inStack, (*stream).isNumbered),
+		endsTrace("past-entry-point", inStack, (*stream).reachedEntryPoint),
+		{name: "next-line", from: inStack, when: (*stream).isAdjacent, do: (*stream).addFrame},
+		endsTrace("long-gap", inStack, (*stream).followsLongGap),
+		endsTrace("first-frame-again", inStack, (*stream).repeatsFirstFrame),
+		endsTrace("object-moved", inStack, (*stream).showsObjectMoved),
+		endsTrace("separator", inStack, (*stream).followsSeparator),
+		{name: "after-foreign-lines", from: inStack, do: (*stream).addFrame},
+
+		{name: "further-stack", from: idle, when: (*stream).belongsToReport, do: (*stream).startTrace},
+		{name: "stack-alone", from: idle, do: (*stream).startWithFrame},
+	}
+}
+
+// signalTransitions decide whether a signal is a crash of its own.
+func signalTransitions() []transition {
+	return []transition{
+		{name: "signal-before-stack", from: beforeStack, when: (*stream).completesHeading, do: (*stream).mergeSignal},
+		{name: "abort-before-stack", from: beforeStack, when: (*stream).abortsAfterReason, do: (*stream).mergeSignal},
+		{name: "abort-after-stack", from: idle | inStack, when: (*stream).abortsAfterReason, do: (*stream).expectAbortStack},
+		{name: "signal-after-fault", from: faulted, when: (*stream).isSameFamily, do: (*stream).headFault},
+		{name: "signal", from: anyState, do: (*stream).startWithSignal},
+	}
+}

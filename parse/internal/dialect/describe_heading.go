@@ -1,0 +1,84 @@
+package dialect
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+)
+
+// giveReason is for a heading that says why a program failed.
+func giveReason(m *match) { m.yieldHeading(Reason) }
+
+// giveSignal is for a heading that says how a program died. That is often more
+// about the crash just before, as when an assertion is followed by SIGABRT.
+func giveSignal(m *match) { m.yieldHeading(Signal) }
+
+// retellCrash is for a second account of a crash that may just have been reported.
+func retellCrash(m *match) { m.yieldHeading(SecondAccount) }
+
+// headBackground is for a heading whose stack is no failure.
+func headBackground(m *match) { m.yieldHeading(Background) }
+
+// replaceTitle is for a line that says better than the heading before it what went wrong.
+func replaceTitle(m *match) { m.yieldHeading(Message) }
+
+// extendTitle is for a line that adds to the heading before it.
+func extendTitle(m *match) { m.yieldHeading(Detail) }
+
+// announceStack is for a line that announces a further stack of the current report.
+func announceStack(m *match) { m.yield(NextStack) }
+
+// announceBystander is like [announceStack], for a stack that is not the failing thread's.
+func announceBystander(m *match) { m.yield(BystanderStack) }
+
+// endReport is for a report's last line.
+func endReport(m *match) { m.yield(ReportEnd) }
+
+func (m *match) yieldHeading(kind Kind) *Event {
+	title := m.text[m.whole.Start:]
+	if m.has(fTitle) {
+		title = m.bytes(fTitle)
+	}
+	e := m.yield(kind)
+	e.Heading = &Heading{
+		Crash:  crashCalled(cmp.Or(m.string(fCrash), m.rule.crash)),
+		Title:  Title(title),
+		Advice: m.rule.advice,
+		Origin: m.location(),
+	}
+	return e
+}
+
+// crashCalled gives each kind of crash one name, whoever reports it.
+func crashCalled(words string) string {
+	switch words {
+	case "SEGV", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
+		return "SIGSEGV"
+	case "ABRT", "6", "Aborted", "aborted", "Aborting":
+		return "SIGABRT"
+	case "BUS", "7", "Bus error":
+		return "SIGBUS"
+	case "FPE", "8", "Floating point exception", "Numerical", "divide error":
+		return "SIGFPE"
+	case "ILL", "4", "Illegal instruction", "Illegal", "invalid opcode":
+		return "SIGILL"
+	case "requested": // these are the first words of a sanitizer's sentences
+		return "allocation-size-too-big"
+	case "fuzz":
+		return "exit"
+	case "free":
+		return "bad-free"
+	default:
+		return strings.ReplaceAll(words, " ", "-")
+	}
+}
+
+// Title trims a line, and cuts a long one short.
+func Title(line []byte) string {
+	const maxTitle = 300
+	line = bytes.TrimSpace(line)
+	if len(line) > maxTitle {
+		return strings.ToValidUTF8(string(line[:maxTitle]), "") + "..."
+	}
+	return string(line)
+}

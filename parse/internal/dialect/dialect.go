@@ -1,0 +1,84 @@
+// Package dialect describes how programs print backtraces. A dialect is a list
+// of rules, and a rule turns one line into events. Nothing here knows of earlier
+// events or can touch a report; that is for package assemble.
+//
+// To add a dialect, write a function like [boost] in a file of its own, and
+// list it in [all].
+package dialect
+
+import (
+	"cmp"
+
+	"btfilt/parse/internal/model"
+)
+
+// A Dialect is one producer's way of printing traces.
+type Dialect struct {
+	Name string
+	// Extends names the dialect whose frames can stand among this one's.
+	Extends string
+	Traits  model.Traits
+
+	// Position is that of its frames. With FirstExact, a trace's first is exact.
+	Position   model.Position
+	FirstExact bool
+	// ManyStacks says that the stacks after a heading all belong to its report.
+	ManyStacks bool
+	// MapFollows says that it prints a memory map after its traces.
+	MapFollows bool
+	// NotCrash says that its traces are not failures.
+	NotCrash bool
+	// Announced says that its rules with no hint are also tried after a line
+	// such as "Backtrace:".
+	Announced bool
+	// Opening is for how many lines at the start of a log the rules with no
+	// hint are tried.
+	Opening int
+
+	// kind is that of a frame that has only an {address}.
+	kind model.Kind
+	// object stands in where a frame names none.
+	object string
+	rules  []rule
+}
+
+// Family is shared by the dialects whose frames can stand in one trace.
+func (d *Dialect) Family() string { return cmp.Or(d.Extends, d.Name) }
+
+// A rule recognises one kind of line.
+type rule struct {
+	// hint is text that the line must hold, or several such split by |. Only
+	// then is the pattern tried. A rule with no hint is tried on the few lines
+	// after another rule of its dialect has matched.
+	hint string
+	// pattern is a regular expression with {fields}, whose names say what the
+	// numbers mean. It sees no colour, known prefix or trailing blanks.
+	pattern string
+	// above, if set, must match the line before, and supplies more fields.
+	above string
+	// each, if set, is matched again and again within {list}, once per frame.
+	each string
+	// do yields the line's events. The default is [addFrame].
+	do action
+	// announces marks a line such as "Backtrace:", after which the shapes that
+	// are too plain to be trusted elsewhere count as frames.
+	announces bool
+
+	// For headings: the kind of crash, unless the line has a {crash}, and the
+	// setting that prints a stack.
+	crash, advice string
+}
+
+// An action yields the events of a line that a rule has matched.
+type action func(*match)
+
+// ignore is for a line that only turns on rules with no hint.
+func ignore(*match) {}
+
+// inOrder does one action and then another.
+func inOrder(first, second action) action {
+	return func(m *match) {
+		first(m)
+		second(m)
+	}
+}

@@ -1,0 +1,137 @@
+package dialect
+
+import (
+	"time"
+
+	"btfilt/parse/internal/model"
+)
+
+// A Kind says what an [Event] tells, and so which of its fields are set.
+type Kind uint8
+
+// The kinds of event.
+const (
+	// Frame is an entry of a stack: Frame and Number. Name, if set, is the
+	// dialect's variant, and Mapping the one that holds the frame.
+	Frame Kind = iota
+	// Excerpt is a Frame that is quoted apart from its stack.
+	Excerpt
+	// ForeignFrame is an entry of a stack that is not native code.
+	ForeignFrame
+	// Trampoline stands for the code that a signal handler returns to: Number.
+	Trampoline
+	// FaultFollows says that the next frame is the faulting instruction,
+	// printed some way ahead of its stack.
+	FaultFollows
+	// Source is where the frame before it lies: Frame.Locations.
+	Source
+	// StackEnd says that the next frame starts a trace.
+	StackEnd
+
+	// Reason is a Heading that says why a program failed.
+	Reason
+	// ImpliedReason is a Heading that was passed over, and that a stack now confirms.
+	ImpliedReason
+	// NestedReason is a Heading that can be a consequence of one of the same kind.
+	NestedReason
+	// Signal is a Heading that says how a program died.
+	Signal
+	// SecondAccount is a Signal from another party, which knows the PID.
+	SecondAccount
+	// Death is a Heading from the shell.
+	Death
+	// Background is a Heading whose stack is no failure.
+	Background
+	// Message has a better Heading.Title for the heading before it.
+	Message
+	// Detail has a Heading.Title to add to the heading before it.
+	Detail
+	// NextStack announces a further stack of the report.
+	NextStack
+	// BystanderStack announces a stack that is not the failing thread's.
+	BystanderStack
+	// Thread announces the stack of the thread with a Name.
+	Thread
+	// FailedThread gives the Name of the thread that failed.
+	FailedThread
+	// ReportEnd is a report's last line.
+	ReportEnd
+
+	// MapRow is a Mapping in a memory map, which can serve any trace near it.
+	MapRow
+	// MapFiller stands between the rows of a memory map.
+	MapFiller
+	// OwnMapping is a Mapping that a producer prints for its own traces. Name,
+	// if set, is that of its Module.
+	OwnMapping
+	// Module gives a Name the object and build ID in Mapping.
+	Module
+	// Preamble stands between a heading and its stack, with any number of others.
+	Preamble
+	// Reset says that earlier mappings and modules no longer hold.
+	Reset
+
+	// ProfileEntry heads a stack that was counted: Profile.
+	ProfileEntry
+	// SampleStart heads a stack of a recording: Sample.
+	SampleStart
+	// SampledFrame is a Frame of such a stack.
+	SampledFrame
+	// ProcessChange is an event of a recording: Change and Sample.
+	ProcessChange
+
+	// TestStart gives the Name by which a test's lines are prefixed.
+	TestStart
+	// Verdict says how that test ended: Heading.Crash is empty unless it died.
+	Verdict
+	// Timeout is a Verdict on a test that the runner stopped.
+	Timeout
+	// TestOutputEnd ends the output that a runner shows after a verdict.
+	TestOutputEnd
+
+	// Notice has a message for the user in Name.
+	Notice
+
+	// KindCount is the number of kinds.
+	KindCount
+)
+
+// Unnumbered is the Number of a frame that has none.
+const Unnumbered = -1
+
+// An Event is one thing that a line says.
+type Event struct {
+	Kind    Kind
+	Dialect *Dialect
+	// PID is the process, if the line says.
+	PID    int
+	HasPID bool
+
+	Frame  model.Frame
+	Number int
+	// PositionByHeading says that under a heading of the dialect that this one
+	// extends, the frame has that dialect's position.
+	PositionByHeading bool
+	// Distinctive says that the line could be nothing else, even with no heading.
+	Distinctive bool
+
+	Name    string
+	Sample  Sample
+	Heading *Heading
+	Mapping *model.Mapping
+	Profile *model.Profile
+	Change  *model.Event
+}
+
+// A Heading is what a line says about a whole report.
+type Heading struct {
+	Crash, Title, Advice string
+	Origin               model.Location
+}
+
+// A Sample says which thread a line of a recording is about, and when.
+type Sample struct {
+	Thread             int
+	Time               time.Duration
+	HasThread, HasTime bool
+}

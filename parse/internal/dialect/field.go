@@ -1,0 +1,112 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A field is a named part of a line. A pattern writes {name} for its usual
+// shape, or (?<name>...) for another.
+type field int
+
+const (
+	fIndex field = iota
+	fAddress
+	fFixed
+	fELF
+	fBase
+	fFileOffset
+	fSymbol
+	fSymbolOffset
+	fDecimalOffset
+	fSymbolSize
+	fObject
+	fWord
+	fBuildID
+	fFile
+	fLine
+	fColumn
+	fDoubt
+	fList
+	fTitle
+	fCrash
+	fPID
+	fThread
+	fParent
+	fTime
+	fCount
+	fType
+	fOtherType
+	fStart
+	fEnd
+	fSize
+	fPermissions
+	fModule
+	fieldCount
+)
+
+const (
+	hex     = `[0-9a-fA-F]{1,16}`
+	decimal = `\d{1,19}`
+)
+
+type fieldSyntax struct{ name, shape string }
+
+func fields() [fieldCount]fieldSyntax {
+	return [...]fieldSyntax{
+		fIndex:         {"index", `\d{1,7}`},           // the frame's number
+		fAddress:       {"address", hex},               // in the running process
+		fFixed:         {"fixed", hex},                 // the same, in an object that was not relocated
+		fELF:           {"elf", hex},                   // a link-time address
+		fBase:          {"base", hex},                  // from the object's lowest mapping
+		fFileOffset:    {"fileoffset", hex},            // from the start of the file
+		fSymbol:        {"symbol", `.+?`},              // mangled or not
+		fSymbolOffset:  {"symoffset", hex},             // from the symbol
+		fDecimalOffset: {"decoffset", decimal},         // the same, in decimal
+		fSymbolSize:    {"symsize", hex},               //
+		fObject:        {"object", `.+?`},              // a path or base name
+		fWord:          {"word", `\S+`},                // the last word of an object's name
+		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`}, //
+		fFile:          {"file", `\S+?`},               // where the log says the frame or crash is
+		fLine:          {"line", `\d{1,9}`},
+		fColumn:        {"column", `\d{1,9}`},
+		fDoubt:         {"doubt", `\?`},
+		fList:          {"list", `.+`},
+		fTitle:         {"title", `.+`},
+		fCrash:         {"crash", `SIG[A-Z]+`},
+		fPID:           {"pid", `\d{1,9}`},
+		fThread:        {"thread", `\d{1,9}`},
+		fParent:        {"parent", `\d{1,9}`},
+		fTime:          {"time", `\d{1,9}\.\d{6,9}`},
+		fCount:         {"count", decimal},
+		fType:          {"type", `\S+`},
+		fOtherType:     {"othertype", `\S+`},
+		fStart:         {"start", hex},
+		fEnd:           {"end", hex},
+		fSize:          {"size", hex},
+		fPermissions:   {"permissions", `[-r][-w][-x][ps]`},
+		fModule:        {"module", `\w+`},
+	}
+}
+
+// place is a file and line, and perhaps a column.
+const place = `{file}:{line}(?::{column})?`
+
+func expandFields(expr string) string {
+	for _, f := range fields() {
+		if strings.Contains(expr, f.name) {
+			expr = strings.ReplaceAll(expr, "{"+f.name+"}", "(?<"+f.name+">"+f.shape+")")
+		}
+	}
+	return expr
+}
+
+func fieldCalled(name string) int {
+	all := fields()
+	index := slices.IndexFunc(all[:], func(f fieldSyntax) bool { return f.name == name })
+	if index < 0 {
+		panic(fmt.Sprintf("dialect: no field is called %q", name))
+	}
+	return index
+}

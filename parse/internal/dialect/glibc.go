@@ -1,0 +1,46 @@
+package dialect
+
+// glibc is backtrace_symbols and backtrace_symbols_fd, which omits the blank:
+//
+//	libcart.so(_ZN4cart4pokeEPii+0x1f) [0x7f41e4ab114b]
+//	./shop(+0x121a) [0x55a2a71d221a]
+//	./shop() [0x401206]
+//	./shop[0x401206]
+//	[0x401636]
+//
+// A program's name is its argv[0], so it can hold anything.
+func glibc() *Dialect {
+	// Other programs pad such numbers, or use them for small ones.
+	const codeAddress = `[1-9a-f][0-9a-f]{4,15}`
+	const longFixed = `\[0x(?<fixed>` + codeAddress + `)\]$`
+	return &Dialect{Name: "glibc", Announced: true, rules: []rule{
+		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses},
+		// Ordinary text has brackets too, so these need a path, a line of their
+		// own, or a trace just before them.
+		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed},
+		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed},
+		{hint: " [0x", pattern: `^\s*(?<object>\.?/[^\s()]+) \[0x(?<address>` + codeAddress + `)\]$`}, // before 2.12
+		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`},
+		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`},
+		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`},
+		{pattern: `\s(?<word>[\w.+-]+)` + longFixed},
+		// Until 2.26, a trace and a memory map followed these.
+		{hint: "*** Error in |*** glibc detected", pattern: `\*\*\* (?:Error in .*':|glibc detected \*\*\*(?: \S+:)?) {title}: 0x` + hex + ` \*\*\*`,
+			do: giveReason, crash: "heap-corruption"},
+	}}
+}
+
+// libSegFault prints glibc's lines from the faulting instruction on, and then a memory map.
+func libSegFault() *Dialect {
+	return &Dialect{Name: "libsegfault", Extends: "glibc", FirstExact: true, MapFollows: true, rules: []rule{
+		{hint: "Register dump:", pattern: `Register dump:$`, above: `\*\*\* (?<title>(?<crash>[A-Z][a-z ]+))$`, do: giveSignal},
+	}}
+}
+
+const (
+	glibcAddress = ` ?\[0x{address}\]`
+	// Offset zero is "+0". The rare negative offset leaves only the address to go by.
+	glibcParentheses = `\((?:(?:\+(?:0x)?{elf}|(?<symbol>[^\s()]+)\+(?:0x)?{symoffset}|[^\s()]+-0x` + hex + `)\)` + glibcAddress +
+		`|\) ?\[0x{fixed}\])`
+	glibcNoObject = `\[(?:0x{address}|\(nil\))\]$`
+)

@@ -1,0 +1,19 @@
+package dialect
+
+// gperftools is a text heap profile. Its memory map comes after all the stacks:
+//
+//	1:  3145728 [     1:  3145728] @ 0x5563aaf10167 0x5563aaf10184
+func gperftools() *Dialect {
+	return &Dialect{Name: "gperftools", NotCrash: true, MapFollows: true, rules: []rule{
+		{hint: "] @ 0x", pattern: `\b\d+: +{count} \[ *\d+: +\d+\] @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startEntry, addFrame)},
+		// The header words of a binary profile are 0, 3 and 0.
+		{hint: "\x00\x03\x00\x00", pattern: `^(?:\x00{4}\x03\x00{7}|\x00{8}\x03\x00{15})`, do: refuseBinaryProfile},
+		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refuseBinaryProfile},
+	}}
+}
+
+func refuseBinaryProfile(m *match) {
+	if m.line.Number == 1 {
+		m.yield(Notice).Name = "this is a binary profile, which btfilt does not read; give it text, such as a heap profile or the output of perf script"
+	}
+}

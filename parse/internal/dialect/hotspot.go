@@ -1,0 +1,15 @@
+package dialect
+
+// hotspot is the JVM's hs_err file. C and V frames are native:
+//
+//	C  [libcart.so+0x116f]  cart::checkout(int*, int)+0x9
+func hotspot() *Dialect {
+	const native = `[CV]  (?:\[{object}\+0x{base}\](?:  {symbol}\+0x{symoffset})?(?: +\(` + place + `\))?|0x{address})$`
+	return &Dialect{Name: "hotspot", FirstExact: true, MapFollows: true, rules: []rule{
+		{hint: "C  [|V  [|C  0x", pattern: `# ` + native, above: `Problematic frame:$`, do: quoteFrame},
+		{hint: "C  [|V  [|C  0x", pattern: `\b` + native},
+		{pattern: `(?:^|\s)(?:j  \S+\(|J \d+|v  ~)`, do: passForeignFrame},
+		{hint: "Native frames: ", pattern: `Native frames: `, do: ignore},
+		{hint: ") at pc=0x", pattern: `(?<title>{crash} \(0x\w+\) at pc=\w+), pid={pid}`, do: giveSignal},
+	}}
+}

@@ -1,0 +1,127 @@
+package dialect
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"btfilt/parse/internal/model"
+)
+
+const (
+	perfSymbol = `(?: (?<symbol>[^(].*?|\(anon.*?)(?:\+0x{symoffset})?)??`
+	perfObject = ` \((?<object>[/\[].*?|inlined)(?:\+0x{fileoffset})?\)`
+	perfNames  = perfSymbol + `(?:` + perfObject + `)?$`
+	perfPeriod = `(?: +\d+)?(?: +\S+:)?`
+	perfThread = `^(?:.*? )??(?:{pid}/)?{thread}(?: +\[\d+\])?` + perfPeriod
+	// An address fills 16 columns, which tells it from the numbers before it.
+	perfColumns = 16
+)
+
+// perf is the output of perf script. Before 6.12 it prints the callchain's
+// file-backed entries as file offsets:
+//
+//	shop 11300/11302   466.333609:   10000000 cpu-clock:
+//		            11f8 spin+0x12 (/srv/bin/shop)
+//
+// Its lines hold no keyword, so they are looked for at the start of a log and
+// after any event.
+func perf() *Dialect {
+	const stamp = `^(?:.*? )??(?:{pid}/)?{thread} +(?:\[\d+\] +)?{time}:`
+	d := perfDialect(`{time}: `,
+		rule{pattern: stamp + perfPeriod + ` +{address}` + perfNames, do: startSample},
+		rule{pattern: stamp + `(?: |$)`, do: startSample},
+		rule{pattern: `(?:^|` + perfThread + ` +?)` + perfAddress() + perfSymbol + perfObject + `$`, do: startSample},
+	)
+	d.Opening = 200
+	return d
+}
+
+// untimedPerf is perf script with a field list that leaves out the time. Its
+// samples can be mere numbers, so they count only after one of its events.
+func untimedPerf() *Dialect {
+	return perfDialect(`(?:^|[^: ] +)`,
+		rule{pattern: `(?:^|` + perfThread + ` +?)` + perfAddress() + perfNames, do: startSample},
+		rule{pattern: perfThread + `$`, do: startSample},
+	)
+}
+
+// perfDialect takes what stands before an event, and the rules for a sample's first line.
+func perfDialect(before string, samples ...rule) *Dialect {
+	const (
+		hint   = "PERF_RECORD_"
+		number = `(?:0x)?`
+		family = `\({pid}:{thread}\):\({parent}:\d+\)`
+	)
+	event := before + hint
+	return &Dialect{Name: "perf", kind: model.AbsoluteOrFileOffset, Position: model.ReturnOrAdjusted, FirstExact: true, NotCrash: true, rules: append([]rule{
+		{hint: hint, do: changeProcess(model.Mmap), pattern: event + `MMAP2? {pid}/{thread}: \[` + number + `{start}\(` + number + `{size}\) @ ` +
+			number + `{fileoffset}(?: <{buildid}>| [^\]]*)?\]: (?<permissions>[-rwxps]+) {object}$`},
+		{hint: hint, pattern: event + `COMM exec: .*:{pid}/{thread}$`, do: changeProcess(model.Exec)},
+		{hint: hint, pattern: event + `COMM: .*:{pid}/{thread}$`, do: changeProcess(model.Rename)},
+		{hint: hint, pattern: event + `FORK` + family, do: changeProcess(model.Fork)},
+		{hint: hint, pattern: event + `EXIT` + family, do: changeProcess(model.Exit)},
+		{hint: hint, pattern: event, do: ignore},
+		{pattern: `^\t(?: +{address}|(?<address>[0-9a-f]{16}))` + perfNames, do: addSampledFrame},
+	}, samples...)}
+}
+
+// perfAddress is a blank and an address that is padded to its columns.
+func perfAddress() string {
+	var widths []string
+	for digits := 4; digits <= perfColumns; digits++ {
+		widths = append(widths, fmt.Sprintf(` {%d}(?<address>[1-9a-f][0-9a-f]{%d})`, 1+perfColumns-digits, digits-1))
+	}
+	return `(?:` + strings.Join(widths, "|") + `)`
+}
+
+// changeProcess is for one of perf's events.
+func changeProcess(kind model.EventKind) action {
+	return func(m *match) {
+		endStack(m)
+		e := m.yield(ProcessChange)
+		e.Sample = m.sample()
+		e.Change = &model.Event{Line: m.line.Number, Kind: kind, PID: e.PID, Thread: e.Sample.Thread, Parent: m.int(fParent)}
+		if kind == model.Mmap {
+			e.Change.Mapping = *m.mapping(model.FileOffset)
+		}
+	}
+}
+
+func (m *match) sample() Sample {
+	sample := Sample{Thread: m.int(fThread), HasThread: m.has(fThread), HasTime: m.has(fTime)}
+	if sample.HasTime {
+		sample.Time, _ = time.ParseDuration(m.string(fTime) + "s") // its shape was checked
+	}
+	return sample
+}
+
+// startSample is for a sample's first line, which without a callchain also has its one frame.
+func startSample(m *match) {
+	m.yield(SampleStart).Sample = m.sample()
+	at := m.spans[fAddress]
+	if at.Empty() || int(at.End)-len(bytes.TrimRight(m.text[:at.Start], " ")) <= perfColumns {
+		return
+	}
+	f := &m.yieldPerfFrame(Frame).Frame
+	if f.Kind == model.AbsoluteOrFileOffset {
+		f.Kind = model.Absolute
+	}
+	endStack(m)
+}
+
+// addSampledFrame is for an entry of a callchain.
+func addSampledFrame(m *match) { m.yieldPerfFrame(SampledFrame).Distinctive = m.has(fObject) }
+
+func (m *match) yieldPerfFrame(kind Kind) *Event {
+	e := m.yieldFrame(kind)
+	f := &e.Frame
+	if f.Object == "inlined" {
+		f.Object = ""
+	}
+	if f.Object == "" && f.Address>>48 == 0xffff {
+		f.Object = "[kernel.kallsyms]" // as perf says with the dso field
+	}
+	return e
+}

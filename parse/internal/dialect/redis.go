@@ -1,0 +1,9 @@
+package dialect
+
+// redis prints glibc's lines, and first the faulting instruction under "EIP:".
+func redis() *Dialect {
+	return &Dialect{Name: "redis", Extends: "glibc", rules: []rule{
+		{hint: "crashed by signal", pattern: `\w+ \S+ crashed by signal: (?<crash>\d+)`, do: giveSignal},
+		{hint: "EIP:", pattern: `EIP:$`, do: expectFaultFrame},
+	}}
+}

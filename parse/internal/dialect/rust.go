@@ -1,0 +1,30 @@
+package dialect
+
+import "btfilt/parse/internal/model"
+
+// rust prints addresses with RUST_BACKTRACE=full, and only names with 1:
+//
+//	11:     0x5615593f321e - <unknown>
+//	12: shop::validate
+//	          at ./src/shop.rs:13:5
+func rust() *Dialect {
+	const (
+		panicked = `thread '.*' (?:\(\d+\) )?panicked at `
+		advice   = "RUST_BACKTRACE=full"
+	)
+	return &Dialect{Name: "rust", Traits: model.Traits{Language: model.Rust}, rules: []rule{
+		{hint: " - ", pattern: `(?:^|\s){index}:(?:  +0x{address}| 0x(?<address>[0-9a-f]{8,16})) - (?<symbol>.+)$`},
+		{hint: " panicked at ", pattern: panicked + `'{title}', ` + place + `$`, do: giveReason, crash: "panic", advice: advice},
+		{hint: "/core/src/panicking.rs", pattern: panicked + `(?<file>\S*/core/src/panicking\.rs):{line}:{column}:$`, do: stopUnwinding, crash: "panic", advice: advice},
+		{hint: " panicked at ", pattern: panicked + place + `:$`, do: giveReason, crash: "panic", advice: advice},
+		{hint: "memory allocation of ", pattern: `memory allocation of \d+ bytes failed`, do: giveReason, crash: "out-of-memory"},
+		{hint: "has overflowed its", pattern: `thread '.*' (?:\(\d+\) )?has overflowed its stack`, do: giveReason, crash: "stack-overflow"},
+		{hint: "stack backtrace:", pattern: `stack backtrace:$`, do: ignore},
+		{pattern: `^\s*(?<title>.+)`, above: panicked + `\S+:$`, do: replaceTitle},
+		{pattern: `(?:^|\s) {index}: (?<symbol>[\w<{]\S*(?: as .*|, .*)?)$`},
+		{pattern: `     at (?<file>.+?):{line}(?::{column})?$`, do: giveSource},
+	}}
+}
+
+// stopUnwinding is for the runtime's own panic, with which it stops one that may go no further.
+func stopUnwinding(m *match) { m.yieldHeading(NestedReason) }

@@ -1,0 +1,40 @@
+package dialect
+
+import "btfilt/parse/internal/model"
+
+// sanitizer is ASan, LSan, MSan, UBSan, TSan and libFuzzer:
+//
+//	#1 0x7fd03e5bf14a  (/srv/lib/libcart.so+0x114a) (BuildId: 7ac376b5)
+//	#1 0x7fd03e5bf14a in cart::poke(int) /src/cart.cc:17:9
+//	#1 <null> <null> (shop+0x130e)
+func sanitizer() *Dialect {
+	const (
+		numbered   = `#{index} +0x{address} `
+		module     = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
+		lastModule = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
+		// A script that searches for a heading quotes it.
+		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
+	)
+	return &Dialect{Name: "sanitizer", Traits: model.Traits{Layout: model.SanitizerLayout}, Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
+		{hint: "+0x", pattern: numbered + ` ` + module},
+		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
+		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},
+		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|\S*[/.]\w+)(?: \(BuildId: \w+\))?$`},
+		{hint: "(<unknown module>)", pattern: numbered + ` ?\(<unknown module>\)`},
+		// Word wrap can leave the module on a line of its own.
+		{hint: "+0x", pattern: `(?:^|\s)` + lastModule, above: `#{index} +0x{address}(?: in {symbol})?$`},
+		{hint: "+0x", pattern: `^\s*` + lastModule},
+
+		{hint: "SUMMARY: ", pattern: `SUMMARY: \w+Sanitizer: [\w -]+ ` + module, do: inOrder(quoteFrame, endReport)},
+		{hint: "SUMMARY: ", pattern: `SUMMARY: (?:\w+Sanitizer|libFuzzer): `, do: endReport},
+		// After a signal, this comes below the summary.
+		{hint: " created by T", pattern: `Thread T\d+ (?:\(.*\) )?created by T\d+ (?:\(.*\) )?here:$`, do: announceBystander},
+		{hint: "irect leak of ", pattern: `(?<title>(?:D|Ind)irect leak of .*?)(?: allocated from:)?$`, do: giveReason, crash: "leak"},
+		{hint: "LeakSanitizer: detected", pattern: `LeakSanitizer: detected memory leaks`, do: endReport},
+		{hint: "Sanitizer: ABRT|libFuzzer: deadly", pattern: pid + `ERROR: (?<title>\w+: (?:(?<crash>ABRT)|deadly signal))`, do: giveSignal, crash: "SIGABRT"},
+		{hint: "Sanitizer: |libFuzzer: ", do: giveReason, pattern: pid + `(?:ERROR|WARNING): (?<title>(?:\w+Sanitizer|libFuzzer): (?:allocator is |attempting )?` +
+			`(?<crash>out of memory|data race|[a-z]+ leak|[\w-]+).*?)(?: at pc .*| \(pc .*| \(pid={pid}\))?$`},
+		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + place + `): (?<title>runtime error: .+)`, do: giveReason,
+			crash: "undefined-behavior", advice: "UBSAN_OPTIONS=print_stacktrace=1"},
+	}}
+}

@@ -1,0 +1,73 @@
+// Package model defines what is found in a log. Package parse exports these
+// types; they stand here so that its parts can share them.
+package model
+
+import "time"
+
+// A Batch is a stretch of a log and what was found in it.
+type Batch struct {
+	// Text is the log's own bytes. The batches of a log join up to all of it.
+	Text []byte
+	// Start is the offset of Text in the log.
+	Start int64
+
+	Traces []Trace
+	Maps   []Map
+	Events []Event
+	// Notices tell of input that was passed through unread.
+	Notices []string
+}
+
+// A Trace is one call stack, innermost frame first. It has no frames if it is a
+// crash or a profile entry that printed none.
+type Trace struct {
+	Line    int // where it starts, counting from 1
+	Dialect string
+	Frames  []Frame
+
+	// Report numbers, from 1, the crash or profile entry that the trace is part of.
+	Report int
+	// Title is the report's heading, or else the line before the trace.
+	Title string
+	// Crash is the kind of crash, such as "SIGSEGV", "panic" or "leak", and
+	// "backtrace" if the log does not say. It is empty for profiles and for
+	// lists of addresses.
+	Crash string
+	// Origin is the place that the heading names, if any.
+	Origin Location
+	// Advice names the setting that makes this kind of report print a stack.
+	Advice string
+	// Excerpt marks a single frame that is quoted apart from the report's stack.
+	Excerpt bool
+	// Bystander marks a stack that the report shows of another thread than the one that failed.
+	Bystander bool
+
+	// PID is the process, if the log says.
+	PID int
+	// Mappings are what the producer itself said of its address space, oldest first.
+	Mappings []Mapping
+	// MapFollows is set for producers that print a memory map after their traces.
+	MapFollows bool
+
+	// Profile is set for an entry of a profile.
+	Profile *Profile
+}
+
+// A Profile is what a profiler says about one stack.
+type Profile struct {
+	// Count is the number of calls, samples or live bytes.
+	Count uint64
+	// Types are Thrift's mangled type names: one for a virtual call, and two
+	// for a generic protocol.
+	Types []string
+	// Heading is where the entry's first line is.
+	Heading Site
+	// Annotated is set if btfilt's own lines already follow the heading.
+	Annotated bool
+
+	// Sampled is set if the stack was taken from Thread at Time, and is placed
+	// by the log's events.
+	Sampled bool
+	Thread  int
+	Time    time.Duration
+}

@@ -1,0 +1,36 @@
+package model
+
+import "btfilt/parse/internal/unwrap"
+
+// Mark begins each line that btfilt adds to a log, after at least four blanks.
+const Mark = "-> "
+
+// A Site is where something stands in the log, and how to add lines there.
+type Site struct {
+	// Line is the offset of the line in the log. Lines can be folded into a
+	// longer one, or lie inside a JSON string.
+	Line int64
+	// Start and End enclose the frame itself, and Length is the line's without
+	// its terminator. All count from Line.
+	Start, End, Length int32
+	// Indent is the number of blanks that the line starts with.
+	Indent uint8
+	// Quoted is how many times added text has to be escaped for JSON.
+	Quoted uint8
+	Break  LineBreak
+}
+
+// A LineBreak is a way to end a line.
+type LineBreak uint8
+
+// The last two fold many lines into one.
+const (
+	LF             = LineBreak(unwrap.LF)
+	CRLF           = LineBreak(unwrap.CRLF)
+	CR             = LineBreak(unwrap.CR)
+	SyslogBreak    = LineBreak(unwrap.Syslog)
+	BackslashBreak = LineBreak(unwrap.Backslash)
+)
+
+// String returns the bytes of the line break.
+func (b LineBreak) String() string { return [...]string{"\n", "\r\n", "\r", "#012", `\n`}[b] }
