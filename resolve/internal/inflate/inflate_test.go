@@ -29,7 +29,8 @@ func deflate(t testing.TB, data []byte, level int) []byte {
 // inflateFrom returns the output after a mark, and the marks between its steps.
 func inflateFrom(in []byte, from Mark) (out []byte, marks []Mark, err error) {
 	d := new(Decoder)
-	for err = d.Reset(in, from); err == nil; {
+	err = d.Reset(in, from)
+	for err == nil {
 		mark := d.Mark()
 		mark.History = bytes.Clone(mark.History)
 		marks = append(marks, mark)

@@ -23,7 +23,8 @@ func (d *demangler) print(r ref) {
 		d.decline()
 		return
 	}
-	switch n := d.actual(r); n.kind {
+	n := d.actual(r)
+	switch n.kind {
 	case plain:
 		d.write(n.text)
 	case nested:
@@ -93,15 +94,17 @@ func (d *demangler) printSimple(r ref) {
 func (d *demangler) printIndirect(n *node) {
 	sign := [...]string{"*", "&", "&&"}[n.kind-pointer]
 	to := n.a
+	target := d.actual(to)
 	// A reference to a reference collapses.
-	for inner := d.actual(to); n.kind != pointer && (inner.kind == lvalue || inner.kind == rvalue); inner = d.actual(to) {
-		to = inner.a
-		if inner.kind == lvalue {
+	for n.kind != pointer && (target.kind == lvalue || target.kind == rvalue) {
+		if target.kind == lvalue {
 			sign = "&"
 		}
+		to = target.a
+		target = d.actual(to)
 		d.steps++
 	}
-	if target := d.actual(to); target.kind == function || target.kind == array {
+	if target.kind == function || target.kind == array {
 		d.printDeclarator(target, sign)
 		return
 	}

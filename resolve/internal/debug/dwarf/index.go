@@ -163,7 +163,8 @@ type group struct {
 // within returns the part of sorted addresses that r holds.
 func within(addresses []source.Address, r source.Range) (from, to int) {
 	from, _ = slices.BinarySearch(addresses, r.Start)
-	for to = from; to < len(addresses) && addresses[to] < r.End; {
+	to = from
+	for to < len(addresses) && addresses[to] < r.End {
 		to++
 	}
 	return from, to
