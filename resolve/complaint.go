@@ -3,19 +3,15 @@ package resolve
 import (
 	"cmp"
 	"fmt"
-)
 
-// A cause adds to what a Problem says. Any of it can be empty.
-type cause struct {
-	detail, advice string
-	generated      bool // the frame is in generated code
-}
+	"btfilt/resolve/internal/place"
+)
 
 // A complaint is one line about one object.
 type complaint struct {
 	object  string
 	problem Problem
-	cause
+	place.Cause
 	frames int
 	normal bool // it is only told on request
 }
@@ -36,52 +32,56 @@ type complaints struct {
 const maxComplaints = 10_000
 
 func (cs *complaints) entry(key complaintKey) (c *complaint, isNew bool) {
-	if c = cs.byKey[key]; c != nil || len(cs.byKey) == maxComplaints {
+	c = cs.byKey[key]
+	if c != nil || len(cs.byKey) == maxComplaints {
 		return c, false
 	}
 	if cs.byKey == nil {
 		cs.byKey = map[complaintKey]*complaint{}
 	}
 	c = &complaint{object: key.object, problem: key.problem, normal: key.normal}
-	cs.byKey[key], cs.untold = c, append(cs.untold, c)
+	cs.byKey[key] = c
+	cs.untold = append(cs.untold, c)
 	return c, true
 }
 
 // warn says something about an object that cost no frames.
 func (cs *complaints) warn(object, message string) {
-	if c, isNew := cs.entry(complaintKey{object: object}); isNew {
-		c.detail = message
+	c, isNew := cs.entry(complaintKey{object: object})
+	if isNew {
+		c.Detail = message
 	}
 }
 
 // add counts a frame that has a problem.
-func (cs *complaints) add(f *Frame) {
-	var why cause
-	if f.cause != nil {
-		why = *f.cause
+func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
+	var why place.Cause
+	if cause != nil {
+		why = *cause
 	}
 	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk()
-	if f.Problem == NoDebugInfo && f.in != nil {
-		has, refused := f.in.HasDebugInfo()
+	if f.Problem == NoDebugInfo && in != nil {
+		has, refused := in.HasDebugInfo()
 		if refused != nil {
-			why.detail = refused.Error()
+			why.Detail = refused.Error()
 		}
 		if has {
 			// Start-up code has no lines in any program.
-			why.detail, why.advice = "some of its code was built without", "build all of it with -g"
+			why.Detail, why.Advice = "some of its code was built without", "build all of it with -g"
 			normal = normal || len(f.Locations) > 0
 		}
 	}
 	if f.Problem == UnknownLoadAddress && f.Object == "" && cs.objectsGiven {
-		why.advice = "give their library with -e; if you did, its load address is unknown: give a memory map with --map"
+		why.Advice = "give their library with -e; if you did, its load address is unknown: give a memory map with --map"
 	}
 	c, isNew := cs.entry(complaintKey{f.Object, f.Problem, normal})
 	if c == nil {
 		cs.dropped++
 		return
 	}
-	if c.frames++; isNew {
-		c.cause = why
+	c.frames++
+	if isNew {
+		c.Cause = why
 	}
 }
 
@@ -96,31 +96,32 @@ func (cs *complaints) tell(notice, verbose func(string)) {
 	if cs.dropped > 0 {
 		notice(fmt.Sprintf("%s in further objects went unresolved", plural(cs.dropped, "frame")))
 	}
-	cs.untold, cs.dropped = nil, 0
+	cs.untold = nil
+	cs.dropped = 0
 }
 
 func (c *complaint) String() string {
 	if c.problem == NoProblem {
-		return c.object + ": " + c.detail
+		return c.object + ": " + c.Detail
 	}
 	what, advice := c.wording()
-	if c.detail != "" {
-		what += ": " + c.detail
+	if c.Detail != "" {
+		what += ": " + c.Detail
 	}
 	if c.object != "" {
 		what = c.object + ": " + what
 	}
-	return fmt.Sprintf("%s (%s); %s", what, plural(c.frames, "frame"), cmp.Or(c.advice, advice))
+	return fmt.Sprintf("%s (%s); %s", what, plural(c.frames, "frame"), cmp.Or(c.Advice, advice))
 }
 
 func (c *complaint) wording() (what, advice string) {
 	const supply = "give it with -e, or its folder with --debug-dir"
 	switch {
-	case c.generated:
+	case c.Generated:
 		return "generated code", "give its perf map with --map"
 	case c.problem == NoObject && c.object == "":
 		return "the log names no object", "give the program with -e"
-	case c.problem == NoObject && c.detail != "":
+	case c.problem == NoObject && c.Detail != "":
 		return "no usable file", supply
 	case c.problem == NoObject:
 		return "not found", supply
@@ -128,6 +129,8 @@ func (c *complaint) wording() (what, advice string) {
 		return "no debug info", "build with -g, or give its debug file with -e or --debug-dir"
 	case c.problem == DamagedDebugInfo:
 		return "debug info is damaged or incomplete", "give an intact copy with -e or --debug-dir"
+	case c.problem == InternalError:
+		return "btfilt failed", "please report this bug; your files may be fine"
 	case c.problem == WrongBinary:
 		return "wrong binary", "give the build that ran with -e or --debug-dir"
 	case c.problem == UnknownLoadAddress && c.object == "":

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/debug/symlist"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/process"
+	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
 )
 
@@ -23,6 +25,7 @@ type lists struct {
 	byPID  map[int]*process.PerfMap // nil if it had none when last looked for
 	warned map[int]bool
 	notice func(string)
+	query  [1]source.Query // reused, since each frame asks by itself
 }
 
 // loadMap reads a file named with --map, whose content tells its kind.
@@ -32,25 +35,34 @@ func (r *Resolver) loadMap(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	text, verbatim, err := readList(file)
-	if err == nil {
-		const head = 64 << 10
-		if len(space.Parse(text[:min(len(text), head)])) > 0 {
-			r.spaces = append(r.spaces, space.Parse(text))
-			return file.Close()
-		}
-		var list *symlist.List
-		if list, err = symlist.Parse(string(text)); err == nil {
-			m := process.Follow(file, list, text)
-			if !verbatim || !list.IsPerfMap() {
-				m.Close() // it will not grow
-			}
-			r.lists.given = slices.Insert(r.lists.given, 0, m)
-			return nil
-		}
+	if err := r.readMap(file); err != nil {
+		file.Close()
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	file.Close()
-	return fmt.Errorf("%s: %w", path, err)
+	return nil
+}
+
+// readMap takes charge of the file, unless it fails.
+func (r *Resolver) readMap(file *os.File) error {
+	text, verbatim, err := readList(file)
+	if err != nil {
+		return err
+	}
+	const head = 64 << 10
+	if len(space.Parse(text[:min(len(text), head)])) > 0 {
+		r.spaces = append(r.spaces, space.Parse(text))
+		return file.Close()
+	}
+	list, err := symlist.Parse(string(text))
+	if err != nil {
+		return err
+	}
+	m := process.Follow(file, list, text)
+	if !verbatim || !list.IsPerfMap() {
+		m.Close() // it will not grow
+	}
+	r.lists.given = slices.Insert(r.lists.given, 0, m)
+	return nil
 }
 
 // readList also reports whether the text is the file's very bytes.
@@ -64,7 +76,8 @@ func readList(file *os.File) (text []byte, verbatim bool, err error) {
 		return nil, false, err
 	}
 	all := bytes.NewBuffer(make([]byte, 0, min(info.Size(), process.MaxListSize)+bytes.MinRead))
-	if _, err = all.ReadFrom(io.LimitReader(decoded, process.MaxListSize)); err == nil && all.Len() == process.MaxListSize {
+	_, err = all.ReadFrom(io.LimitReader(decoded, process.MaxListSize))
+	if err == nil && all.Len() == process.MaxListSize {
 		err = fmt.Errorf("larger than the limit of %d GiB", process.MaxListSize>>30)
 	}
 	offset, _ := file.Seek(0, io.SeekCurrent)
@@ -79,14 +92,16 @@ func (ls *lists) perfMap(pid int) *process.PerfMap {
 		return m
 	}
 	if ls.byPID == nil {
-		ls.byPID, ls.warned = map[int]*process.PerfMap{}, map[int]bool{}
+		ls.byPID = map[int]*process.PerfMap{}
+		ls.warned = map[int]bool{}
 	}
 	m, err := process.FindPerfMap(pid)
 	if err != nil && !ls.warned[pid] {
 		ls.warned[pid] = true
 		ls.notice(err.Error())
 	}
-	if ls.byPID[pid] = m; m != nil && len(ls.all()) > maxOpen {
+	ls.byPID[pid] = m
+	if m != nil && len(ls.all()) > maxOpen {
 		m.Close() // descriptors are scarce
 	}
 	return m
@@ -117,58 +132,72 @@ func (ls *lists) close() {
 	all := ls.all()
 	slices.SortFunc(all, func(a, b *process.PerfMap) int { return strings.Compare(a.Path, b.Path) })
 	for _, m := range all {
-		if m.Close(); m.Skipped() > 0 {
+		m.Close()
+		if m.Skipped() > 0 {
 			ls.notice(fmt.Sprintf("%s: skipped %s", m.Path, plural(m.Skipped(), "bad line")))
 		}
 	}
 }
 
 // nameFromLists names a frame that no object could, such as one in generated code.
-func (r *Resolver) nameFromLists(f *Frame) {
+func (r *Resolver) nameFromLists(f *Frame, placed *pending) {
 	candidates := r.lists.given
-	if pid := r.perfMapOwner(f); pid != 0 {
-		if m := r.lists.perfMap(pid); m != nil {
-			candidates = append(slices.Clip(candidates), m)
-		}
+	own := r.lists.perfMap(r.perfMapOwner(f, placed))
+	if own != nil {
+		candidates = append(slices.Clip(candidates), own)
 	}
 	for _, list := range candidates {
-		// nm's addresses are the main program's link-time ones.
-		at, known := symlist.Address(f.Logged.Address), f.Logged.HasAddress
-		if !list.Runtime() && locate.IsLibrary(f.Object) {
-			continue
-		} else if !list.Runtime() && f.HasELFAddress {
-			at, known = symlist.Address(f.ELFAddress), true
-		}
-		entry, found := list.Lookup(at - symlist.Address(f.steppedBack))
-		if !found && list.Pointwise() {
-			entry, found = list.Lookup(at) // pprof does not step back a stack's first address
-		}
-		if !known || !found {
+		at, known := addressIn(list.List, f)
+		if !known {
 			continue
 		}
-		for _, name := range entry.Names {
-			f.Locations = append(f.Locations, parse.Location{Function: r.speller.spell(name)})
+		q := r.lists.ask(list, placed.step.Back(at))
+		if len(q.Chain) == 0 && list.Pointwise() {
+			q = r.lists.ask(list, at) // pprof does not step back a stack's first address
 		}
-		if !list.Pointwise() {
-			f.SymbolOffset, f.HasSymbolOffset = parse.Size(at-entry.Start), true
+		if len(q.Chain) == 0 {
+			continue
+		}
+		r.speller.spellChain(q.Chain)
+		f.Locations = q.Chain
+		if q.HasSymbol {
+			f.SymbolOffset, f.HasSymbolOffset = address.SymbolOffset(q.SymbolStart, at), true
 		}
 		f.Problem = NoProblem
 		return
 	}
 }
 
+// addressIn returns the number that a list would know a frame by. Those of nm
+// are the main program's link-time addresses.
+func addressIn(list *symlist.List, f *Frame) (a source.Address, known bool) {
+	switch {
+	case !list.Runtime() && locate.IsLibrary(f.Object):
+		return 0, false
+	case !list.Runtime() && f.HasELFAddress:
+		return source.Address(f.ELFAddress), true
+	}
+	return address.AsLinked(f.Logged.Address), f.Logged.HasAddress
+}
+
+func (ls *lists) ask(list source.Source, a source.Address) source.Query {
+	ls.query[0] = source.Query{Address: a}
+	_ = list.Answer(ls.query[:]) // bad lines are told of when the list is closed
+	return ls.query[0]
+}
+
 // perfMapOwner returns the process whose perf map could name a frame, or 0.
-func (r *Resolver) perfMapOwner(f *Frame) int {
+func (r *Resolver) perfMapOwner(f *Frame, placed *pending) int {
 	if rest, ok := strings.CutPrefix(f.Object, "/tmp/perf-"); ok {
 		if pid, err := strconv.Atoi(strings.TrimSuffix(rest, ".map")); err == nil {
 			return pid
 		}
 	}
 	switch {
-	case f.in != nil || f.Problem == WrongBinary || !f.Logged.HasAddress:
+	case placed.in != nil || f.Problem == WrongBinary || !f.Logged.HasAddress:
 		return 0
 	case r.live != nil:
 		return r.live.PID
 	}
-	return int(f.pid)
+	return int(placed.pid)
 }

@@ -1,11 +1,12 @@
 package resolve
 
 import (
-	"path"
 	"slices"
 
+	"btfilt/internal/logpath"
 	"btfilt/parse"
 	"btfilt/resolve/internal/names"
+	"btfilt/resolve/internal/place"
 	"btfilt/resolve/internal/space"
 	"btfilt/resolve/internal/spool"
 )
@@ -23,12 +24,13 @@ type Log struct {
 
 	maps     space.Neighbours
 	timeline space.Timeline
-	placer   placer
+	placer   *place.Placer
 
-	gathered      []*Batch // placed, and not yet looked up
-	frames, bytes int      // in gathered
-	hurry         bool     // no more input is coming soon
-	resolved      []*Batch
+	pass     pass
+	gathered []*Batch // those whose frames are in pass
+	bytes    int      // of their text
+	hurry    bool     // no more input is coming soon
+	resolved []*Batch
 }
 
 // One pass over the objects serves up to this much of a log.
@@ -47,37 +49,42 @@ type wait struct {
 // NewLog starts a log whose names are to be spelled in the given style. The
 // previous log must have ended.
 func (r *Resolver) NewLog(style Style) *Log {
-	l := &Log{resolver: r, style: style}
-	l.placer.Log = l
-	return l
+	r.log = &Log{resolver: r, style: style, placer: place.NewPlacer(r.objects, r.complaints.warn)}
+	return r.log
 }
 
-// Add takes the next batch. Call [Log.Next] until it returns nil.
+// Add takes the next batch, and never changes it. A nil batch, as a parser returns
+// when it has none, adds nothing. Call [Log.Next] until it returns nil.
 func (l *Log) Add(batch *parse.Batch) error {
+	if batch == nil {
+		return nil
+	}
 	l.maps.Add(batch.Maps)
 	w := wait{mapAfter: -1, sample: l.timeline.Add(batch)}
 	for i := range batch.Traces {
-		if t := &batch.Traces[i]; usesMap(t) {
-			w.mapAfter, w.profile = max(w.mapAfter, t.Frames[0].Site.Line), t.Profile != nil && t.MapFollows
-			if w.profile {
-				l.profileEnd = w.mapAfter
-			}
+		t := &batch.Traces[i]
+		if !usesMap(t) {
+			continue
+		}
+		w.mapAfter = max(w.mapAfter, t.Frames[0].Site.Line)
+		w.profile = t.Profile != nil && t.MapFollows
+		if w.profile {
+			l.profileEnd = w.mapAfter
 		}
 	}
-	l.waits, l.end, l.hurry = append(l.waits, w), batch.Start+int64(len(batch.Text)), false
+	l.waits = append(l.waits, w)
+	l.end = batch.Start + int64(len(batch.Text))
+	l.hurry = false
 	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces})
 }
 
+func isSampled(t *parse.Trace) bool { return t.Profile != nil && t.Profile.Sampled }
+
 // usesMap reports whether a memory map could place a frame, or complete its object's name.
 func usesMap(t *parse.Trace) bool {
-	return (t.Profile == nil || !t.Profile.Sampled) && len(t.Mappings) == 0 && slices.ContainsFunc(t.Frames, func(f parse.Frame) bool {
-		return needsResolving(&f) && (f.Kind == parse.Absolute || !path.IsAbs(f.Object))
+	return !isSampled(t) && len(t.Mappings) == 0 && slices.ContainsFunc(t.Frames, func(f parse.Frame) bool {
+		return place.Needed(&f) && (f.Kind == parse.Absolute || !logpath.IsAbs(f.Object))
 	})
-}
-
-// needsResolving is false for a frame that has a line already, or no number.
-func needsResolving(f *parse.Frame) bool {
-	return f.Kind != parse.NameOnly && (len(f.Locations) == 0 || f.Annotated)
 }
 
 // Pause stops waiting for what might come, for when input has gone quiet. A
@@ -101,7 +108,12 @@ func (l *Log) End() {
 }
 
 // Close releases the batches that are still held.
-func (l *Log) Close() { l.held.Close() }
+func (l *Log) Close() {
+	l.held.Close()
+	if l.resolver.log == l {
+		l.resolver.log = nil
+	}
+}
 
 func (l *Log) over(w wait) bool {
 	last := w.mapAfter
@@ -129,12 +141,14 @@ func (l *Log) Next() (*Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		if l.gather(parsed); l.frames == 0 || l.frames > maxGatheredFrames || l.bytes > maxGatheredBytes {
+		l.gather(parsed)
+		if l.pass.size == 0 || l.pass.size > maxGatheredFrames || l.bytes > maxGatheredBytes {
 			l.lookUp()
 		}
 	}
 	batch := l.resolved[0]
-	l.resolved[0], l.resolved = nil, l.resolved[1:]
+	l.resolved[0] = nil
+	l.resolved = l.resolved[1:]
 	return batch, nil
 }
 
@@ -144,51 +158,73 @@ func (l *Log) gather(parsed *parse.Batch) {
 	for i := range parsed.Traces {
 		count += len(parsed.Traces[i].Frames)
 	}
-	if l.frames == 0 && count > 0 {
+	if l.pass.size == 0 && count > 0 {
 		l.resolver.refresh(l.style)
 	}
 	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(parsed.Traces))}
-	l.gathered, l.frames, l.bytes = append(l.gathered, batch), l.frames+count, l.bytes+len(batch.Text)
+	l.gathered = append(l.gathered, batch)
+	l.bytes += len(batch.Text)
 
-	frames := make([]Frame, count)
+	frames, placed := l.pass.extend(count)
 	for i := range parsed.Traces {
 		logged := &parsed.Traces[i]
 		n := len(logged.Frames)
-		batch.Traces[i], frames = Trace{Logged: logged, Frames: frames[:n:n], Types: l.types(logged)}, frames[n:]
-		l.placer.place(&batch.Traces[i])
+		batch.Traces[i] = Trace{Logged: logged, Frames: frames[:n:n], Types: l.types(logged)}
+		l.place(logged, frames[:n], placed[:n])
+		frames, placed = frames[n:], placed[n:]
 	}
 	l.maps.Forget(parsed.Start + int64(len(parsed.Text)))
 }
 
+// place fills in a trace's frames as far as placing can, and asks for what is there.
+func (l *Log) place(trace *parse.Trace, frames []Frame, placed []pending) {
+	around := l.surroundings(trace)
+	pid := trace.PID
+	if around.Sample != nil {
+		pid = around.Sample.PID
+	}
+	placements := l.placer.Place(trace, around)
+	for i := range placements {
+		at := &placements[i]
+		frames[i] = Frame{
+			Logged: &trace.Frames[i], Object: at.Object, BuildID: at.BuildID, Problem: Problem(at.Problem),
+			ELFAddress: ELFAddress(at.Address), HasELFAddress: at.HasAddress,
+			Inferred: at.Inferred, Interrupted: at.Interrupted, Trampoline: at.Trampoline, System: at.System,
+		}
+		placed[i] = pending{step: at.Step, excerpt: trace.Excerpt, pid: int32(pid), cause: at.Cause}
+		if at.In != nil {
+			l.resolver.answersOf(at.In).ask(&frames[i], &placed[i])
+		}
+	}
+}
+
+// surroundings takes traces in order.
+func (l *Log) surroundings(trace *parse.Trace) (around place.Surroundings) {
+	if isSampled(trace) {
+		around.Sample = l.timeline.Take()
+		if len(around.Sample.Mappings) > 0 {
+			return around
+		}
+	}
+	if usesMap(trace) {
+		around.Map = l.maps.For(trace)
+	}
+	if around.Map == nil {
+		around.Map = space.Best(l.resolver.givenSpaces(), trace.Frames)
+	}
+	return around
+}
+
 // lookUp resolves the addresses of all gathered batches at once.
 func (l *Log) lookUp() {
-	l.resolver.answer(l.gatheredFrames)
-	for f, trace := range l.gatheredFrames {
-		if l.resolver.finish(f, trace); len(f.Locations) == 0 {
-			l.respell(f.Logged)
-		}
+	l.resolver.answer(&l.pass)
+	for f, placed := range l.pass.frames {
+		l.resolver.finish(f, placed)
 	}
-	l.resolved, l.gathered, l.frames, l.bytes = l.gathered, nil, 0, 0
-}
-
-// respell puts the names that the log gave a frame in the style of all others.
-func (l *Log) respell(f *parse.Frame) {
-	f.Symbol = l.resolver.speller.spell(f.Symbol)
-	for i := range f.Locations {
-		f.Locations[i].Function = l.resolver.speller.spell(f.Locations[i].Function)
-	}
-}
-
-func (l *Log) gatheredFrames(yield func(*Frame, *parse.Trace) bool) {
-	for _, batch := range l.gathered {
-		for _, t := range batch.Traces {
-			for i := range t.Frames {
-				if !yield(&t.Frames[i], t.Logged) {
-					return
-				}
-			}
-		}
-	}
+	l.resolved = append(l.resolved, l.gathered...)
+	l.pass = pass{}
+	l.gathered = nil
+	l.bytes = 0
 }
 
 func (l *Log) types(t *parse.Trace) (types []string) {

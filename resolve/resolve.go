@@ -3,16 +3,18 @@
 //
 // A [Resolver] holds what all logs share: open objects and earlier answers. Each
 // log goes through a [Log] of its own, which holds that log's address spaces.
+// [Resolver.Read] does that for a whole log, and [Resolver.Lookup] needs none.
 package resolve
 
 import (
 	"context"
 	"os"
+	"slices"
 
 	"btfilt/resolve/internal/cache"
-	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/object"
+	"btfilt/resolve/internal/place"
 	"btfilt/resolve/internal/process"
 	"btfilt/resolve/internal/space"
 )
@@ -46,9 +48,10 @@ type Resolver struct {
 	spaces  []space.Space // from Options.Maps
 	lists   lists
 
-	targets    map[*image.File]*target
-	searches   map[locate.Name]*locate.Search // of the current pass
-	given      []*target                      // likewise
+	objects    *place.Objects
+	answers    map[*object.Object]*answers
+	asked      *answers // those of the object that was asked last
+	log        *Log     // the latest, until it is closed
 	speller    speller
 	complaints complaints
 }
@@ -72,7 +75,10 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Resolver{options: options, finder: finder, targets: map[*image.File]*target{}, lists: lists{notice: options.Notice}}
+	r := &Resolver{
+		options: options, finder: finder, objects: place.NewObjects(finder),
+		answers: map[*object.Object]*answers{}, lists: lists{notice: options.Notice},
+	}
 	r.complaints.objectsGiven = len(options.Objects) > 0
 	if err := r.load(slot); err != nil {
 		r.Close()
@@ -83,7 +89,8 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 
 func (r *Resolver) load(slot cache.Slot) (err error) {
 	if r.options.PID != 0 {
-		if r.live, err = process.Attach(r.options.PID, slot); err != nil {
+		r.live, err = process.Attach(r.options.PID, slot)
+		if err != nil {
 			return err
 		}
 		r.finder.Adopt(r.live.Root(), r.live.Files)
@@ -99,36 +106,25 @@ func (r *Resolver) load(slot cache.Slot) (err error) {
 
 // refresh catches up with the world before a pass.
 func (r *Resolver) refresh(style Style) {
-	if r.finder.Refresh() {
-		clear(r.targets)
+	closed := r.objects.Refresh()
+	if closed {
+		clear(r.answers)
+		r.asked = nil
 	}
-	r.rememberAnswers(r.speller.use(style))
+	restyled := r.speller.use(style)
+	r.rememberAnswers(restyled)
 	if r.live != nil {
 		r.live.Refresh()
 	}
 	r.lists.refresh()
-	r.searches, r.given = map[locate.Name]*locate.Search{}, nil
-	for _, file := range r.finder.Given() {
-		r.given = append(r.given, r.target(file))
-	}
 }
 
-func (r *Resolver) target(file *image.File) *target {
-	t := r.targets[file]
-	if t == nil {
-		t = &target{Object: object.New(file, r.finder), system: locate.IsSystem(file.Path)}
-		r.targets[file] = t
+// givenSpaces returns the memory maps that do not come from a log.
+func (r *Resolver) givenSpaces() []space.Space {
+	if r.live == nil {
+		return r.spaces
 	}
-	return t
-}
-
-func (r *Resolver) search(name locate.Name) *locate.Search {
-	s := r.searches[name]
-	if s == nil {
-		s = r.finder.Search(name)
-		r.searches[name] = s
-	}
-	return s
+	return append(slices.Clip(r.spaces), r.live.Space)
 }
 
 // Complain says why frames went unresolved: one line for each object that it has

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/place"
 )
 
 // A Batch is a stretch of a log with its traces resolved.
@@ -28,6 +29,8 @@ type ELFAddress uint64
 
 // A Frame is what was found out about a logged frame.
 type Frame struct {
+	// Logged is the frame as the log has it. If there are no Locations, its names
+	// are in the log's style, in a copy if need be.
 	Logged *parse.Frame
 	// Object is the file's name in the log or its memory map, or else the path
 	// of the given file that holds the frame.
@@ -54,8 +57,6 @@ type Frame struct {
 	Trampoline bool
 	// System is set if the object is part of the operating system or a toolchain.
 	System bool
-
-	lookup
 }
 
 // A Problem says why a frame has no line, or may have too few. A frame can have
@@ -64,18 +65,22 @@ type Problem uint8
 
 // The problems that a frame can have.
 const (
-	NoProblem Problem = iota
-	NoObject
-	NoDebugInfo
-	DamagedDebugInfo
-	WrongBinary
-	UnknownLoadAddress
-	OutsideCode
+	NoProblem          = Problem(place.NoProblem)
+	NoObject           = Problem(place.NoObject)
+	NoDebugInfo        = Problem(place.NoDebugInfo)
+	DamagedDebugInfo   = Problem(place.DamagedDebugInfo)
+	WrongBinary        = Problem(place.WrongBinary)
+	UnknownLoadAddress = Problem(place.UnknownLoadAddress)
+	OutsideCode        = Problem(place.OutsideCode)
+	// InternalError is a bug in this package. It says nothing about the files.
+	InternalError = Problem(place.InternalError)
 )
 
 // String returns the problem's name in JSON output.
 func (p Problem) String() string {
-	return [...]string{"", "no-object", "no-debug-info", "damaged-debug-info", "wrong-binary", "unknown-load-address", "outside-code"}[p]
+	return [...]string{
+		"", "no-object", "no-debug-info", "damaged-debug-info", "wrong-binary", "unknown-load-address", "outside-code", "internal-error",
+	}[p]
 }
 
 // A Call is one of a frame's locations, with what its place in the chain says about it.
@@ -100,7 +105,8 @@ func (f *Frame) Calls() iter.Seq[Call] {
 
 // Known returns the frame's locations or, if there are none, what the log said of it.
 func (f *Frame) Known() []parse.Location {
-	switch logged := f.Logged.Locations; {
+	logged := f.Logged.Locations
+	switch {
 	case len(f.Locations) > 0 && (f.Locations[0].Line != 0 || len(logged) == 0):
 		return f.Locations
 	case len(logged) == 0 && trustworthy(f.Logged):

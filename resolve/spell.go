@@ -2,9 +2,11 @@ package resolve
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"btfilt/parse"
 	"btfilt/resolve/internal/names"
 )
 
@@ -41,7 +43,8 @@ type speller struct {
 const maxSpelled = 256 << 20
 
 func (s *speller) use(style Style) (changed bool) {
-	if changed = s.known == nil || style != s.style || s.size > maxSpelled; changed {
+	changed = s.known == nil || style != s.style || s.size > maxSpelled
+	if changed {
 		*s = speller{style: style, known: map[string]string{}}
 	}
 	return changed
@@ -58,21 +61,49 @@ func (s *speller) spell(name string) string {
 	spelled, ok := s.known[name]
 	if !ok {
 		spelled = s.style.Spell(name)
-		s.known[name], s.size = spelled, s.size+len(name)+len(spelled)
+		s.remember(name, spelled)
 	}
 	return spelled
 }
 
+func (s *speller) remember(name, spelled string) {
+	s.known[name] = spelled
+	s.size += len(name) + len(spelled)
+}
+
+// respell returns a logged frame with its names in the style of all others. The
+// frame is the caller's, so it is copied if any of them changes.
+func (s *speller) respell(logged *parse.Frame) *parse.Frame {
+	symbol := s.spell(logged.Symbol)
+	differs := func(at parse.Location) bool { return s.spell(at.Function) != at.Function }
+	if symbol == logged.Symbol && !slices.ContainsFunc(logged.Locations, differs) {
+		return logged
+	}
+	spelled := *logged
+	spelled.Symbol = symbol
+	spelled.Locations = slices.Clone(logged.Locations)
+	s.spellChain(spelled.Locations)
+	return &spelled
+}
+
+func (s *speller) spellChain(chain []parse.Location) {
+	for i := range chain {
+		chain[i].Function = s.spell(chain[i].Function)
+	}
+}
+
 // spellAll replaces each name by its spelling. With long C++ names this is the
 // larger part of the work, so it runs on all cores.
-func (s *speller) spellAll(places []*string) {
+func (s *speller) spellAll(uses []*string) {
 	var fresh []string
 	index := map[string]int{}
-	which := make([]int, len(places))
-	for i, place := range places {
-		n, seen := index[*place]
+	which := make([]int, len(uses))
+	for i, use := range uses {
+		n, seen := index[*use]
 		if !seen {
-			n, index[*place], fresh = len(fresh), len(fresh), append(fresh, *place)
+			n = len(fresh)
+			index[*use] = n
+			fresh = append(fresh, *use)
 		}
 		which[i] = n
 	}
@@ -82,8 +113,13 @@ func (s *speller) spellAll(places []*string) {
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(fresh)) {
 		workers.Go(func() {
-			for n := int(next.Add(1)) - 1; n < len(fresh); n = int(next.Add(1)) - 1 {
-				if spelled[n] = s.known[fresh[n]]; spelled[n] == "" {
+			for {
+				n := int(next.Add(1)) - 1
+				if n >= len(fresh) {
+					return
+				}
+				spelled[n] = s.known[fresh[n]]
+				if spelled[n] == "" {
 					spelled[n] = s.style.Spell(fresh[n])
 				}
 			}
@@ -93,10 +129,10 @@ func (s *speller) spellAll(places []*string) {
 
 	for n, name := range fresh {
 		if _, ok := s.known[name]; !ok {
-			s.known[name], s.size = spelled[n], s.size+len(name)+len(spelled[n])
+			s.remember(name, spelled[n])
 		}
 	}
-	for i, place := range places {
-		*place = spelled[which[i]]
+	for i, use := range uses {
+		*use = spelled[which[i]]
 	}
 }

@@ -101,7 +101,8 @@ func (e Entry) Record(i int) ([]byte, bool) {
 	if i > 0 {
 		start = binary.LittleEndian.Uint64(rows[(i-1)*rowSize:])
 	}
-	end, sum := binary.LittleEndian.Uint64(rows[i*rowSize:]), binary.LittleEndian.Uint32(rows[i*rowSize+8:])
+	end := binary.LittleEndian.Uint64(rows[i*rowSize:])
+	sum := binary.LittleEndian.Uint32(rows[i*rowSize+8:])
 	if start > end || end > uint64(len(records)) || checksum(i, records[start:end]) != sum {
 		return nil, false
 	}
@@ -122,7 +123,10 @@ func checksum(index int, record []byte) uint32 {
 
 // Save replaces the entry in s, atomically.
 func (s Slot) Save(records [][]byte) {
-	if !s.Enabled() || os.MkdirAll(s.dir, 0o700) != nil {
+	if !s.Enabled() {
+		return
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return
 	}
 	file, err := os.CreateTemp(s.dir, "new-*"+suffix)
@@ -141,7 +145,12 @@ func (s Slot) Save(records [][]byte) {
 	for _, part := range append([][]byte{head}, records...) {
 		_, _ = out.Write(part) // an error sticks until Flush
 	}
-	if flushed, closed := out.Flush(), file.Close(); flushed == nil && closed == nil && os.Rename(file.Name(), s.path()) == nil {
+	flushErr := out.Flush()
+	closeErr := file.Close()
+	if flushErr != nil || closeErr != nil {
+		return
+	}
+	if err := os.Rename(file.Name(), s.path()); err == nil {
 		evict(s.dir, maxTotalSize, time.Now().Add(-maxAge))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/machine"
 	"btfilt/resolve/internal/source"
 )
@@ -24,17 +25,11 @@ const maxChance = 7e-5
 // loaders honour that, and older ones do not.
 const largePage = 64 << 10
 
+// MinSites is the fewest addresses that can show a bias: one fits any call at its offset into a page.
+const MinSites = 2
+
 // maxSites is the most distinct addresses of one trace that are considered.
 const maxSites = 96
-
-// Bias is what was added to an object's link-time addresses when it was loaded.
-type Bias uint64
-
-// Between returns the bias that moves an ELF address to a runtime one.
-func Between(elf source.Address, runtime parse.Address) Bias { return Bias(runtime) - Bias(elf) }
-
-// Remove returns the ELF address of a runtime one.
-func (b Bias) Remove(runtime parse.Address) source.Address { return source.Address(Bias(runtime) - b) }
 
 // A Site is a return address in a trace.
 type Site struct {
@@ -48,8 +43,8 @@ type Index struct {
 	code    *machine.Code
 	text    source.Ranges
 	returns map[source.Address][]source.Address // by offset into a page
-	density float64                             // share of instruction slots that follow a call
-	last    Bias
+	density float64                             // share of the places for an instruction that follow a call
+	last    address.Bias
 	aligned bool // the object asks to be loaded at a multiple of largePage
 }
 
@@ -59,10 +54,12 @@ func New(code *machine.Code, text source.Ranges, alignment uint64) *Index {
 	x := &Index{code: code, text: text, aligned: alignment >= largePage, returns: map[source.Address][]source.Address{}}
 	// Large code is sampled, with a stride that misses no pattern of alignment.
 	step := source.Address(code.Alignment())
-	offsets, count := source.PageSize/int(step), 0
+	offsets := source.PageSize / int(step)
 	if code.Size() > 1<<20 {
-		offsets, step = 32, step*(source.PageSize/32/step+1)
+		offsets = 32
+		step *= source.PageSize/32/step + 1
 	}
+	count := 0
 	for i := range offsets {
 		count += len(x.returnsAt(source.Address(i) * step % source.PageSize))
 	}
@@ -82,7 +79,7 @@ func (x *Index) returnsAt(pageOffset source.Address) []source.Address {
 
 // Bias returns the one bias that the sites bear out. Some may belong to other
 // objects, or be junk. Tries is how many readings of one trace the caller will offer.
-func (x *Index) Bias(sites []Site, tries int) (Bias, bool) {
+func (x *Index) Bias(sites []Site, tries int) (address.Bias, bool) {
 	sites = distinct(sites)
 	limit := maxChance / float64(tries)
 	// A profile has thousands of traces from one process.
@@ -90,18 +87,19 @@ func (x *Index) Bias(sites []Site, tries int) (Bias, bool) {
 		return x.last, true
 	}
 
-	votes, most := map[Bias]int{}, 0
+	votes := map[address.Bias]int{}
+	most := 0
 	for _, site := range sites {
 		for _, at := range x.returnsAt(source.Address(site.Return % source.PageSize)) {
-			bias := Between(at, site.Return)
+			bias := address.Between(at, site.Return)
 			votes[bias]++
 			most = max(most, votes[bias])
 		}
 	}
-	var best Bias
+	var best address.Bias
 	least, runnerUp := math.Inf(1), math.Inf(1)
 	for bias, count := range votes {
-		if count < max(2, most-2) {
+		if count < max(MinSites, most-2) {
 			continue
 		}
 		if chance := x.chance(sites, bias); chance < least {
@@ -131,7 +129,7 @@ func distinct(sites []Site) []Site {
 
 // chance estimates for how many biases unrelated addresses, spaced as these
 // sorted ones are, would fit as well as these fit this bias.
-func (x *Index) chance(sites []Site, bias Bias) float64 {
+func (x *Index) chance(sites []Site, bias address.Bias) float64 {
 	var hits, misses, innermost int
 	var first, last source.Address
 	chance := 1.0
@@ -140,15 +138,17 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 		switch {
 		case !x.text.Contains(at - 1):
 		case !x.code.FollowsCall(at):
-			if misses++; !x.text.Contains(bias.Remove(site.Inner)) {
+			misses++
+			if !x.text.Contains(bias.Remove(site.Inner)) {
 				innermost++
 			}
 		default:
 			chance *= x.hitChance(at, last) * x.linkChance(at, bias.Remove(site.Inner))
-			first, last, hits = cmp.Or(first, at), at, hits+1
+			first, last = cmp.Or(first, at), at
+			hits++
 		}
 	}
-	if hits < 2 || misses > 1+hits/4 {
+	if hits < MinSites || misses > 1+hits/4 {
 		return math.Inf(1)
 	}
 
@@ -162,8 +162,10 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 		}
 	}
 	// any group of this many that lie close enough could have fitted;
-	size, groups := float64(x.code.Size()), 0
-	for i, n := 0, hits+misses; i+n <= len(sites); i++ {
+	size := float64(x.code.Size())
+	groups := 0
+	n := hits + misses
+	for i := 0; i+n <= len(sites); i++ {
 		if float64(sites[i+n-1].Return-sites[i].Return) <= max(size, float64(last-first)) {
 			groups++
 		}
@@ -174,7 +176,7 @@ func (x *Index) chance(sites []Site, bias Bias) float64 {
 
 // spacing is the distance between biases as likely as this one. Where large
 // pages are likely but not certain, they get most of the allowance for chance.
-func (x *Index) spacing(bias Bias) float64 {
+func (x *Index) spacing(bias address.Bias) float64 {
 	const share = 0.75
 	switch {
 	case !x.aligned:
@@ -192,7 +194,8 @@ func (x *Index) hitChance(at, previous source.Address) float64 {
 	if previous == 0 || at-previous > near {
 		return x.density
 	}
-	calls, step := 0, source.Address(x.code.Alignment())
+	calls := 0
+	step := source.Address(x.code.Alignment())
 	for a := at - window/2; a != at+window/2; a += step {
 		if a != at && x.code.FollowsCall(a) {
 			calls++

@@ -75,7 +75,8 @@ func (ps *processes) apply(e *parse.Event) {
 // restart drops the mappings from before t. Output with no times has only its order.
 func (p *process) restart(t time.Duration) {
 	p.regions = slices.DeleteFunc(p.regions, func(r region) bool { return r.stamp < t || t == 0 })
-	p.began, p.program = max(p.began, t), ""
+	p.began = max(p.began, t)
+	p.program = ""
 }
 
 func (ps *processes) exit(p *process, e *parse.Event) {
@@ -83,10 +84,12 @@ func (ps *processes) exit(p *process, e *parse.Event) {
 		return
 	}
 	ps.byThread[e.Thread] = thread{e.PID, true}
-	if p.threads--; p.threads <= 0 {
+	p.threads--
+	if p.threads <= 0 {
 		p.exited, p.began = true, e.Time
 	}
-	if ps.exits = append(ps.exits, e.Thread); len(ps.exits) <= remembered {
+	ps.exits = append(ps.exits, e.Thread)
+	if len(ps.exits) <= remembered {
 		return
 	}
 	id := ps.exits[0]
@@ -105,7 +108,8 @@ func (p *process) insert(r region) {
 		return
 	}
 	from := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > r.Start })
-	to, next := from, r.Start
+	to := from
+	next := r.Start
 	var result []region
 	keep := func(of region, start, end parse.Address) {
 		if start < end && of.Executable {
@@ -115,10 +119,12 @@ func (p *process) insert(r region) {
 		}
 	}
 	for ; to < len(p.regions) && p.regions[to].Start < r.End; to++ {
-		switch old := p.regions[to]; {
+		old := p.regions[to]
+		switch {
 		case old.stamp > r.stamp:
 			keep(r, next, old.Start)
-			result, next = append(result, old), old.End
+			result = append(result, old)
+			next = old.End
 		case old.End > r.End:
 			keep(old, old.Start, r.Start)
 			keep(r, next, r.End)
@@ -134,7 +140,8 @@ func (p *process) insert(r region) {
 
 // observe fills in a sample from the present state.
 func (ps *processes) observe(s *Sample) {
-	s.PID, s.settled = cmp.Or(s.PID, ps.byThread[s.thread].pid, s.thread), true
+	s.PID = cmp.Or(s.PID, ps.byThread[s.thread].pid, s.thread)
+	s.settled = true
 	p := ps.byPID[s.PID]
 	if p == nil {
 		return

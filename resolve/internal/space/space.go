@@ -4,11 +4,11 @@ package space
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"sort"
 	"strings"
 
+	"btfilt/internal/logpath"
 	"btfilt/parse"
 )
 
@@ -39,7 +39,7 @@ func (s Space) Find(a parse.Address) *parse.Mapping {
 // Named returns the executable mapping of the file with a base name, or nil.
 func (s Space) Named(base string) *parse.Mapping {
 	for i := range s {
-		if m := &s[i]; m.Executable && path.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base {
+		if m := &s[i]; m.Executable && logpath.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base {
 			return m
 		}
 	}
@@ -60,6 +60,9 @@ func IsAnonymous(name string) bool {
 // Plausible reports whether user code could lie at a, unlike the junk that ends many stacks.
 func Plausible(a parse.Address) bool { return a >= 0x1000 && a < 1<<56 }
 
+// InKernel reports whether a lies where a 64-bit kernel keeps its code.
+func InKernel(a parse.Address) bool { return a>>48 == 0xffff }
+
 // A score says how well a space explains a trace.
 type score struct {
 	held    int // frames in executable mappings
@@ -76,11 +79,13 @@ func (s Space) score(frames []parse.Frame) (total score) {
 			}
 			continue
 		}
-		switch m := s.Find(f.Address); {
+		m := s.Find(f.Address)
+		switch {
 		case m == nil && Plausible(f.Address):
 			total.foreign++
 		case m != nil && m.Executable:
-			if total.held++; f.Address >= 1<<32 {
+			total.held++
+			if f.Address >= 1<<32 {
 				total.telling++
 			}
 		}

@@ -57,11 +57,13 @@ func (t *Timeline) Add(batch *parse.Batch) (last *Sample) {
 		for j := range trace.Frames {
 			last.addresses[j] = trace.Frames[j].Address
 		}
-		t.samples, arrived = append(t.samples, last), append(arrived, moment{time: trace.Profile.Time, line: trace.Line, sample: last})
+		t.samples = append(t.samples, last)
+		arrived = append(arrived, moment{time: trace.Profile.Time, line: trace.Line, sample: last})
 	}
 	slices.SortStableFunc(arrived, func(a, b moment) int { return cmp.Compare(a.line, b.line) })
 	for _, m := range arrived {
-		if t.pending = append(t.pending, m); len(t.pending) == 2*window {
+		t.pending = append(t.pending, m)
+		if len(t.pending) == 2*window {
 			t.settle(window)
 		}
 	}
@@ -84,7 +86,8 @@ func (t *Timeline) Drain() { t.settle(len(t.pending)) }
 // Take returns the next sample in the order of the log.
 func (t *Timeline) Take() *Sample {
 	s := t.samples[0]
-	t.samples[0], t.samples = nil, t.samples[1:]
+	t.samples[0] = nil
+	t.samples = t.samples[1:]
 	return s
 }
 

@@ -40,7 +40,8 @@ func detect(text string) (kind, error) {
 			return pprofRaw, nil
 		}
 		total++
-		if !t.count(line) && badLine == "" {
+		fits := t.count(line)
+		if !fits && badLine == "" {
 			badNumber, badLine = number, line
 		}
 		if t.bad+t.nm+t.ranges == enoughEvidence {

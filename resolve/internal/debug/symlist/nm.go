@@ -24,12 +24,14 @@ func (n *nmLine) isData() bool { return strings.IndexByte("DdBb", n.letter) >= 0
 
 func parseNMLine(line string) (n nmLine, ok bool) {
 	field, rest := cutField(line)
-	if n.address, ok = parseHex(field); !ok {
+	n.address, ok = parseHex(field)
+	if !ok {
 		return n, false
 	}
 	field, rest = cutField(rest)
 	if len(field) > 1 {
-		if n.size, ok = parseHex(field); !ok || n.address+n.size < n.address {
+		n.size, ok = parseHex(field)
+		if !ok || n.address+n.size < n.address {
 			return n, false
 		}
 		field, rest = cutField(rest)
@@ -59,7 +61,8 @@ func cutModule(s string) (name, module string) {
 		if !strings.HasSuffix(s, "]") {
 			return s, ""
 		}
-		if name, after = cutField(s); !strings.HasPrefix(after, "[") || strings.Contains(after, " ") {
+		name, after = cutField(s)
+		if !strings.HasPrefix(after, "[") || strings.Contains(after, " ") {
 			return s, ""
 		}
 	}
@@ -107,7 +110,8 @@ func (l *List) addUnsized(all []nmLine) {
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.address, b.address) })
 
 	for len(places) > 0 {
-		start, aliases := places[0].address, 1
+		start := places[0].address
+		aliases := 1
 		for aliases < len(places) && places[aliases].address == start {
 			aliases++
 		}

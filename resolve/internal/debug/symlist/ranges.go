@@ -4,7 +4,8 @@ package symlist
 // map, and an end in a start/end list.
 func parseRangeLine(line string) (first, second Address, name string, ok bool) {
 	field, rest := cutField(line)
-	if first, ok = parseHex(field); !ok {
+	first, ok = parseHex(field)
+	if !ok {
 		return 0, 0, "", false
 	}
 	field, name = cutField(rest)

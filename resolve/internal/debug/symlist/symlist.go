@@ -6,6 +6,8 @@ package symlist
 import (
 	"slices"
 	"strings"
+
+	"btfilt/resolve/internal/source"
 )
 
 // Address is an address as the file gives it. [List.Runtime] says of what.
@@ -98,6 +100,28 @@ func (l *List) Lookup(a Address) (Entry, bool) {
 		return Entry{Names: pprofNames(s.name), Start: s.start}, true
 	}
 	return Entry{Names: []string{s.name}, Start: s.start}, true
+}
+
+// Answer implements [source.Source] for the queries that have no name yet. Their
+// addresses are of the kind that [List.Runtime] tells.
+func (l *List) Answer(queries []source.Query) error {
+	for i := range queries {
+		q := &queries[i]
+		if len(q.Chain) > 0 {
+			continue
+		}
+		entry, found := l.Lookup(Address(q.Address))
+		if !found {
+			continue
+		}
+		for _, name := range entry.Names {
+			q.Chain = append(q.Chain, source.Location{Function: name})
+		}
+		if !l.Pointwise() {
+			q.SymbolStart, q.HasSymbol = source.Address(entry.Start), true
+		}
+	}
+	return nil
 }
 
 // Skipped returns the number of lines that were bad or cut short.

@@ -1,0 +1,139 @@
+// Package address holds all the arithmetic that leads from a logged number to
+// the address that is looked up. It judges nothing: which way to read a number
+// is for package place to say.
+package address
+
+import (
+	"btfilt/parse"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/machine"
+	"btfilt/resolve/internal/source"
+)
+
+// Nowhere is outside the code of every object.
+const Nowhere = ^source.Address(0)
+
+// AsLinked takes a runtime address for a link-time one, as it is in a fixed image.
+func AsLinked(runtime parse.Address) source.Address { return source.Address(runtime) }
+
+// InCode reports whether a is in the code, or is the return address of its last call.
+func InCode(layout *image.Layout, a source.Address) bool {
+	return layout.Text.Contains(a) || layout.Text.Contains(a-1)
+}
+
+// FromOffset returns where an offset of the given kind leads, if the layout says.
+func FromOffset(file *image.Description, kind parse.Kind, offset parse.Offset) (source.Address, bool) {
+	distance := source.Address(offset)
+	switch kind {
+	case parse.ELFAddress:
+		return distance, true
+	case parse.TextRelative:
+		return file.TextSection + distance, file.HasTextSection
+	case parse.BaseRelative:
+		if len(file.Segments) > 0 {
+			return pageStart(file.Segments[0].Start) + distance, true
+		}
+	case parse.SegmentRelative:
+		for segment := range file.CodeSegments() {
+			return pageStart(segment.Start) + distance, true
+		}
+	case parse.FileOffset:
+		return fromFileOffset(file, offset)
+	}
+	return 0, false
+}
+
+func fromFileOffset(file *image.Description, offset parse.Offset) (source.Address, bool) {
+	for segment := range file.CodeSegments() {
+		// A debug-only file keeps its segments' sizes in memory, but not in the file.
+		into := uint64(offset) - segment.FileOffset
+		if into <= segment.FileSize && segment.FileSize == segment.Size {
+			return segment.Start + source.Address(into), true
+		}
+	}
+	if file.Code.Present() {
+		return Nowhere, true
+	}
+	return 0, false
+}
+
+// FromMapping returns where an address in a mapping of the file leads.
+func FromMapping(file *image.Description, m *parse.Mapping, runtime parse.Address) (source.Address, bool) {
+	into := runtime - m.Start
+	if a, ok := FromOffset(file, m.Kind, m.Offset+parse.Offset(into)); ok {
+		return a, true
+	}
+	// A debug-only file has lost its file offsets, but a mapping as long as a
+	// segment of code is that segment.
+	for segment := range file.CodeSegments() {
+		start := pageStart(segment.Start)
+		end := pageStart(segment.Start + source.Address(segment.Size) + source.PageSize - 1)
+		if end-start == source.Address(m.End-m.Start) {
+			return start + source.Address(into), true
+		}
+	}
+	return 0, false
+}
+
+func pageStart(a source.Address) source.Address { return a &^ (source.PageSize - 1) }
+
+// InFunction returns the address at an offset into a function.
+func InFunction(start source.Address, offset parse.Size) source.Address {
+	return start + source.Address(offset)
+}
+
+// FunctionStart returns where a function starts if a lies at an offset into it.
+func FunctionStart(a source.Address, offset parse.Size) source.Address {
+	return a - source.Address(offset)
+}
+
+// SymbolOffset returns how far into a function a lies.
+func SymbolOffset(start, a source.Address) parse.Size { return parse.Size(a - start) }
+
+// Bias is what was added to an object's link-time addresses when it was loaded.
+type Bias uint64
+
+// Between returns the bias that moves a link-time address to a runtime one.
+func Between(linked source.Address, runtime parse.Address) Bias { return Bias(runtime) - Bias(linked) }
+
+// ShownBy returns the bias that a frame with both numbers shows, if a loader
+// could have chosen it. Either number may carry the Thumb bit.
+func ShownBy(code *machine.Code, linked source.Address, runtime parse.Address) (Bias, bool) {
+	bias := Between(code.WithoutThumbBit(linked), runtime) &^ 1
+	return bias, bias%source.PageSize == 0
+}
+
+// Remove returns the link-time address of a runtime one.
+func (b Bias) Remove(runtime parse.Address) source.Address { return source.Address(Bias(runtime) - b) }
+
+// A Step is the distance back from where a frame leads to the address that is looked up.
+type Step uint8
+
+// StepFor returns the step that leads from a return address into its call, on
+// every architecture. Other positions take none.
+func StepFor(position parse.Position) Step {
+	if position == parse.ReturnAddress || position == parse.ReturnOrAdjusted {
+		return 1
+	}
+	return 0
+}
+
+// StepIn is like [StepFor], and also steps over the Thumb bit of a. In an address
+// that was adjusted already, that bit is a part of the number.
+func StepIn(code *machine.Code, a source.Address, position parse.Position) Step {
+	if position == parse.Adjusted {
+		return 0
+	}
+	return Step(a-code.WithoutThumbBit(a)) + StepFor(position)
+}
+
+// Back takes the step from a.
+func (s Step) Back(a source.Address) source.Address { return a - source.Address(s) }
+
+// Unstepped returns what a was, if a producer stepped it back by one byte.
+func Unstepped(a source.Address) source.Address { return a + 1 }
+
+// AfterCall undoes a producer's step back into a call, however long that was.
+func AfterCall(code *machine.Code, adjusted parse.Address) parse.Address {
+	return (adjusted | parse.Address(code.Alignment()-1)) + 1
+}

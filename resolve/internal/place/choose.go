@@ -1,0 +1,185 @@
+package place
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"btfilt/resolve/internal/locate"
+	"btfilt/resolve/internal/names"
+)
+
+// A choice is the object that a name was taken to mean, or why there is none.
+type choice struct {
+	target  *target
+	logged  string // the text that was taken to be the name
+	problem Problem
+	cause   *Cause
+}
+
+// An option is a file that a name may mean, and how the frames fit it.
+type option struct {
+	locate.Candidate
+	target *target
+	fit    fit
+}
+
+func (o *option) choice() choice { return choice{target: o.target, logged: o.Logged} }
+
+func (p *Placer) option(c locate.Candidate, group []*frame) option {
+	t := p.objects.target(c.File)
+	return option{c, t, p.fitOf(t, group)}
+}
+
+// chooseClean is the usual case: the likeliest file is the only one, and nothing speaks against it.
+func (p *Placer) chooseClean(name locate.Name, group []*frame) (choice, bool) {
+	// Files can have been closed since an earlier batch made its choice.
+	if chosen, ok := p.run.choices[name]; ok && (chosen.target == nil || !p.objects.isClosed(chosen.target)) {
+		return chosen, true
+	}
+	search := p.objects.search(name)
+	tier := search.Tier(0)
+	if len(tier) == 0 {
+		return p.choose(name, group), true
+	}
+	c := tier[0]
+	if name.BuildID != "" {
+		return choice{target: p.objects.target(c.File), logged: c.Logged}, c.File.BuildID == name.BuildID
+	}
+	o := p.option(c, group)
+	return o.choice(), len(tier) == 1 && !c.Guess && o.fit.clean() && p.rivalOf(o, search, group) == nil
+}
+
+// rivalOf returns an object whose code shows that it ran, if o is a debug-only
+// file, which can show nothing.
+func (p *Placer) rivalOf(o option, search *locate.Search, group []*frame) *option {
+	for i := 0; !o.File.Code.Present() && search.Tier(i) != nil; i++ {
+		for _, c := range search.Tier(i) {
+			if !c.File.Code.Readable() || c.Guess {
+				continue
+			}
+			rival := p.option(c, group)
+			if rival.fit.clean() && rival.fit.hits >= convincingHits {
+				return new(rival)
+			}
+		}
+	}
+	return nil
+}
+
+// choose picks among all the files that a name may mean.
+func (p *Placer) choose(name locate.Name, group []*frame) choice {
+	search := p.objects.search(name)
+	var chosen choice
+	if name.BuildID != "" {
+		chosen = p.chooseByBuildID(search, name, group)
+	} else {
+		chosen = p.chooseByFit(search, group)
+	}
+	if chosen.target == nil && chosen.problem == NoProblem {
+		chosen.problem = NoObject
+		if search.Obstacle != nil {
+			chosen.cause = &Cause{Detail: search.Obstacle.Error()}
+		}
+		return chosen
+	}
+	// A report's shorter stacks could not show this for themselves.
+	if p.run.choices == nil {
+		p.run.choices = map[locate.Name]choice{}
+	}
+	p.run.choices[name] = chosen
+	return chosen
+}
+
+func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group []*frame) choice {
+	var others []locate.Candidate
+	for i := 0; search.Tier(i) != nil; i++ {
+		for _, c := range search.Tier(i) {
+			if c.File.BuildID == name.BuildID {
+				return choice{target: p.objects.target(c.File), logged: c.Logged}
+			}
+			if !c.Guess {
+				others = append(others, c)
+			}
+		}
+	}
+	for _, c := range others {
+		o := p.option(c, group)
+		if c.Given && o.fit.confirms() {
+			p.warn(c.File.Path, fmt.Sprintf("its build ID is %s and the log's is %s; using it because its call sites fit, but lines may be off",
+				describeID(c.File.BuildID), name.BuildID))
+			return o.choice()
+		}
+	}
+	if len(others) == 0 {
+		return choice{}
+	}
+	file := others[0].File
+	p.objects.finder.Served(file) // it has been spoken of
+	return choice{problem: WrongBinary, cause: &Cause{Detail: fmt.Sprintf("%s has build ID %s, and the log has %s", file.Path, describeID(file.BuildID), name.BuildID)}}
+}
+
+func describeID(id string) string { return cmp.Or(id, "(none)") }
+
+func (p *Placer) chooseByFit(search *locate.Search, group []*frame) choice {
+	var best []option // equally good
+	for i := 0; (best == nil || !best[0].fit.clean()) && search.Tier(i) != nil; i++ {
+		tier := p.bestOf(search.Tier(i), group)
+		if len(tier) > 0 && (best == nil || tier[0].fit.compare(best[0].fit) > 0) {
+			best = tier
+		}
+	}
+	switch {
+	case best == nil:
+		return choice{}
+	case best[0].fit.refutes():
+		p.objects.finder.Served(best[0].File)
+		chosen := wrongBinary(best[0].target, best[0].fit)
+		chosen.logged = best[0].Logged
+		return chosen
+	case len(best) > 1:
+		return choice{problem: NoObject, cause: &Cause{
+			Detail: fmt.Sprintf("several builds fit its frames, such as %s and %s", best[0].File.Path, best[1].File.Path),
+			Advice: "choose one with -e",
+		}}
+	}
+	rival := p.rivalOf(best[0], search, group)
+	if rival != nil {
+		if has, _ := rival.target.HasDebugInfo(); has {
+			return rival.choice()
+		}
+		if file := best[0].File; file.BuildID != rival.File.BuildID {
+			p.warn(file.Path, fmt.Sprintf("it is from another build than %s, which fits the frames; lines may be off", rival.File.Path))
+		}
+	}
+	return best[0].choice()
+}
+
+// bestOf returns one file for each of the builds that fit best.
+func (p *Placer) bestOf(tier []locate.Candidate, group []*frame) (best []option) {
+	for _, c := range tier {
+		o := p.option(c, group)
+		if c.Guess && !o.fit.confirms() {
+			continue
+		}
+		twin := slices.IndexFunc(best, func(other option) bool { return locate.SameBuild(other.File, c.File) })
+		switch {
+		case len(best) == 0 || o.fit.compare(best[0].fit) > 0:
+			best = []option{o}
+		case o.fit.compare(best[0].fit) < 0:
+		case twin < 0:
+			best = append(best, o)
+		case c.File.HasDWARF() && c.File.Code.Present():
+			best[twin] = o
+		}
+	}
+	return best
+}
+
+func wrongBinary(t *target, f fit) choice {
+	detail := fmt.Sprintf("most of the return addresses follow no call in %s", t.Path)
+	if f.contradiction != nil {
+		detail = fmt.Sprintf("%s has %s in another place", t.Path, names.Function(f.contradiction.Symbol, names.Short))
+	}
+	return choice{problem: WrongBinary, cause: &Cause{Detail: detail}}
+}

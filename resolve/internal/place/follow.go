@@ -1,0 +1,99 @@
+package place
+
+import (
+	"slices"
+
+	"btfilt/parse"
+	"btfilt/resolve/internal/address"
+	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/source"
+)
+
+// This file follows one reading of a frame into one object.
+
+// A landing says whether a frame leads into an object.
+type landing uint8
+
+const (
+	// adrift means that it takes a load address.
+	adrift landing = iota
+	landed
+	// contradicted means that the object cannot be the one that ran.
+	contradicted
+)
+
+func landedIf(a source.Address, ok bool) (source.Address, landing) {
+	if !ok {
+		return 0, adrift
+	}
+	return a, landed
+}
+
+// follow returns where a frame leads in t, from its own numbers or its mapping.
+func (t *target) follow(f *frame) (source.Address, landing) {
+	logged := f.logged
+	switch f.kind {
+	case parse.ELFAddress, parse.BaseRelative, parse.FileOffset:
+		return landedIf(address.FromOffset(&t.Description, f.kind, f.offset))
+	case parse.SymbolRelative:
+		if a, result := t.followSymbol(logged); result != adrift || !logged.HasAddress {
+			return a, result
+		}
+	}
+	asLinked := address.AsLinked(logged.Address)
+	switch {
+	case f.mapping != nil:
+		return landedIf(address.FromMapping(&t.Description, f.mapping, logged.Address))
+	case f.kind == parse.AbsoluteOrELF, t.Linkage == image.Fixed && t.holds(asLinked):
+		return asLinked, landed
+	case f.kind == parse.AbsoluteOrFileOffset:
+		if a, ok := t.asFileOffset(logged); ok && t.holds(a) {
+			return a, landed
+		}
+		if a, result := t.followSymbol(logged); result == landed {
+			return a, landed
+		}
+	}
+	return 0, adrift
+}
+
+// asFileOffset returns where a frame leads if its address is really an offset.
+func (t *target) asFileOffset(logged *parse.Frame) (source.Address, bool) {
+	return address.FromOffset(&t.Description, parse.FileOffset, parse.Offset(logged.Address))
+}
+
+// followSymbol picks among the functions of one name: by the load bias, which is
+// a whole number of pages, or else by size.
+func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
+	if !logged.HasSymbolOffset {
+		return 0, adrift
+	}
+	var matches []source.Range
+	if logged.HasAddress && t.Linkage != image.Unlinked {
+		start := address.FunctionStart(address.AsLinked(logged.Address), logged.SymbolOffset)
+		matches = t.Symbols().NamedAtPageOffset(logged.Symbol, t.Code.WithoutThumbBit(start))
+	} else {
+		matches = slices.DeleteFunc(t.Symbols().Named(logged.Symbol), func(r source.Range) bool { return !fitsSize(r, logged.SymbolSize) })
+	}
+	if len(matches) > 1 {
+		matches = slices.DeleteFunc(matches, func(r source.Range) bool {
+			return !t.Code.FollowsCall(address.InFunction(r.Start, logged.SymbolOffset))
+		})
+		if len(matches) != 1 {
+			return 0, adrift
+		}
+	}
+	switch {
+	case len(matches) == 1:
+		return address.InFunction(matches[0].Start, logged.SymbolOffset), landed
+	case len(t.Symbols().Named(logged.Symbol)) > 0:
+		return 0, contradicted
+	}
+	return 0, adrift
+}
+
+// fitsSize allows for the kernel, which counts a function up to the next symbol.
+func fitsSize(function source.Range, logged parse.Size) bool {
+	const padding = source.PageSize
+	return logged == 0 || logged-address.SymbolOffset(function.Start, function.End) <= padding
+}

@@ -1,0 +1,69 @@
+package place
+
+import (
+	"cmp"
+	"slices"
+
+	"btfilt/internal/logpath"
+	"btfilt/parse"
+	"btfilt/resolve/internal/locate"
+	"btfilt/resolve/internal/space"
+)
+
+// consultMaps gives each frame its mapping, and the name to find its object by.
+func (p *Placer) consultMaps(table space.Space) {
+	if p.sample != nil {
+		p.readNumbering()
+	}
+	if p.sample != nil && len(p.sample.Mappings) > 0 {
+		p.mapSample()
+		table = nil
+	}
+	for i := range p.frames {
+		f := &p.frames[i]
+		if f.mapping == nil {
+			f.mapping = p.mappingOf(f.logged, table)
+		}
+		if f.mapping != nil && !f.mapping.Executable {
+			f.mapping = nil
+		}
+		if Needed(f.logged) {
+			f.findName()
+		}
+	}
+}
+
+func (p *Placer) mappingOf(logged *parse.Frame, table space.Space) *parse.Mapping {
+	switch {
+	case logged.HasAddress:
+		return cmp.Or(ownMapping(p.trace.Mappings, logged), table.Find(logged.Address))
+	case table != nil && logged.Object != "" && !logpath.IsAbs(logged.Object):
+		return table.Named(logged.Object)
+	}
+	return nil
+}
+
+// ownMapping returns the latest of a producer's own mappings that holds a frame.
+func ownMapping(mappings []parse.Mapping, logged *parse.Frame) *parse.Mapping {
+	for i := range slices.Backward(mappings) {
+		if m := &mappings[i]; m.Contains(logged.Address) || m.End == 0 && m.Object == logged.Object {
+			return m
+		}
+	}
+	return nil
+}
+
+// findName joins what the frame's line and its mapping call its object.
+func (f *frame) findName() {
+	logged := f.logged
+	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID}
+	if m := f.mapping; m != nil {
+		f.Object = cmp.Or(logged.Object, m.Object)
+		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
+		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
+	}
+	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && space.IsAnonymous(f.Object) {
+		f.name = locate.Name{}
+		f.generated = true
+	}
+}

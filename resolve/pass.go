@@ -1,0 +1,132 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"btfilt/parse"
+	"btfilt/resolve/internal/address"
+	"btfilt/resolve/internal/names"
+	"btfilt/resolve/internal/place"
+	"btfilt/resolve/internal/source"
+)
+
+// A pass is frames that have been placed, and are looked up together.
+type pass struct {
+	stretches []stretch
+	size      int
+}
+
+// A stretch is some frames of a pass, each with its state.
+type stretch struct {
+	frames []Frame
+	placed []pending
+}
+
+// A pending frame's state lasts from being placed to being finished.
+type pending struct {
+	step    address.Step // from ELFAddress to the address that is looked up
+	waiting bool         // for its answer
+	excerpt bool         // its trace repeats it from another
+	pid     int32
+	in      *answers     // nil if there is no code to look in
+	cause   *place.Cause // of its Problem
+}
+
+// extend makes room for more frames.
+func (p *pass) extend(count int) ([]Frame, []pending) {
+	s := stretch{make([]Frame, count), make([]pending, count)}
+	p.stretches = append(p.stretches, s)
+	p.size += count
+	return s.frames, s.placed
+}
+
+func (p *pass) frames(yield func(*Frame, *pending) bool) {
+	for _, s := range p.stretches {
+		for i := range s.frames {
+			if !yield(&s.frames[i], &s.placed[i]) {
+				return
+			}
+		}
+	}
+}
+
+// answer resolves each object's new addresses, side by side.
+func (r *Resolver) answer(p *pass) {
+	var asked []*answers
+	for f, placed := range p.frames {
+		if !placed.waiting {
+			continue
+		}
+		in := placed.in
+		if in.wanted == nil {
+			asked = append(asked, in)
+			in.wanted = make([]wanted, 0, in.asked)
+		}
+		in.wanted = append(in.wanted, wanted{placed.step.Back(source.Address(f.ELFAddress)), f})
+	}
+
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, in := range asked {
+		workers.Go(func() error {
+			r.options.Progress(fmt.Sprintf("reading %s", in.Path))
+			in.answerWanted()
+			return nil
+		})
+	}
+	_ = workers.Wait() // trouble is kept with each object's answers
+
+	var mangled []*string
+	for _, in := range asked {
+		for _, q := range in.latest {
+			for i := range q.Chain {
+				if r.speller.changes(q.Chain[i].Function) {
+					mangled = append(mangled, &q.Chain[i].Function)
+				}
+			}
+		}
+	}
+	r.speller.spellAll(mangled)
+}
+
+// finish gives a frame that its object could not name the best that can be had.
+func (r *Resolver) finish(f *Frame, placed *pending) {
+	if place.Needed(f.Logged) {
+		if len(f.Locations) == 0 {
+			r.nameFromLists(f, placed)
+		}
+		if len(f.Locations) == 0 && f.Problem != WrongBinary {
+			r.nameFromLine(f)
+		}
+		// An annotated frame was resolved before.
+		if f.Problem != NoProblem && !placed.excerpt && !f.Logged.Annotated {
+			r.complaints.add(f, placed.in, placed.causeOf(f.Problem))
+		}
+	}
+	if len(f.Locations) == 0 {
+		f.Logged = r.speller.respell(f.Logged)
+	}
+}
+
+func (p *pending) causeOf(problem Problem) *place.Cause {
+	if p.in == nil {
+		return p.cause
+	}
+	return cmp.Or(p.in.causes[problem], p.cause)
+}
+
+// nameFromLine falls back on the symbol that the producer printed.
+func (r *Resolver) nameFromLine(f *Frame) {
+	logged := *f.Logged
+	if f.Interrupted {
+		logged.Position = parse.Exact
+	}
+	if trustworthy(&logged) && (logged.HasSymbolOffset || names.IsMangled(logged.Symbol)) {
+		f.Locations = []parse.Location{{Function: r.speller.spell(logged.Symbol)}}
+		f.SymbolOffset, f.HasSymbolOffset = logged.SymbolOffset, logged.HasSymbolOffset
+	}
+}
