@@ -13,6 +13,7 @@ import (
 	"btfilt/resolve/internal/debug/symtab"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
+	"btfilt/resolve/internal/image/imagetest"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
@@ -20,12 +21,7 @@ import (
 
 func fixture(t testing.TB, name string) *image.File {
 	t.Helper()
-	file, err := formats.Open(container.File(testenv.Path("objects/built/"+name)), cache.Slot{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(file.Close)
-	return file
+	return imagetest.Open(t, "objects/built/"+name)
 }
 
 // only serves one set of sections as every companion, so that no path is opened.

@@ -42,10 +42,11 @@ const (
 	// The right object can miss once where a signal struck, and once more for the
 	// junk that ends many stacks. A third miss has no such excuse.
 	refutingMisses = 3
-	// Two are enough if one of them is firm, since that uses up both excuses.
+	// Two are enough if one is firm, and so has neither excuse. A firm miss alone
+	// could be one slip of the unwinder.
 	refutingMissesIfFirm = 2
-	// A few bytes in a hundred follow what looks like a call, so one hit can be
-	// luck. It takes two to prefer another file to the one that the log names.
+	// Calls are common, so one hit can be luck.
+	// It takes two to prefer another file to the one that the log names.
 	convincingHits = 2
 	// maxMisses is far past refuting, and bounds the search for repeats in a deep trace.
 	maxMisses = 64

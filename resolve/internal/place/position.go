@@ -43,7 +43,7 @@ func (p *Placer) takeAsExact(f *frame) {
 
 // settleUnknown takes bare addresses as exact, unless several in a row follow calls.
 func (p *Placer) settleUnknown() {
-	// About one instruction in ten follows a call, so two in a row are often chance.
+	// Calls are common, so in a list of sampled addresses two in a row can be chance.
 	const convincingStreak = 3
 	streak := 0
 	for i := range p.frames {
