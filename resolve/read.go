@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"errors"
 	"io"
 	"iter"
 
@@ -102,7 +103,8 @@ func parsed(in io.Reader, options parse.Options) iter.Seq2[*parse.Batch, error] 
 				return
 			}
 		}
-		if yield(parser.Close(), nil) && err != io.EOF {
+		more := yield(parser.Close(), nil)
+		if more && !errors.Is(err, io.EOF) {
 			yield(nil, err)
 		}
 	}

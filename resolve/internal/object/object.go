@@ -56,7 +56,8 @@ func New(file *image.File, finder *locate.Finder) *Object {
 
 // files returns the object's own file, and its debug file if that is another.
 func (o *Object) files() []*image.File {
-	if debug, _ := o.debug(); debug != nil && debug != o.File {
+	debug, _ := o.debug()
+	if debug != nil && debug != o.File {
 		return []*image.File{o.File, debug}
 	}
 	return []*image.File{o.File}
@@ -148,7 +149,8 @@ func anyOf(queries []source.Query, holds func(*source.Query) bool) bool {
 
 // inContext names the debug file in an error, if that is not the object itself.
 func (o *Object) inContext(err error) error {
-	if debug, _ := o.debug(); err != nil && debug != nil && debug != o.File {
+	debug, _ := o.debug()
+	if err != nil && debug != nil && debug != o.File {
 		return fmt.Errorf("%s: %w", debug.Path, err)
 	}
 	return err

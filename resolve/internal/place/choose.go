@@ -145,7 +145,8 @@ func (p *Placer) chooseByFit(search *locate.Search, group []*frame) choice {
 	}
 	rival := p.rivalOf(best[0], search, group)
 	if rival != nil {
-		if has, _ := rival.target.HasDebugInfo(); has {
+		has, _ := rival.target.HasDebugInfo()
+		if has {
 			return rival.choice()
 		}
 		if file := best[0].File; file.BuildID != rival.File.BuildID {

@@ -82,7 +82,8 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 }
 
 func (p *Placer) start(trace *parse.Trace, sample *space.Sample) {
-	p.trace, p.sample = trace, sample
+	p.trace = trace
+	p.sample = sample
 	stale := slices.ContainsFunc(p.run.loaded, func(l loaded) bool { return p.objects.isClosed(l.target) })
 	if p.run.report != trace.Report || stale {
 		p.run = run{report: trace.Report, loaded: p.run.loaded[:0]}
@@ -123,7 +124,8 @@ func (p *Placer) failAll(err error) {
 // settle places a frame, and learns its object's load address if the frame shows it.
 func (p *Placer) settle(f *frame, t *target, a source.Address) {
 	const maxLoaded = 256
-	f.target, f.Address, f.placed = t, a, true
+	f.target = t
+	f.Address, f.placed = a, true
 	if f.Object == "" {
 		f.Object = t.Path
 	}

@@ -88,7 +88,8 @@ func (m *PerfMap) Refresh() {
 		return
 	}
 	tail := make([]byte, len(m.tail))
-	if _, err := m.file.ReadAt(tail, m.read-int64(len(tail))); err != nil || !bytes.Equal(tail, m.tail) {
+	_, err = m.file.ReadAt(tail, m.read-int64(len(tail)))
+	if err != nil || !bytes.Equal(tail, m.tail) {
 		m.List = symlist.ParsePerfMap("") // the JVM writes its map afresh
 		m.read = 0
 		m.tail = nil

@@ -108,7 +108,8 @@ func (p *Process) open(m *parse.Mapping) *image.File {
 		paths = append(paths, p.Root()+name)
 	}
 	for _, path := range paths {
-		if file, err := formats.Open(container.File(path), p.slot); err == nil {
+		file, err := formats.Open(container.File(path), p.slot)
+		if err == nil {
 			// Its debug files are looked for beside it, here too once the process has gone.
 			file.Path = p.Root() + name
 			if sameFile(p.Root(), "/") {
