@@ -69,14 +69,16 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 	number := m.index
 	address := fmt.Sprintf("%#x", f.Logged.Address)
 	indent := ""
-	if words := bytes.Fields(logged); logged[0] == '#' {
+	switch {
+	case logged[0] == '#':
+		words := bytes.Fields(logged)
 		number, _ = strconv.Atoi(string(words[0][1:]))
 		if bytes.HasPrefix(words[1], []byte("0x")) {
 			address = string(words[1]) // with its padding
 		}
-	} else if logged[0] != '{' {
+	case logged[0] != '{':
 		return // word wrap has parted it from its number
-	} else if m.site.Start == 0 {
+	case m.site.Start == 0:
 		indent = "    "
 	}
 	if number == 0 {

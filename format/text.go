@@ -120,7 +120,8 @@ func margin(site *parse.Site) string {
 }
 
 func (a *annotator) annotateHeading(m mark) {
-	if profile := m.trace.Logged.Profile; !profile.Annotated && m.trace.Types[0] != profile.Types[0] {
+	profile := m.trace.Logged.Profile
+	if !profile.Annotated && m.trace.Types[0] != profile.Types[0] {
 		a.out = append(append(a.out, margin(m.site)...), parse.Mark...)
 		a.out = paletteFor(a.Color && isPlain(m.site), false).function.paint(a.out, typesLabel(m.trace))
 	}

@@ -174,7 +174,7 @@ func TestSpoiledObjectsNeverStopTheLog(t *testing.T) {
 		files, _ := os.ReadDir(v.file("."))
 		files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return f.Name() == "calls" })
 		root := t.TempDir()
-		log := ""
+		var log strings.Builder
 		for n := range copies {
 			dir := filepath.Join(root, fmt.Sprint(n))
 			victim := random.IntN(len(files))
@@ -185,10 +185,10 @@ func TestSpoiledObjectsNeverStopTheLog(t *testing.T) {
 				}
 				image.saveAs(t, dir, file.Name())
 			}
-			log += "again\n" + v.log(t, filepath.Join(dir, "app"))
+			log.WriteString("again\n" + v.log(t, filepath.Join(dir, "app")))
 		}
 		added := regexp.MustCompile(`(?m)^\s*-> .*\n`)
-		assertEqual(t, added.ReplaceAllString(btfilt(t, log, "-v").stdout, ""), log)
+		assertEqual(t, added.ReplaceAllString(btfilt(t, log.String(), "-v").stdout, ""), log.String())
 	}
 }
 

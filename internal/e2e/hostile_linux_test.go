@@ -182,11 +182,11 @@ func TestMoreObjectsThanDescriptors(t *testing.T) {
 	const count = 300
 	dir := t.TempDir()
 	image := readImage(t, variant("zlib").app())
-	log := ""
+	var log strings.Builder
 	for i := range count {
-		log += complete.log(t, image.saveAs(t, dir, fmt.Sprintf("lib%d.so", i)))
+		log.WriteString(complete.log(t, image.saveAs(t, dir, fmt.Sprintf("lib%d.so", i))))
 	}
-	r := confined(t, log)
+	r := confined(t, log.String())
 	assertEqual(t, strings.Count(r.stdout, fmt.Sprintf("till.cc:%d\n", testenv.Line(t, "objects/src/till.cc", "start"))), count)
 	assertEqual(t, r.stderr, "")
 }

@@ -72,16 +72,17 @@ func TestThriftLayout(t *testing.T) {
 
 func TestThriftRenumbersPastTen(t *testing.T) {
 	t.Parallel()
-	in := "T_VIRTUAL_CALL: 1 calls on i:\n"
-	want := "T_VIRTUAL_CALL: 1 calls on \"int\"\n"
+	var in, want strings.Builder
+	in.WriteString("T_VIRTUAL_CALL: 1 calls on i:\n")
+	want.WriteString("T_VIRTUAL_CALL: 1 calls on \"int\"\n")
 	frame := loadShopRun(t).frames[5].glibc
 	place := thriftPlace(t, "shop.cc", "main")
 	numbers := []string{"0 ", "1 ", "2 ", "3 ", "4 ", "5 ", "6 ", "7 ", "8 ", "9 ", "10", "11", "12", "13", "14"}
 	for i := range 13 {
-		in += "  #" + numbers[i+2] + " " + frame + "\n"
-		want += "  #" + numbers[i] + " " + place + "\n"
+		in.WriteString("  #" + numbers[i+2] + " " + frame + "\n")
+		want.WriteString("  #" + numbers[i] + " " + place + "\n")
 	}
-	assertEqual(t, btfilt(t, in, "--no-functions").stdout, want+"\n")
+	assertEqual(t, btfilt(t, in.String(), "--no-functions").stdout, want.String()+"\n")
 }
 
 func TestThriftScriptFlags(t *testing.T) {

@@ -60,7 +60,7 @@ func NewCollector(signer *Signer) *Collector {
 func (c *Collector) Begin(log string) {
 	c.closeAll()
 	c.log = log
-	c.logs = c.logs + 1
+	c.logs++
 }
 
 // Logs returns the number of logs begun.
@@ -75,7 +75,8 @@ func (c *Collector) Add(t *resolve.Trace) {
 		return
 	}
 	steps := c.signer.steps(t)
-	switch w := weigh(t, steps); {
+	w := weigh(t, steps)
+	switch {
 	case w == decisive:
 		c.count(c.groupOf(t, steps))
 		c.open[report] = nil

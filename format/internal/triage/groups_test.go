@@ -2,6 +2,7 @@ package triage
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"btfilt/parse"
@@ -28,21 +29,22 @@ func crashIn(report int, calls ...string) *resolve.Trace {
 	return traceOf(parse.Trace{Report: report, Title: "fault"}, stack(calls...)...)
 }
 
-func excerptIn(report int, call string) *resolve.Trace {
-	return traceOf(parse.Trace{Report: report, Excerpt: true}, stack(call)...)
+// excerptIn and bystanderIn return traces of report 1.
+func excerptIn(call string) *resolve.Trace {
+	return traceOf(parse.Trace{Report: 1, Excerpt: true}, stack(call)...)
 }
 
-func bystanderIn(report int, call string) *resolve.Trace {
-	return traceOf(parse.Trace{Report: report, Bystander: true}, stack(call)...)
+func bystanderIn(call string) *resolve.Trace {
+	return traceOf(parse.Trace{Report: 1, Bystander: true}, stack(call)...)
 }
 
 func describe(groups []*Group) (lines []string) {
 	for _, g := range groups {
-		line := fmt.Sprintf("%dx %s", g.Count, g.Signature)
+		words := []string{fmt.Sprintf("%dx %s", g.Count, g.Signature)}
 		for _, s := range g.Sightings {
-			line += fmt.Sprintf(" %s:%d", s.Log, s.Line)
+			words = append(words, fmt.Sprintf("%s:%d", s.Log, s.Line))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }
@@ -64,21 +66,21 @@ func TestGrouping(t *testing.T) {
 			[]logOf{{crashIn(1, "a"), crashIn(2, "b"), crashIn(1, "freed")}},
 			[]string{"1x SIGSEGV: a log1:1", "1x SIGSEGV: b log1:2"},
 		},
-		{"a stack outweighs an excerpt", []logOf{{excerptIn(1, "quoted"), crashIn(1, "a")}}, []string{"1x SIGSEGV: a log1:2"}},
+		{"a stack outweighs an excerpt", []logOf{{excerptIn("quoted"), crashIn(1, "a")}}, []string{"1x SIGSEGV: a log1:2"}},
 		{
 			"an excerpt outweighs another thread",
-			[]logOf{{bystanderIn(1, "idle"), excerptIn(1, "quoted"), bystanderIn(1, "busy")}},
+			[]logOf{{bystanderIn("idle"), excerptIn("quoted"), bystanderIn("busy")}},
 			[]string{"1x SIGSEGV: quoted log1:2"},
 		},
 		{
 			"the first other thread outweighs a heading",
-			[]logOf{{crashIn(1), bystanderIn(1, "idle"), bystanderIn(1, "busy")}},
+			[]logOf{{crashIn(1), bystanderIn("idle"), bystanderIn("busy")}},
 			[]string{"1x SIGSEGV: idle log1:2"},
 		},
 		{"a report ends with its log", []logOf{{crashIn(1)}, {crashIn(1, "a")}}, []string{"1x SIGSEGV: fault log1:1", "1x SIGSEGV: a log2:1"}},
 		{
 			"a report that is counted late keeps its place",
-			[]logOf{{excerptIn(1, "a"), crashIn(2, "a")}},
+			[]logOf{{excerptIn("a"), crashIn(2, "a")}},
 			[]string{"2x SIGSEGV: a log1:1 log1:2"},
 		},
 	} {
@@ -113,7 +115,7 @@ func TestGroupStack(t *testing.T) {
 		},
 		{"no own code", crashIn(1, "memcpy@m.c:1"), shown{[]string{"m.c"}, -1, false}},
 		{"only a heading", crashIn(1), shown{nil, -1, true}},
-		{"only an excerpt", excerptIn(1, "a@a.cc:3"), shown{[]string{"a.cc"}, 0, true}},
+		{"only an excerpt", excerptIn("a@a.cc:3"), shown{[]string{"a.cc"}, 0, true}},
 		{"the heading's place stands in for a stack", traceOf(origin), shown{[]string{"crates/cart/src/lib.rs"}, 0, true}},
 		{
 			"Cargo's paths gain their crate's folder",
