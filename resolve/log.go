@@ -1,8 +1,6 @@
 package resolve
 
 import (
-	"slices"
-
 	"btfilt/internal/logpath"
 	"btfilt/parse"
 	"btfilt/resolve/internal/names"
@@ -82,9 +80,16 @@ func isSampled(t *parse.Trace) bool { return t.Profile != nil && t.Profile.Sampl
 
 // usesMap reports whether a memory map could place a frame, or complete its object's name.
 func usesMap(t *parse.Trace) bool {
-	return !isSampled(t) && len(t.Mappings) == 0 && slices.ContainsFunc(t.Frames, func(f parse.Frame) bool {
-		return place.Needed(&f) && (f.Kind == parse.Absolute || !logpath.IsAbs(f.Object))
-	})
+	if isSampled(t) || len(t.Mappings) > 0 {
+		return false
+	}
+	for i := range t.Frames {
+		f := &t.Frames[i]
+		if place.Needed(f) && (f.Kind == parse.Absolute || !logpath.IsAbs(f.Object)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Pause stops waiting for what might come, for when input has gone quiet. A

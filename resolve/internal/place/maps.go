@@ -28,7 +28,7 @@ func (p *Placer) consultMaps(table space.Space) {
 			f.mapping = nil
 		}
 		if Needed(f.logged) {
-			f.findName()
+			p.findName(f)
 		}
 	}
 }
@@ -54,7 +54,7 @@ func ownMapping(mappings []parse.Mapping, logged *parse.Frame) *parse.Mapping {
 }
 
 // findName joins what the frame's line and its mapping call its object.
-func (f *frame) findName() {
+func (p *Placer) findName(f *frame) {
 	logged := f.logged
 	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID}
 	if m := f.mapping; m != nil {
@@ -62,8 +62,20 @@ func (f *frame) findName() {
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
 		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
 	}
-	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && space.IsAnonymous(f.Object) {
+	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && p.isAnonymous(f.Object) {
 		f.name = locate.Name{}
 		f.generated = true
 	}
+}
+
+// isAnonymous saves a profile from testing the same name for frame after frame.
+func (p *Placer) isAnonymous(name string) bool {
+	if name != "" && name == p.lastFile {
+		return false
+	}
+	if space.IsAnonymous(name) {
+		return true
+	}
+	p.lastFile = name
+	return false
 }

@@ -17,10 +17,11 @@ import (
 // report has shown of its process, and how the log numbers its callchains.
 // Neither depends on where a batch ends.
 type Placer struct {
-	objects *Objects
-	warn    func(path, message string)
-	run     run
-	offsets bool // the log's callchains have file offsets, as far as they have shown
+	objects  *Objects
+	warn     func(path, message string)
+	run      run
+	offsets  bool   // the log's callchains have file offsets, as far as they have shown
+	lastFile string // the latest name that was not of anonymous memory
 
 	// The trace at hand. The slices serve one after another.
 	trace      *parse.Trace
