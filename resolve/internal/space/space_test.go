@@ -28,8 +28,8 @@ func objectOf(m *parse.Mapping) string {
 }
 
 func TestFindAndNamed(t *testing.T) {
-	s := Parse([]byte(`00400000-00401000 r--p 00000000 08:01 12 /srv/shop (deleted)
-00401000-00402000 r-xp 00001000 08:01 12 /srv/shop (deleted)
+	s := Parse([]byte(`00400000-00401000 r-xp 00000000 08:01 12 /srv/shop (deleted)
+00401000-00402000 r--p 00001000 08:01 12 /srv/shop (deleted)
 00500000-00501000 rw-p 00000000 00:00 0 [heap]
 `))
 	for a, want := range map[parse.Address]*parse.Mapping{0x3fffff: nil, 0x400fff: &s[0], 0x401000: &s[1], 0x402000: nil, 0x500000: &s[2]} {
@@ -37,7 +37,7 @@ func TestFindAndNamed(t *testing.T) {
 			t.Errorf("%#x is in %+v, want %+v", a, got, want)
 		}
 	}
-	if s.Named("shop") != &s[1] || s.Named("[heap]") != nil {
+	if s.Named("shop") != &s[0] || s.Named("[heap]") != nil {
 		t.Errorf("shop is %+v, and the heap %+v", s.Named("shop"), s.Named("[heap]"))
 	}
 }
