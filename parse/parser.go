@@ -169,7 +169,8 @@ func (p *Parser) cutAll() *Batch { return p.cut(p.scanned, p.scanner.Assembler.T
 // cut hands out the first length bytes, which hold the first count traces.
 func (p *Parser) cut(length, count int) *Batch {
 	from := min(p.written, length)
-	batch := p.scanner.Batch(count)
+	found := p.scanner.Batch(count)
+	batch := exportBatch(&found)
 	batch.Text = p.text[from:length:length]
 	batch.Start = p.start + int64(from)
 	if from > 0 {

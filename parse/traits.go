@@ -1,6 +1,40 @@
 package parse
 
-import "btfilt/parse/internal/dialect"
+import (
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+)
+
+// Traits are what later stages need to know of a dialect.
+type Traits struct {
+	// Language is that of the runtime which prints the dialect, if it has one.
+	Language Language
+	// Layout is set if a format can write the dialect's lines anew.
+	Layout Layout
+	// LoneFrameIsPartial says that a trace of one frame only shows where the
+	// program stopped, as gdb does on loading a core dump.
+	LoneFrameIsPartial bool
+}
+
+// A Language is a programming language whose runtime prints stacks.
+type Language uint8
+
+// AnyLanguage is for a dialect that shows native frames, whatever they were written in.
+const (
+	AnyLanguage = Language(model.AnyLanguage)
+	Go          = Language(model.Go)
+	Rust        = Language(model.Rust)
+)
+
+// A Layout is a shape of lines that several dialects can share.
+type Layout uint8
+
+// OtherLayout is for lines that can only be added to.
+const (
+	OtherLayout     = Layout(model.OtherLayout)
+	SanitizerLayout = Layout(model.SanitizerLayout)
+	ThriftLayout    = Layout(model.ThriftLayout)
+)
 
 // TraitsOf returns those of a trace's dialect.
-func TraitsOf(t *Trace) Traits { return dialect.ForLogs().Traits(t.Dialect) }
+func TraitsOf(t *Trace) Traits { return exportTraits(dialect.ForLogs().Traits(t.Dialect)) }

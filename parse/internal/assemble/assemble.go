@@ -41,6 +41,9 @@ type Assembler struct {
 	table   *table
 	reports int
 	notices int
+
+	spareTraces []model.Trace
+	spareFrames [][]model.Frame
 }
 
 // A stream is the events of one speaker.
@@ -135,20 +138,42 @@ func (a *Assembler) mayGrow(d *draft) bool {
 }
 
 // Batch hands over the first count traces, and everything else that was found.
+// Their frames are valid until the next line is taken.
 func (a *Assembler) Batch(count int) model.Batch {
 	if a.table != nil && !a.table.mayGrow(a.transcript.Now()) {
 		a.CloseMap()
 	}
 	batch := a.found
 	a.found = model.Batch{}
-	batch.Traces = slices.Grow(batch.Traces, count)
+	batch.Traces = a.spareTraces[:0]
 	for _, d := range a.drafts[:count] {
 		if len(d.Frames) > 0 || d.Crash != "" || d.Profile != nil && !d.Profile.Sampled {
 			batch.Traces = append(batch.Traces, d.Trace)
 		}
+		a.recycle(d.Frames)
 		d.Frames = nil
 		d.taken = true
 	}
 	a.drafts = slices.Delete(a.drafts, 0, count)
+	a.spareTraces = batch.Traces
 	return batch
+}
+
+// recycle keeps the room of a trace's frames for a later one. Growing it anew is costly.
+func (a *Assembler) recycle(frames []model.Frame) {
+	const deepStack = 256
+	if cap(frames) > 0 && cap(frames) <= deepStack {
+		a.spareFrames = append(a.spareFrames, frames[:0])
+	}
+}
+
+// roomForFrames takes the length of the trace before, since traces in a row tend to be alike.
+func (a *Assembler) roomForFrames(likely int) []model.Frame {
+	last := len(a.spareFrames) - 1
+	if last < 0 {
+		return make([]model.Frame, 0, min(likely, 64))
+	}
+	frames := a.spareFrames[last]
+	a.spareFrames = a.spareFrames[:last]
+	return frames
 }

@@ -84,8 +84,7 @@ func (s *stream) open(d *dialect.Dialect) {
 	fresh.Dialect = d.Name
 	s.report.describe(&fresh.Trace)
 	if s.draft != nil {
-		// Traces in a row tend to be alike, and growing a slice of frames is costly.
-		fresh.Frames = make([]model.Frame, 0, min(s.draft.count, 64))
+		fresh.Frames = s.roomForFrames(s.draft.count)
 	}
 	s.replaceDraft(fresh)
 }

@@ -163,6 +163,6 @@ func (m *match) site() model.Site {
 		Length: int32(l.Origin(len(l.Text)) - start),
 		Indent: uint8(min(speaker.Indent(l.Text), maxIndent)),
 		Quoted: l.Quoted,
-		Break:  model.LineBreak(l.Break),
+		Break:  l.Break,
 	}
 }

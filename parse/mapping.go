@@ -1,6 +1,10 @@
-package model
+package parse
 
-import "time"
+import (
+	"time"
+
+	"btfilt/parse/internal/model"
+)
 
 // A Mapping says that part of an object, or anonymous memory, lay at some addresses.
 type Mapping struct {
@@ -41,9 +45,9 @@ type EventKind uint8
 
 // A Fork whose Parent is its own PID starts a thread.
 const (
-	Mmap EventKind = iota
-	Exec
-	Rename
-	Fork
-	Exit
+	Mmap   = EventKind(model.Mmap)
+	Exec   = EventKind(model.Exec)
+	Rename = EventKind(model.Rename)
+	Fork   = EventKind(model.Fork)
+	Exit   = EventKind(model.Exit)
 )

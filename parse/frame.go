@@ -1,6 +1,10 @@
-package model
+package parse
 
-import "fmt"
+import (
+	"fmt"
+
+	"btfilt/parse/internal/model"
+)
 
 // Address is an address in the process that printed the log.
 type Address uint64
@@ -16,25 +20,25 @@ type Kind uint8
 
 const (
 	// Absolute means that there is only an [Address].
-	Absolute Kind = iota
+	Absolute = Kind(model.Absolute)
 	// ELFAddress means that the offset is a link-time virtual address.
-	ELFAddress
+	ELFAddress = Kind(model.ELFAddress)
 	// BaseRelative counts from the object's lowest mapping.
-	BaseRelative
+	BaseRelative = Kind(model.BaseRelative)
 	// FileOffset counts from the start of the file.
-	FileOffset
+	FileOffset = Kind(model.FileOffset)
 	// SegmentRelative counts from the start of the executable mapping.
-	SegmentRelative
+	SegmentRelative = Kind(model.SegmentRelative)
 	// TextRelative counts from the start of the .text section.
-	TextRelative
+	TextRelative = Kind(model.TextRelative)
 	// SymbolRelative means that the frame's symbol and symbol offset say where.
-	SymbolRelative
+	SymbolRelative = Kind(model.SymbolRelative)
 	// AbsoluteOrELF is an [Address] that may be a link-time address instead.
-	AbsoluteOrELF
+	AbsoluteOrELF = Kind(model.AbsoluteOrELF)
 	// AbsoluteOrFileOffset is an [Address] that may be a file offset instead.
-	AbsoluteOrFileOffset
+	AbsoluteOrFileOffset = Kind(model.AbsoluteOrFileOffset)
 	// NameOnly means that the line has no number to go by.
-	NameOnly
+	NameOnly = Kind(model.NameOnly)
 )
 
 // String returns the kind's name in lower case, such as "file-offset".
@@ -48,15 +52,15 @@ type Position uint8
 
 const (
 	// ReturnAddress is the instruction after a call.
-	ReturnAddress Position = iota
+	ReturnAddress = Position(model.ReturnAddress)
 	// Exact is the instruction that was running.
-	Exact
+	Exact = Position(model.Exact)
 	// Adjusted is a return address that was already moved back into its call.
-	Adjusted
+	Adjusted = Position(model.Adjusted)
 	// ReturnOrAdjusted is one or the other; the line does not say which.
-	ReturnOrAdjusted
+	ReturnOrAdjusted = Position(model.ReturnOrAdjusted)
 	// UnknownPosition is for addresses that came with no explanation.
-	UnknownPosition
+	UnknownPosition = Position(model.UnknownPosition)
 )
 
 // String returns the position's name in lower case, such as "return-address".

@@ -1,6 +1,9 @@
-// Package model defines what is found in a log. Package parse exports these
-// types; they stand here so that its parts can share them.
-package model
+// Package parse finds backtraces in logs. It turns bytes into batches of text,
+// traces, memory maps and mapping events, and opens no file.
+//
+// A frame states what its numbers mean; package resolve turns them into
+// addresses in an object.
+package parse
 
 import "time"
 

@@ -1,9 +1,12 @@
-package model
+package parse
 
-import "btfilt/parse/internal/unwrap"
+import (
+	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/unwrap"
+)
 
 // Mark begins each line that btfilt adds to a log, after at least four blanks.
-const Mark = "-> "
+const Mark = model.Mark
 
 // A Site is where something stands in the log, and how to add lines there.
 type Site struct {

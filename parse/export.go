@@ -1,0 +1,125 @@
+package parse
+
+import "btfilt/parse/internal/model"
+
+// This file turns what the parser's parts have found into this package's types.
+
+// An exporter serves one batch.
+type exporter struct {
+	// frames is room for those of all traces.
+	frames []Frame
+	// Many traces can share a producer's mappings, each having a longer part of them.
+	mappings map[*model.Mapping][]Mapping
+}
+
+func exportBatch(found *model.Batch) Batch {
+	count := 0
+	for i := range found.Traces {
+		count += len(found.Traces[i].Frames)
+	}
+	e := exporter{frames: make([]Frame, count), mappings: map[*model.Mapping][]Mapping{}}
+	return Batch{
+		Traces:  exportAll(found.Traces, e.trace),
+		Maps:    exportAll(found.Maps, exportMap),
+		Events:  exportAll(found.Events, exportEvent),
+		Notices: found.Notices,
+	}
+}
+
+func exportAll[From, To any](all []From, export func(*From) To) []To {
+	if len(all) == 0 {
+		return nil
+	}
+	exported := make([]To, len(all))
+	for i := range all {
+		exported[i] = export(&all[i])
+	}
+	return exported
+}
+
+func (e *exporter) trace(t *model.Trace) Trace {
+	return Trace{
+		Line: t.Line, Dialect: t.Dialect, Frames: e.framesOf(t),
+		Report: t.Report, Title: t.Title, Crash: t.Crash, Origin: Location(t.Origin), Advice: t.Advice,
+		Excerpt: t.Excerpt, Bystander: t.Bystander,
+		PID: t.PID, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
+		Profile: exportProfile(t.Profile),
+	}
+}
+
+func (e *exporter) framesOf(t *model.Trace) []Frame {
+	count := len(t.Frames)
+	if count == 0 {
+		return nil
+	}
+	frames := e.frames[:count:count]
+	e.frames = e.frames[count:]
+	for i := range frames {
+		exportFrame(&frames[i], &t.Frames[i])
+	}
+	return frames
+}
+
+func (e *exporter) mappingsOf(t *model.Trace) []Mapping {
+	count := len(t.Mappings)
+	if count == 0 {
+		return nil
+	}
+	shared := e.mappings[&t.Mappings[0]]
+	for i := len(shared); i < count; i++ {
+		shared = append(shared, exportMapping(&t.Mappings[i]))
+	}
+	e.mappings[&t.Mappings[0]] = shared
+	return shared[:count:count]
+}
+
+// exportFrame writes in place, since a profile has millions.
+func exportFrame(to *Frame, f *model.Frame) {
+	to.Address, to.HasAddress = Address(f.Address), f.HasAddress
+	to.Kind, to.Offset = Kind(f.Kind), Offset(f.Offset)
+	to.Position = Position(f.Position)
+	to.Object, to.Lead, to.BuildID = f.Object, f.Lead, f.BuildID
+	to.Symbol, to.SymbolSize = f.Symbol, Size(f.SymbolSize)
+	to.SymbolOffset, to.HasSymbolOffset = Size(f.SymbolOffset), f.HasSymbolOffset
+	to.Interrupted, to.Doubtful, to.Annotated = f.Interrupted, f.Doubtful, f.Annotated
+	to.Site = exportSite(&f.Site)
+	for _, at := range f.Locations {
+		to.Locations = append(to.Locations, Location(at))
+	}
+}
+
+func exportSite(s *model.Site) Site {
+	return Site{Line: s.Line, Start: s.Start, End: s.End, Length: s.Length, Indent: s.Indent, Quoted: s.Quoted, Break: LineBreak(s.Break)}
+}
+
+func exportProfile(p *model.Profile) *Profile {
+	if p == nil {
+		return nil
+	}
+	return &Profile{
+		Count: p.Count, Types: p.Types, Heading: exportSite(&p.Heading), Annotated: p.Annotated,
+		Sampled: p.Sampled, Thread: p.Thread, Time: p.Time,
+	}
+}
+
+func exportMapping(m *model.Mapping) Mapping {
+	return Mapping{
+		Start: Address(m.Start), End: Address(m.End), Offset: Offset(m.Offset), Kind: Kind(m.Kind),
+		Executable: m.Executable, Object: m.Object, BuildID: m.BuildID,
+	}
+}
+
+func exportMap(m *model.Map) Map {
+	return Map{Start: m.Start, Mappings: exportAll(m.Mappings, exportMapping), Partial: m.Partial}
+}
+
+func exportEvent(e *model.Event) Event {
+	return Event{
+		Line: e.Line, Time: e.Time, Kind: EventKind(e.Kind),
+		PID: e.PID, Thread: e.Thread, Parent: e.Parent, Mapping: exportMapping(&e.Mapping),
+	}
+}
+
+func exportTraits(t model.Traits) Traits {
+	return Traits{Language: Language(t.Language), Layout: Layout(t.Layout), LoneFrameIsPartial: t.LoneFrameIsPartial}
+}

@@ -1,0 +1,103 @@
+// Package model is what the parts of parse pass among themselves. They cannot
+// import parse, which imports them, so each type here has a twin there that
+// describes its fields. export.go in parse turns one into the other.
+package model
+
+import (
+	"time"
+
+	"btfilt/parse/internal/unwrap"
+)
+
+// Mark begins each line that btfilt adds to a log.
+const Mark = "-> "
+
+// A Batch is what was found in a stretch of a log.
+type Batch struct {
+	Traces  []Trace
+	Maps    []Map
+	Events  []Event
+	Notices []string
+}
+
+// A Trace is one call stack.
+type Trace struct {
+	Line, Report, PID              int
+	Dialect, Title, Crash, Advice  string
+	Frames                         []Frame
+	Origin                         Location
+	Excerpt, Bystander, MapFollows bool
+	Mappings                       []Mapping
+	Profile                        *Profile
+}
+
+// A Profile is what a profiler says about one stack.
+type Profile struct {
+	Count              uint64
+	Types              []string
+	Heading            Site
+	Annotated, Sampled bool
+	Thread             int
+	Time               time.Duration
+}
+
+// A Frame is one entry of a trace.
+type Frame struct {
+	Address                       Address
+	Offset                        Offset
+	SymbolOffset, SymbolSize      Size
+	Object, Lead, BuildID, Symbol string
+	Locations                     []Location
+	Site                          Site
+	Kind                          Kind
+	Position                      Position
+
+	HasAddress, HasSymbolOffset      bool
+	Interrupted, Doubtful, Annotated bool
+}
+
+// A Location is a function and a place in its source.
+type Location struct {
+	Function, File string
+	Line, Column   int
+}
+
+// A Site is where something stands in the log.
+type Site struct {
+	Line               int64
+	Start, End, Length int32
+	Indent, Quoted     uint8
+	Break              unwrap.Break
+}
+
+// A Mapping says what lay at some addresses.
+type Mapping struct {
+	Start, End      Address
+	Offset          Offset
+	Kind            Kind
+	Executable      bool
+	Object, BuildID string
+}
+
+// A Map is a table of a process's mappings.
+type Map struct {
+	Start    int64
+	Mappings []Mapping
+	Partial  bool
+}
+
+// An Event is a change to a process in a recording.
+type Event struct {
+	Line                int
+	Time                time.Duration
+	Kind                EventKind
+	PID, Thread, Parent int
+	Mapping             Mapping
+}
+
+// Traits are what later stages need to know of a dialect.
+type Traits struct {
+	Language           Language
+	Layout             Layout
+	LoneFrameIsPartial bool
+}

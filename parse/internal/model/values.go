@@ -1,0 +1,69 @@
+package model
+
+// The kinds of number.
+type (
+	Address uint64
+	Offset  uint64
+	Size    uint32
+)
+
+// A Kind says how a frame or mapping leads into its object.
+type Kind uint8
+
+// The values of Kind.
+const (
+	Absolute Kind = iota
+	ELFAddress
+	BaseRelative
+	FileOffset
+	SegmentRelative
+	TextRelative
+	SymbolRelative
+	AbsoluteOrELF
+	AbsoluteOrFileOffset
+	NameOnly
+)
+
+// A Position says how a frame's address relates to the instruction it stands for.
+type Position uint8
+
+// The values of Position.
+const (
+	ReturnAddress Position = iota
+	Exact
+	Adjusted
+	ReturnOrAdjusted
+	UnknownPosition
+)
+
+// An EventKind says what an [Event] did.
+type EventKind uint8
+
+// The values of EventKind.
+const (
+	Mmap EventKind = iota
+	Exec
+	Rename
+	Fork
+	Exit
+)
+
+// A Language is a programming language whose runtime prints stacks.
+type Language uint8
+
+// The values of Language.
+const (
+	AnyLanguage Language = iota
+	Go
+	Rust
+)
+
+// A Layout is a shape of lines that several dialects can share.
+type Layout uint8
+
+// The values of Layout.
+const (
+	OtherLayout Layout = iota
+	SanitizerLayout
+	ThriftLayout
+)
