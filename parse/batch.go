@@ -47,6 +47,8 @@ type Trace struct {
 
 	// PID is the process, if the log says.
 	PID int
+	// KernelRelease is what "uname -r" says in the kernel whose stack this is, if the log says.
+	KernelRelease string
 	// Mappings are what the producer itself said of its address space, oldest first.
 	Mappings []Mapping
 	// MapFollows is set for producers that print a memory map after their traces.

@@ -42,7 +42,7 @@ func (e *exporter) trace(t *model.Trace) Trace {
 		Line: t.Line, Dialect: t.Dialect, Frames: e.framesOf(t),
 		Report: t.Report, Title: t.Title, Crash: t.Crash, Origin: Location(t.Origin), Advice: t.Advice,
 		Excerpt: t.Excerpt, Bystander: t.Bystander,
-		PID: t.PID, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
+		PID: t.PID, KernelRelease: t.KernelRelease, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
 		Profile: exportProfile(t.Profile),
 	}
 }

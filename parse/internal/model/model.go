@@ -24,6 +24,7 @@ type Batch struct {
 type Trace struct {
 	Line, Report, PID              int
 	Dialect, Title, Crash, Advice  string
+	KernelRelease                  string
 	Frames                         []Frame
 	Origin                         Location
 	Excerpt, Bystander, MapFollows bool

@@ -35,14 +35,23 @@ type Container interface {
 	Expire(now bool)
 }
 
-// Stem is what the names of an object, its other versions and its debug file share.
-func Stem(name string) string {
+// ObjectName returns a base name without what marks a debug file or a compressed one.
+func ObjectName(name string) string {
 	name = logpath.Base(filepath.ToSlash(name))
-	for _, suffix := range [...]string{".debug", ".dbg", ".sym", ".unstripped"} {
+	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".sym", ".unstripped"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
+	return name
+}
+
+// Stem is what the names of an object, its other versions and its debug file share.
+func Stem(name string) string {
+	name = ObjectName(name)
 	if library, _, versioned := strings.Cut(name, ".so."); versioned {
 		return library + ".so"
+	}
+	if strings.HasPrefix(name, "vmlinux-") { // its release follows
+		return "vmlinux"
 	}
 	// The kernel spells a module's name with underscores.
 	return strings.ReplaceAll(strings.TrimSuffix(name, ".ko"), "-", "_")

@@ -55,6 +55,14 @@ func (f *File) Close() {
 	f.File.Close()
 }
 
+// Inflated returns roughly how much memory was filled by decompressing it, or parts of it.
+func (f *File) Inflated() int64 {
+	if f.Unpacked {
+		return int64(len(f.Data)) + f.Image.Inflated()
+	}
+	return f.Image.Inflated()
+}
+
 // Evict lets what has been read of the file leave memory, until it is read again.
 func (f *File) Evict() {
 	if f.OnDisk() {

@@ -33,6 +33,10 @@ type Image interface {
 	// PackedSymbols returns further tables, which are slow to unpack.
 	PackedSymbols() (tables []SymbolTable, full bool, err error)
 
+	// KernelRelease returns the release of Linux that a kernel or its module was
+	// built as, if the file says.
+	KernelRelease() string
+
 	// DebugLink returns the name and CRC-32 of the separate debug file, if one is named.
 	DebugLink() (name string, crc uint32)
 	// SupplementLink returns the path and ID of the file that holds the debug info

@@ -13,6 +13,8 @@ type Layout struct {
 	Segments []Segment
 	// Text is where code lies, which even a debug-only file knows.
 	Text source.Ranges
+	// CodeSections are the sections that make it up, if the file lists any.
+	CodeSections source.Ranges
 	// TextSection is where the section .text starts, if HasTextSection is set.
 	TextSection    source.Address
 	HasTextSection bool

@@ -40,11 +40,12 @@ type Finder struct {
 	adopted map[string]*image.File
 
 	mu        sync.Mutex
-	attempts  map[string]attempt       // by path
-	files     map[string]*image.File   // by their blob's identity
-	downloads map[string]func() string // each returns a path, or "" for a failure
-	served    map[string]bool          // by path of a given file
-	round     int                      // counts calls of Refresh
+	attempts  map[string]attempt             // by path
+	files     map[string]*image.File         // by their blob's identity
+	downloads map[string]func() string       // each returns a path, or "" for a failure
+	served    map[string]bool                // by path of a given file
+	trees     map[string]container.Container // this machine's folders of kernel modules, by path
+	round     int                            // counts calls of Refresh
 }
 
 type attempt struct {
@@ -58,7 +59,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 	f := &Finder{
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
-		downloads: map[string]func() string{},
+		downloads: map[string]func() string{}, trees: map[string]container.Container{},
 	}
 	for _, path := range options.Dirs {
 		d, err := container.Open(path)
@@ -249,6 +250,7 @@ func (f *Finder) closeFiles() {
 	clear(f.files)
 	clear(f.attempts)
 	clear(f.downloads)
+	clear(f.trees)
 }
 
 // Close closes every file, and saves what is worth caching.

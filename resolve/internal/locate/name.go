@@ -15,6 +15,9 @@ type Name struct {
 	// Mapped is the path that a memory map gives for the same object.
 	Mapped  string
 	BuildID string
+	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
+	InKernel bool
+	Release  string
 }
 
 // A spelling is one reading of a Name.

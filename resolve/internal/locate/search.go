@@ -39,6 +39,10 @@ type Search struct {
 // Search starts looking for a name.
 func (f *Finder) Search(name Name) *Search {
 	s := &Search{finder: f, name: name, spellings: name.spellings()}
+	if name.InKernel {
+		s.steps = s.kernelSteps()
+		return s
+	}
 	s.steps = append(s.steps, s.given, s.live, s.byBuildID)
 	for _, guess := range [...]bool{false, true} {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
@@ -135,9 +139,13 @@ func (s *Search) at(root container.Container, sp spelling) []Candidate {
 	blob := root.At(sp.path)
 	file, err := s.finder.Open(blob)
 	if err != nil && !isAbsent(err) && s.Obstacle == nil && !sp.guess && strings.Contains(sp.path, "/") {
-		s.Obstacle = fmt.Errorf("%s: %w", blob.Path(), err)
+		s.obstruct(blob, err)
 	}
 	return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
+}
+
+func (s *Search) obstruct(blob container.Blob, err error) {
+	s.Obstacle = fmt.Errorf("%s: %w", blob.Path(), err)
 }
 
 func (s *Search) inTrees() (found []Candidate) {

@@ -22,6 +22,8 @@ type File struct {
 	// Touched is the time of the last change to the contents or attributes, which
 	// no tool can set back. It is zero on Windows.
 	Touched int64
+	// Unpacked is set if Data is not the file's own bytes, but what they decompress to.
+	Unpacked bool
 }
 
 // OpenRegular opens path for reading if it is a regular file.
@@ -80,7 +82,13 @@ func Open(path string) (*File, error) {
 }
 
 // OnDisk is false for contents that were made in memory.
-func (f *File) OnDisk() bool { return f.Info != nil }
+func (f *File) OnDisk() bool { return f.Info != nil && !f.Unpacked }
+
+// Unpack puts the contents of a compressed file in the place of its bytes.
+func (f *File) Unpack(contents []byte) {
+	f.Close()
+	f.Data, f.Unpacked = contents, true
+}
 
 // Changed reports whether the path now holds other contents. A file that was
 // only removed is unchanged: the mapping keeps it alive.
@@ -98,7 +106,9 @@ func (f *File) IsAt(path string) bool {
 
 // Close invalidates Data.
 func (f *File) Close() {
-	Release(f.Data)
+	if !f.Unpacked {
+		Release(f.Data)
+	}
 	f.Data = nil
 }
 

@@ -33,8 +33,7 @@ func (p *Placer) option(c locate.Candidate, group []*frame) option {
 
 // chooseClean is the usual case: the likeliest file is the only one, and nothing speaks against it.
 func (p *Placer) chooseClean(name locate.Name, group []*frame) (choice, bool) {
-	// Files can have been closed since an earlier batch made its choice.
-	if chosen, ok := p.run.choices[name]; ok && (chosen.target == nil || !p.objects.isClosed(chosen.target)) {
+	if chosen, ok := p.recall(name); ok {
 		return chosen, true
 	}
 	search := p.objects.search(name)
@@ -83,12 +82,22 @@ func (p *Placer) choose(name locate.Name, group []*frame) choice {
 		}
 		return chosen
 	}
-	// A report's shorter stacks could not show this for themselves.
+	p.remember(name, chosen)
+	return chosen
+}
+
+// remember keeps a choice for a report's shorter stacks, which could not make it themselves.
+func (p *Placer) remember(name locate.Name, chosen choice) {
 	if p.run.choices == nil {
 		p.run.choices = map[locate.Name]choice{}
 	}
 	p.run.choices[name] = chosen
-	return chosen
+}
+
+// recall allows for files that have been closed since an earlier batch made its choice.
+func (p *Placer) recall(name locate.Name) (choice, bool) {
+	chosen, ok := p.run.choices[name]
+	return chosen, ok && (chosen.target == nil || !p.objects.isClosed(chosen.target))
 }
 
 func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group []*frame) choice {
@@ -138,10 +147,7 @@ func (p *Placer) chooseByFit(search *locate.Search, group []*frame) choice {
 		chosen.logged = best[0].Logged
 		return chosen
 	case len(best) > 1:
-		return choice{problem: NoObject, cause: &Cause{
-			Detail: fmt.Sprintf("several builds fit its frames, such as %s and %s", best[0].File.Path, best[1].File.Path),
-			Advice: "choose one with -e",
-		}}
+		return severalBuilds(best[0].target, best[1].target)
 	}
 	rival := p.rivalOf(best[0], search, group)
 	if rival != nil {
@@ -175,6 +181,13 @@ func (p *Placer) bestOf(tier []locate.Candidate, group []*frame) (best []option)
 		}
 	}
 	return best
+}
+
+func severalBuilds(one, other *target) choice {
+	return choice{problem: NoObject, cause: &Cause{
+		Detail: fmt.Sprintf("several builds fit its frames, such as %s and %s", one.Path, other.Path),
+		Advice: "choose one with -e",
+	}}
 }
 
 func wrongBinary(t *target, f fit) choice {

@@ -19,8 +19,6 @@ const (
 	noCallExpected
 	// unreadable means that the file has no code there that we can read.
 	unreadable
-	// patched is for the kernel, which rewrites its calls as it runs.
-	patched
 	// signalled is for a signal trampoline, and the frame that the signal stopped.
 	signalled
 	// stub is a function's entry, to which makecontext has a new stack return.
@@ -134,8 +132,6 @@ func (p *Placer) classify(t *target, tried trial) outcome {
 		return hit
 	case t.holds(a) && !t.Code.Readable():
 		return unreadable
-	case t.holds(a) && isKernels(tried.logged):
-		return patched
 	case t.Code.IsSigreturn(a) || t.Code.IsSigreturn(unstepped):
 		return signalled
 	case tried.adjacent && t.Code.IsSigreturn(tried.before), tried.index > 0 && p.frames[tried.index-1].isTrampoline():
@@ -154,9 +150,6 @@ func (p *Placer) isFirm(tried trial) bool {
 
 // isInside reports whether a frame is neither the first nor the last.
 func (p *Placer) isInside(f *frame) bool { return f.index > 0 && f.index < len(p.frames)-1 }
-
-// isKernels goes by the size in "do_exit+0x1a/0x90", which only the kernel prints.
-func isKernels(logged *parse.Frame) bool { return logged.SymbolSize != 0 }
 
 // returnsTo reports whether a is where a frame in the given position should be.
 func (t *target) returnsTo(a source.Address, position parse.Position) bool {

@@ -63,7 +63,7 @@ func (t *target) asFileOffset(logged *parse.Frame) (source.Address, bool) {
 }
 
 // followSymbol picks among the functions of one name: by the load bias, which is
-// a whole number of pages, or else by size.
+// a whole number of pages, or else by their calls.
 func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 	if !logged.HasSymbolOffset {
 		return 0, adrift
@@ -73,7 +73,7 @@ func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 		start := address.FunctionStart(address.AsLinked(logged.Address), logged.SymbolOffset)
 		matches = t.Symbols().NamedAtPageOffset(logged.Symbol, t.Code.WithoutThumbBit(start))
 	} else {
-		matches = slices.DeleteFunc(t.Symbols().Named(logged.Symbol), func(r source.Range) bool { return !fitsSize(r, logged.SymbolSize) })
+		matches = t.Symbols().Named(logged.Symbol)
 	}
 	if len(matches) > 1 {
 		matches = slices.DeleteFunc(matches, func(r source.Range) bool {
@@ -90,10 +90,4 @@ func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 		return 0, contradicted
 	}
 	return 0, adrift
-}
-
-// fitsSize allows for the kernel, which counts a function up to the next symbol.
-func fitsSize(function source.Range, logged parse.Size) bool {
-	const padding = source.PageSize
-	return logged == 0 || logged-address.SymbolOffset(function.Start, function.End) <= padding
 }

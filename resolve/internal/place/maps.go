@@ -57,6 +57,10 @@ func ownMapping(mappings []parse.Mapping, logged *parse.Frame) *parse.Mapping {
 func (p *Placer) findName(f *frame) {
 	logged := f.logged
 	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID}
+	if isKernels(logged) {
+		f.name.InKernel, f.name.Release = true, p.trace.KernelRelease
+		return
+	}
 	if m := f.mapping; m != nil {
 		f.Object = cmp.Or(logged.Object, m.Object)
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)

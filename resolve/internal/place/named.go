@@ -16,6 +16,10 @@ func (p *Placer) placeNamed() {
 			continue
 		}
 		group := p.groupWith(first)
+		if first.name.InKernel {
+			p.placeInKernel(group)
+			continue
+		}
 		chosen, sure := p.chooseClean(first.name, group)
 		if sure {
 			p.apply(chosen, group)

@@ -14,6 +14,7 @@ type target struct {
 	*object.Object
 	system bool
 	index  *infer.Index // built when its load address is first inferred
+	kernel kernelFacts
 }
 
 func (t *target) holds(a source.Address) bool { return address.InCode(&t.Layout, a) }

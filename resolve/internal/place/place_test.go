@@ -169,7 +169,6 @@ func TestClassify(t *testing.T) {
 		{"after no call", "shop", parse.Frame{}, inRingUp + 2, miss},
 		{"exact", "shop", parse.Frame{Position: parse.Exact}, inRingUp, noCallExpected},
 		{"doubtful", "shop", parse.Frame{Doubtful: true}, inRingUp, noCallExpected},
-		{"the kernel's", "shop", parse.Frame{SymbolSize: 0x17}, inRingUp, patched},
 		{"an entry", "libcart.so", parse.Frame{}, record, stub},
 		{"a trampoline", "libsignal.so", parse.Frame{}, sigreturn, signalled},
 		{"no code", debugOnly, parse.Frame{}, 0x358, unreadable},

@@ -24,7 +24,7 @@ func (p *Placer) settlePositions() {
 		case address.StepFor(f.position) == 0:
 		case f.Interrupted || f.Trampoline:
 			f.position = parse.Exact
-		case f.hasCode() && !isKernels(f.logged) && !f.followsCall():
+		case f.hasCode() && !f.name.InKernel && !f.followsCall():
 			p.takeAsExact(f)
 		}
 	}

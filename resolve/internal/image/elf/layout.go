@@ -70,6 +70,7 @@ func (f *file) findCode() {
 			add(s.Addr, s.Size, f.stored(s))
 		}
 	}
+	f.CodeSections = slices.Clone(f.Text)
 	if len(f.Text) == 0 {
 		for segment := range f.CodeSegments() {
 			data, _ := f.slice(segment.FileOffset, segment.FileSize)

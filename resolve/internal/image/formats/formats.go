@@ -4,6 +4,7 @@ package formats
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"btfilt/resolve/internal/cache"
@@ -19,7 +20,7 @@ func all() []image.Format {
 	}
 }
 
-// Open returns the image in a blob. Work worth keeping goes under slot.
+// Open returns the image in a blob, which may be compressed. Work worth keeping goes under slot.
 func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 	data, err := blob.Open()
 	if err != nil {
@@ -27,6 +28,10 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 	}
 	var file *image.File
 	err = mapped.Guard(func() (err error) {
+		err = container.Decompress(data, isObject)
+		if err != nil {
+			return err
+		}
 		file, err = read(data, slot)
 		return err
 	})
@@ -35,6 +40,10 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+func isObject(head []byte) bool {
+	return slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
 }
 
 func read(data *mapped.File, slot cache.Slot) (*image.File, error) {

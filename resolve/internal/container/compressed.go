@@ -1,0 +1,30 @@
+package container
+
+import (
+	"errors"
+	"fmt"
+
+	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/unpack"
+)
+
+// maxUnpacked has room for a kernel with its debug info.
+const maxUnpacked = 1536 << 20
+
+// Decompress gives an open blob its contents in the place of its bytes, if it is
+// compressed and they start as wanted. It must run under [mapped.Guard].
+func Decompress(file *mapped.File, wanted func(head []byte) bool) error {
+	const headSize = 512
+	contents, err := unpack.Head(file.Data, headSize)
+	if errors.Is(err, unpack.ErrPlain) || err == nil && !wanted(contents) {
+		return nil
+	}
+	if err == nil {
+		contents, err = unpack.All(file.Data, maxUnpacked)
+	}
+	if err != nil {
+		return fmt.Errorf("does not decompress: %w", err)
+	}
+	file.Unpack(contents)
+	return nil
+}
