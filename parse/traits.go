@@ -24,6 +24,8 @@ const (
 	AnyLanguage = Language(model.AnyLanguage)
 	Go          = Language(model.Go)
 	Rust        = Language(model.Rust)
+	// Kernel is Linux, which is the runtime of its own code.
+	Kernel = Language(model.Kernel)
 )
 
 // A Layout is a shape of lines that several dialects can share.

@@ -100,7 +100,8 @@ func weigh(t *resolve.Trace, steps []Step) weight {
 	case t.Logged.Bystander:
 		return incidental
 	case t.Logged.Excerpt, len(steps) == 0,
-		traits.Language == parse.Go && !slices.ContainsFunc(steps, isOwn), // the runtime's own stack comes first
+		traits.Language == parse.Go && !slices.ContainsFunc(steps, isOwn),     // the runtime's own stack comes first
+		traits.Language == parse.Kernel && !slices.ContainsFunc(steps, isOwn), // so can an interrupt's
 		traits.LoneFrameIsPartial && len(t.Frames) == 1:
 		return partial
 	}
@@ -135,6 +136,9 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 			steps = append(steps, step)
 		}
 	}
+	if language == parse.Kernel {
+		steps = fromKernelFailure(steps)
+	}
 	if end := slices.IndexFunc(steps, func(s Step) bool { return isStartUp(s.short) }); end > 0 {
 		steps = steps[:end]
 	}
@@ -147,7 +151,7 @@ func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 func (s *Signer) step(language parse.Language, f *resolve.Frame, at resolve.Call) Step {
 	step := Step{Call: at, short: s.shorten(at.Function), inObject: f.Object != ""}
 	rust := language == parse.Rust || strings.HasSuffix(at.File, ".rs")
-	step.Machinery = f.System || isMachinery(step.short, at.File, rust) ||
+	step.Machinery = f.System || isMachinery(step.short, at.File, rust) || language == parse.Kernel && isKernelMachinery(step.short) ||
 		slices.ContainsFunc(s.ignore, func(re *regexp.Regexp) bool { return step.short != "" && re.FindString(step.short) == step.short })
 	// A library's template arguments would bury the user's frames, and Rust logs its names with hashes.
 	if step.Machinery || language == parse.Rust && len(f.Locations) == 0 {

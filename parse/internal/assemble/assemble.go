@@ -57,6 +57,7 @@ type stream struct {
 	draft   *draft
 	next    upcoming
 	context context
+	release string        // the kernel's, as it was last given
 	sample  model.Profile // the latest of a recording
 }
 

@@ -17,6 +17,7 @@ type report struct {
 	heard   speaker.Tick
 
 	opening opening
+	stage   stage // if it is a kernel's
 	stacks  int
 	coming  announcement
 	thread  string // the one that failed, if several may be shown

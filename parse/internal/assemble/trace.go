@@ -101,7 +101,7 @@ func (s *stream) startWithFrame(e *dialect.Event) {
 	s.startReport(e.Dialect, byFrame)
 	if !e.Dialect.NotCrash {
 		s.report.Crash = unexplained
-		s.report.Title = s.titleAbove()
+		s.report.Title = s.titleAbove(e.Dialect)
 	}
 	s.startTrace(e)
 }
@@ -140,6 +140,9 @@ func (s *stream) startStack(e *dialect.Event) {
 	}
 	d.MapFollows = e.Dialect.MapFollows || r.dialect.MapFollows
 	d.Mappings = s.context.serving(e.Dialect, d.PID)
+	if e.Dialect.Traits.Language == model.Kernel {
+		d.KernelRelease = s.release
+	}
 	d.Bystander = r.coming == bystanderStack
 	r.coming = unannounced
 	r.stacks++

@@ -44,6 +44,30 @@ func newTransitionTable() *transitionTable {
 		},
 		dialect.ReportEnd: {{name: "report-end", from: anyState, do: (*stream).endReport}},
 
+		dialect.Oops: {
+			{name: "oops-under-heading", from: anyState, when: (*stream).awaitsOops, do: (*stream).countOops},
+			{name: "oops", from: anyState, do: (*stream).startWithOops},
+		},
+		dialect.Sequel: {
+			{name: "sequel", from: anyState, when: (*stream).hasCause, do: (*stream).expectDump},
+			{name: "reason", from: anyState, do: (*stream).startWithReason},
+		},
+		dialect.DumpStart: {
+			{name: "own-dump", from: anyState, when: (*stream).awaitsDump, do: (*stream).startDump},
+			{name: "other-dump", from: anyState, when: (*stream).isOwnReport, do: (*stream).passReport},
+		},
+		dialect.NextDump: {
+			{name: "next-dump", from: anyState, when: (*stream).takesDumps, do: (*stream).expectDump},
+			{name: "background", from: anyState, do: (*stream).startBackground},
+		},
+		dialect.DumpEnd:   {{name: "dump-end", from: idle | headed | inStack, when: (*stream).isOwnReport, do: (*stream).endReport}},
+		dialect.Registers: {{name: "more-registers", from: idle | inStack, when: (*stream).showsMoreRegisters, do: (*stream).expectStack}},
+		dialect.Aside: {
+			{name: "link-register", from: faulted, when: (*stream).isSameFamily, do: (*stream).addRegisterFrame},
+			{name: "excerpt", from: anyState, do: (*stream).addExcerpt},
+		},
+		dialect.Release: {{name: "release", from: anyState, do: (*stream).noteRelease}},
+
 		dialect.MapRow: {
 			{name: "map-row", from: anyState, when: (*stream).continuesMap, do: (*stream).addMapRow},
 			{name: "map-start", from: anyState, do: (*stream).startMap},

@@ -39,7 +39,14 @@ type Dialect struct {
 	kind model.Kind
 	// object stands in where a frame names none.
 	object string
-	rules  []rule
+	// furniture, if set, matches the lines that stand around any of its stacks.
+	furniture lazyPattern
+	rules     []rule
+}
+
+// IsFurniture reports whether a line is a piece of a stack's surroundings, and so no title.
+func (d *Dialect) IsFurniture(line []byte) bool {
+	return d.furniture != nil && new(captures).find(d.furniture, line)
 }
 
 // Family is shared by the dialects whose frames can stand in one trace.

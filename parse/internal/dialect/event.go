@@ -57,6 +57,24 @@ const (
 	// ReportEnd is a report's last line.
 	ReportEnd
 
+	// Oops is a Heading that the kernel also prints under one of the same kind.
+	Oops
+	// Sequel is a Heading that can follow from the report before it. Name, if set,
+	// is the only kind of crash that it follows from.
+	Sequel
+	// DumpStart begins a dump: the registers and the stack of one processor.
+	DumpStart
+	// NextDump announces a further dump of the report, or is the Heading of one that was asked for.
+	NextDump
+	// DumpEnd is a ReportEnd that some kernels print ahead of the stack.
+	DumpEnd
+	// Registers says that the faulting instruction which follows may be part of the report before it.
+	Registers
+	// Aside is a Frame that a dump mentions outside its stack.
+	Aside
+	// Release gives that of the kernel in Name.
+	Release
+
 	// MapRow is a Mapping in a memory map, which can serve any trace near it.
 	MapRow
 	// MapFiller stands between the rows of a memory map.

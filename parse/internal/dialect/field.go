@@ -43,6 +43,7 @@ const (
 	fSize
 	fPermissions
 	fModule
+	fRelease
 	fieldCount
 )
 
@@ -87,6 +88,7 @@ func fields() [fieldCount]fieldSyntax {
 		fSize:          {"size", hex},
 		fPermissions:   {"permissions", `[-r][-w][-x][ps]`},
 		fModule:        {"module", `\w+`},
+		fRelease:       {"release", `\d+\.\d+\.\d[^\s()]*`}, // of a kernel
 	}
 }
 

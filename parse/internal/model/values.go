@@ -56,6 +56,7 @@ const (
 	AnyLanguage Language = iota
 	Go
 	Rust
+	Kernel
 )
 
 // A Layout is a shape of lines that several dialects can share.

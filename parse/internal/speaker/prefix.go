@@ -20,20 +20,27 @@ func prefixes() []string {
 		level = ` +(?:DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL)(?: +\[[A-Za-z][\w.-]*\])?`
 		tag   = `(?<speaker>\S+ [^\s\[]+\[(?<pid>\d{1,9})\]):`
 		end   = `(?: |$)`
+		// printk's time, in seconds or as dmesg spells it, and its caller. A report can go
+		// from one processor ("[  C1]") to another, so only a task is a speaker.
+		uptime = `\[(?: *\+?\d+\.\d+(?: < *\d+\.\d+>)?|[A-Z][a-z]{2}(?: [A-Z][a-z]{2} [ \d]\d ` + clock + ` \d{4}| ?\d\d? \d\d:\d\d))\]`
+		caller = `\[ *(?:(?<speaker>T\d+)|C\d+)\]`
+		kernel = `(?<speaker>\S+ kernel):`
 	)
 	return []string{
 		`\x{feff}`, // a byte-order mark
-		date + `(?: ` + tag + `| std(?:out|err) [FP]|` + level + `)?` + end,              // GitHub Actions, journald, Kubernetes
-		`[A-Z][a-z]{2} [ \d]\d ` + clock + ` (?:` + tag + `|(?<speaker>\S+ \S+):)` + end, // syslog
-		`\d\d-\d\d ` + clock + ` +(?<speaker>\d+) +\d+ [VDIWEF] [^:]*:` + end,            // logcat
-		`[VDIWEF]/[^(]*\( *(?<speaker>\d+)\):` + end,                                     // logcat -v brief
-		`\[(?: *\d+\.\d+|` + date + `|` + clock + `|(?<speaker>pod/\S+))\]` + end,        // dmesg, Jenkins, kubectl
-		`\[(?<speaker>rank\d+|[a-z][\w.-]*:\d{5,7})\]:?` + end,                           // torchrun, Open MPI
-		`(?<speaker>[A-Za-z][\w.-]*) +\|` + end,                                          // compose
-		`(?<speaker>#\d+) \d+\.\d+` + end,                                                // docker build
-		`(?<speaker>\w[^\t]*)\t[^\t]+\t` + date + end,                                    // gh run view --log
-		`(?<speaker>[\w/-][\w./-]*\.log):`,                                               // grep
-		`>+` + end,                                                                       // mail
+		date + `(?: ` + tag + `| ` + kernel + `| std(?:out|err) [FP]|` + level + `)?` + end,          // GitHub Actions, journald, Kubernetes
+		`[A-Z][a-z]{2} [ \d]\d ` + clock + ` (?:` + tag + `|(?<speaker>\S+ \S+):)` + end,             // syslog
+		`\d\d-\d\d ` + clock + ` +(?<speaker>\d+) +\d+ [VDIWEF] [^:]*:` + end,                        // logcat
+		`[VDIWEF]/[^(]*\( *(?<speaker>\d+)\):` + end,                                                 // logcat -v brief
+		`\[(?:` + date + `|` + clock + `|(?<speaker>pod/\S+))\]` + end,                               // Jenkins, kubectl
+		`(?:<\d{1,3}>)?(?:` + uptime + `(?: ?` + caller + `| ` + kernel + `)?|` + caller + `)` + end, // dmesg, a console
+		`<[0-7]>|kern  :[a-z]+ *: |\d{1,3},\d+,\d+,[-c+](?:,caller=\w+)?;|kernel:` + end,             // dmesg -r and -x, /dev/kmsg
+		`\[(?<speaker>rank\d+|[a-z][\w.-]*:\d{5,7})\]:?` + end,                                       // torchrun, Open MPI
+		`(?<speaker>[A-Za-z][\w.-]*) +\|` + end,                                                      // compose
+		`(?<speaker>#\d+) \d+\.\d+` + end,                                                            // docker build
+		`(?<speaker>\w[^\t]*)\t[^\t]+\t` + date + end,                                                // gh run view --log
+		`(?<speaker>[\w/-][\w./-]*\.log):`,                                                           // grep
+		`>+` + end,                                                                                   // mail
 	}
 }
 
