@@ -19,7 +19,7 @@ func (m memory) findTable() (*Table, error) {
 		return m.withModule(header, address)
 	}
 	// An external linker merges an older PIE's table into .data.rel.ro.
-	failure := errors.New("found none of a version from Go 1.18 to 1.26")
+	failure := errors.New("found none of a version that Go has used since 1.18")
 	tried := 0
 	for _, magic := range []uint64{magicGo120, magicGo118} {
 		for address := range m.search(append(m.encode(magic, 4), 0, 0), readable) {
@@ -46,11 +46,13 @@ func (m memory) withModule(header header, address source.Address) (*Table, error
 		if words == nil || source.Address(words[0]) != address || source.Address(words[1]) != header.namesAddress {
 			continue
 		}
-		module, err := m.readModule(words, header.layout)
+		table := &Table{header: header, order: m.Order}
+		module, err := m.readModule(words, table)
 		if err != nil {
 			return nil, err
 		}
-		return &Table{header: header, module: module, order: m.Order}, nil
+		table.module = module
+		return table, nil
 	}
 	return nil, errors.New("no module data points to it")
 }

@@ -39,13 +39,14 @@ type function struct {
 	name, unit   uint32
 	files, lines valueTable
 	inlined      valueTable // the index in calls of the innermost inlined call
-	calls        []byte
+	size         codeOffset
+	callsOffset  uint32           // of its inlined calls in go:func.*, or noData
 	copies       map[*byte]string // strings already copied, by first byte
 	damage       error            // from decoding the record
 }
 
 func (t *Table) function(index int) *function {
-	f := &function{table: t, index: index, copies: make(map[*byte]string)}
+	f := &function{table: t, index: index, callsOffset: noData, copies: make(map[*byte]string)}
 	f.damage = f.decode()
 	return f
 }
@@ -69,20 +70,20 @@ func (f *function) decode() error {
 	if tableCount > inlineTableIndex {
 		inlineTable = offsetAt(inlineTableIndex)
 	}
-	if dataCount > inlineCallsIndex && offsetAt(tableCount+inlineCallsIndex) != noData {
-		f.calls = tail(t.funcData, uint64(offsetAt(tableCount+inlineCallsIndex)))
+	if dataCount > inlineCallsIndex {
+		f.callsOffset = offsetAt(tableCount + inlineCallsIndex)
 	}
-	size := codeOffset(t.entry(f.index+1) - t.entry(f.index))
+	f.size = codeOffset(t.entry(f.index+1) - t.entry(f.index))
 	var err error
-	f.files, err = t.valueTable(field(fileTableField), size)
+	f.files, err = t.valueTable(field(fileTableField), f.size)
 	if err != nil {
 		return err
 	}
-	f.lines, err = t.valueTable(field(lineTableField), size)
+	f.lines, err = t.valueTable(field(lineTableField), f.size)
 	if err != nil {
 		return err
 	}
-	f.inlined, err = t.valueTable(inlineTable, size)
+	f.inlined, err = t.valueTable(inlineTable, f.size)
 	return err
 }
 
@@ -100,7 +101,7 @@ func (f *function) chain(offset codeOffset) ([]source.Location, error) {
 			outermost, err := f.location(f.name, offset)
 			return append(chain, outermost), err
 		}
-		call := tail(f.calls, uint64(index)*t.callSize)
+		call := tail(t.funcData, uint64(f.callsOffset)+uint64(index)*t.callSize)
 		if uint64(len(call)) < t.callSize {
 			return nil, fmt.Errorf("inlined call %d is missing", index)
 		}

@@ -1,6 +1,6 @@
 // Package gotable names addresses from the function table (pclntab) that every
 // Go program carries for its own tracebacks, even when stripped. Unlike
-// debug/gosym it follows inlined calls. It reads the tables of Go 1.18 to 1.26.
+// debug/gosym it follows inlined calls. It reads the tables of Go 1.18 and later.
 package gotable
 
 import (

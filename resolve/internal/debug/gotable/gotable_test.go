@@ -251,19 +251,35 @@ func TestRefusals(t *testing.T) {
 	p := build(t, "")
 	table, module := p.file.Section(".gopclntab").Offset, p.file.Section(".go.module").Offset
 	for want, spoil := range map[string]func(data []byte){
-		"unknown version 0xfffffff2": func(data []byte) { data[table] = 0xf2 },
-		"Go 1.17 or older":           func(data []byte) { data[table] = 0xfa },
-		"header is malformed":        func(data []byte) { data[table+7] = 3 },
-		"no room for":                func(data []byte) { data[table+15] = 1 },
-		"out of order":               func(data []byte) { data[table+39] = 1 },
-		"no module data":             func(data []byte) { data[module]++ },
-		// A field added to the module data moves those after it.
-		"release after 1.26": func(data []byte) { copy(data[module+8*38:], p.data[module+8*37:][:8*10]) },
+		"unknown version 0xfffffff2":         func(data []byte) { data[table] = 0xf2 },
+		"Go 1.17 or older":                   func(data []byte) { data[table] = 0xfa },
+		"header is malformed":                func(data []byte) { data[table+7] = 3 },
+		"no room for":                        func(data []byte) { data[table+15] = 1 },
+		"out of order":                       func(data []byte) { data[table+39] = 1 },
+		"no module data":                     func(data []byte) { data[module]++ },
+		"it lists no code":                   func(data []byte) { clear(data[module+8*42:][:8*3]) },
+		"does not lead to the inlined calls": func(data []byte) { clear(data[module+8*40:][:8]) },
 	} {
 		data := bytes.Clone(p.data)
 		spoil(data)
 		if _, err := p.open(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+// Go 1.27 put three words before the fields that are needed. Others may follow.
+func TestModuleDataMayGrow(t *testing.T) {
+	p := build(t, "")
+	want := p.answer(t, p.everyNth(64))
+	original := p.data
+	for _, c := range []struct{ at, added uint64 }{{38, 3}, {21, 2}, {41, 5}} {
+		at := p.file.Section(".go.module").Offset + 8*c.at
+		p.data = bytes.Clone(original)
+		copy(p.data[at+8*c.added:], original[at:][:8*(50-c.at)])
+		clear(p.data[at:][:8*c.added])
+		if diff := cmp.Diff(want, p.answer(t, p.everyNth(64))); diff != "" {
+			t.Errorf("with %d more words at %d (-want +got):\n%s", c.added, c.at, diff)
 		}
 	}
 }

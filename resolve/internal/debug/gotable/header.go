@@ -22,15 +22,14 @@ type layout struct {
 	callSize     uint64 // of runtime.inlinedCall
 	callName     uint64 // where in a call the callee's name is
 	callSite     uint64 // where in a call the offset of the calling code is
-	funcDataWord int    // which word of the module data points to go:func.*
 }
 
 func layoutOf(magic uint32) (layout, error) {
 	switch magic {
 	case magicGo120:
-		return layout{functionSize: 44, callSize: 16, callName: 4, callSite: 8, funcDataWord: 40}, nil
+		return layout{functionSize: 44, callSize: 16, callName: 4, callSite: 8}, nil
 	case magicGo118:
-		return layout{functionSize: 40, callSize: 20, callName: 12, callSite: 16, funcDataWord: 38}, nil
+		return layout{functionSize: 40, callSize: 20, callName: 12, callSite: 16}, nil
 	case magicGo116, magicGo12:
 		return layout{}, errors.New("unsupported version: built by Go 1.17 or older")
 	}
