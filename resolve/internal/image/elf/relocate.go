@@ -78,7 +78,7 @@ func riscvPatch(kind elf.R_RISCV) patch {
 // relocate applies the relocations meant for the section with the given index.
 func (f *file) relocate(s section.Section, index int) section.Section {
 	for _, rel := range f.header.Sections {
-		if rel.Type != elf.SHT_RELA && rel.Type != elf.SHT_REL || int(rel.Info) != index {
+		if !holdsRelocations(rel) || int(rel.Info) != index {
 			continue
 		}
 		defer s.Close()
@@ -97,30 +97,22 @@ func (f *file) relocate(s section.Section, index int) section.Section {
 
 func (f *file) applyAll(data []byte, rel *elf.Section) error {
 	symbols := f.symbolTable(f.sectionAt(rel.Link))
-	size := 2 * f.wordSize()
-	if rel.Type == elf.SHT_RELA {
-		size += f.wordSize()
-	}
-	for entries := f.stored(rel); len(entries) >= size; entries = entries[size:] {
-		offset, info := f.word(entries, 0), f.word(entries, 1)
-		symbol, kind := elf.R_SYM32(uint32(info)), elf.R_TYPE32(uint32(info))
-		if f.is64() {
-			symbol, kind = elf.R_SYM64(info), elf.R_TYPE64(info)
+	for r, err := range f.relocations(rel) {
+		if err != nil {
+			return err
 		}
-		p, known := patchFor(f.header.Machine, kind)
+		p, known := patchFor(f.header.Machine, r.kind)
 		if !known {
 			return fmt.Errorf("relocations for %v are not supported", f.header.Machine)
 		}
-		if uint64(symbol) >= uint64(symbols.Len()) || offset >= uint64(len(data)) || len(data[offset:])*8 < p.bits {
+		if uint64(r.symbol) >= uint64(symbols.Len()) || r.offset >= uint64(len(data)) || len(data[r.offset:])*8 < p.bits {
 			return errors.New("a relocation is out of range")
 		}
-		value := uint64(symbols.at(int(symbol)).value)
-		if rel.Type == elf.SHT_RELA {
-			value += f.word(entries, 2)
-		} else {
+		if !r.hasAddend {
 			p.sign = 1 // the addend is in the field
 		}
-		p.apply(data[offset:], value, f.header.ByteOrder)
+		value := uint64(symbols.at(int(r.symbol)).value) + r.addend
+		p.apply(data[r.offset:], value, f.header.ByteOrder)
 	}
 	return nil
 }

@@ -62,8 +62,12 @@ func (t symbolTable) Len() int { return len(t.entries) / t.entrySize() }
 
 func (t symbolTable) Functions() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
+		descriptors := t.file.descriptors()
 		for i := range t.Len() {
 			s := t.at(i)
+			if descriptors != nil {
+				s = descriptors.follow(s)
+			}
 			if t.isCode(s) && s.name != 0 && !t.isMarker(s) && !yield(t.function(s)) {
 				return
 			}
