@@ -47,7 +47,7 @@ func onePass(b *testing.B, path string, count int) {
 	defer file.Close()
 	queries := spread(file, count, max(1, (file.Text[0].End-file.Text[0].Start)/source.Address(count)))
 	sections := sectionsOf(file, "")
-	if err := dwarf.New(sections, file.Text, only{sections}, cache.Slot{}).Answer(queries); err != nil {
+	if err := dwarf.New(sections, dwarf.Text{Ranges: file.Text}, only{sections}, cache.Slot{}).Answer(queries); err != nil {
 		b.Fatal(err)
 	}
 }

@@ -83,14 +83,14 @@ func FuzzELFAndDWARF(f *testing.F) {
 			file.Code.InCall(q.Address)
 			file.Code.IsSigreturn(q.Address)
 		}
-		survive(t, dwarf.New(sections, file.Text, supplement, cache.Slot{}), queries)
+		survive(t, dwarf.New(sections, dwarf.Text{Ranges: file.Text}, supplement, cache.Slot{}), queries)
 		symbols := symtab.New(append(file.SymbolTables(), packed...), full)
 		survive(t, symbols, queries)
 		symbols.Named("_start")
 
 		// With no units, line tables are indexed by themselves.
 		sections.Info = section.Section{}
-		survive(t, dwarf.New(sections, file.Text, supplement, cache.Slot{}), spread(file, 8, 41))
+		survive(t, dwarf.New(sections, dwarf.Text{Ranges: file.Text}, supplement, cache.Slot{}), spread(file, 8, 41))
 	})
 }
 
@@ -109,6 +109,6 @@ func FuzzSplitPackage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, index, info, abbrev []byte) {
 		app, split := apps[int(which)%len(apps)], *packages[int(which)%len(apps)]
 		split.CUIndex, split.Info, split.Abbrev = section.Plain("index", index), section.Plain("info", info), section.Plain("abbrev", abbrev)
-		survive(t, dwarf.New(sectionsOf(app, ""), app.Text, only{&split}, cache.Slot{}), spread(app, 48, 7))
+		survive(t, dwarf.New(sectionsOf(app, ""), dwarf.Text{Ranges: app.Text}, only{&split}, cache.Slot{}), spread(app, 48, 7))
 	})
 }

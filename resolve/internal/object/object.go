@@ -48,6 +48,7 @@ func New(file *image.File, finder *locate.Finder) *Object {
 	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
 		{lacksLine, sync.OnceValues(o.loadDWARF)},
+		{lacksLine, sync.OnceValues(o.loadDWARFAtZero)},
 		{lacksLine, sync.OnceValues(o.loadGoTable)},
 		{symtab.Helps, func() (source.Source, error) { return o.symbols() }},
 	}
@@ -68,7 +69,7 @@ func (o *Object) loadDWARF() (source.Source, error) {
 	if debug == nil || !debug.HasDWARF() {
 		return nil, o.Damage
 	}
-	return dwarf.New(sectionsOf(debug, ""), debug.Text, companions{o, debug}, debug.Slot), nil
+	return dwarf.New(sectionsOf(debug, ""), textPastDummies(debug), companions{o, debug}, debug.Slot), nil
 }
 
 func (o *Object) loadGoTable() (source.Source, error) {

@@ -23,7 +23,7 @@ func TestDWARFFillsInOnlyWhatIsMissing(t *testing.T) {
 		{Address: callOfProbe - 1, Chain: []source.Location{{Function: "settled", Line: 999}}},
 		{Address: callOfProbe, Chain: []source.Location{{Function: "named"}}},
 	}
-	if err := dwarf.New(sections, file.Text, only{sections}, cache.Slot{}).Answer(queries); err != nil {
+	if err := dwarf.New(sections, dwarf.Text{Ranges: file.Text}, only{sections}, cache.Slot{}).Answer(queries); err != nil {
 		t.Fatal(err)
 	}
 	if queries[0].Chain[0].Function != "unknown to DWARF" || queries[1].Chain[0].Line != 999 {
@@ -46,7 +46,7 @@ func TestManySmallPassesAgreeWithOne(t *testing.T) {
 		name := filepath.Base(filepath.Dir(path))
 		file := fixture(t, name+"/app")
 		sections := sectionsOf(file, "")
-		data := dwarf.New(sections, file.Text, only{sections}, cache.Slot{})
+		data := dwarf.New(sections, dwarf.Text{Ranges: file.Text}, only{sections}, cache.Slot{})
 		want := spread(file, 2000, 1)
 		got := slices.Clone(want)
 		wantErr := data.Answer(want)

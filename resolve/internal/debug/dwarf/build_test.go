@@ -227,7 +227,7 @@ func (o otherFiles) Supplement() (*Sections, error) {
 func (o otherFiles) Split(_, _ string) iter.Seq[*Sections] { return slices.Values(o.splits) }
 
 func open(s *Sections, text source.Ranges, others otherFiles) *Data {
-	return New(s, text, others, cache.In(""))
+	return New(s, Text{Ranges: text}, others, cache.In(""))
 }
 
 // answers holds a chain for each address, as spell writes it.

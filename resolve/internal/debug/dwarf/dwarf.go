@@ -44,7 +44,7 @@ type Companions interface {
 type Data struct {
 	*Sections
 	file       *file
-	text       source.Ranges
+	text       Text
 	companions Companions
 	slot       cache.Slot
 
@@ -54,7 +54,7 @@ type Data struct {
 }
 
 // New prepares to read sections that describe the code in text. It reads nothing yet.
-func New(sections *Sections, text source.Ranges, companions Companions, slot cache.Slot) *Data {
+func New(sections *Sections, text Text, companions Companions, slot cache.Slot) *Data {
 	d := &Data{Sections: sections, text: text, companions: companions}
 	if sections.Info.Compressed() && sections.Info.Size() >= minCachedInfoSize {
 		d.slot = slot

@@ -70,7 +70,7 @@ type walk struct {
 
 // findFunctions returns what it found even if it met damage. If the unit's
 // subprograms are known, it reads only those that it needs.
-func (w *walk) findFunctions(u *unit, text source.Ranges, subprograms index, addresses []source.Address) (functions, error) {
+func (w *walk) findFunctions(u *unit, text Text, subprograms index, addresses []source.Address) (functions, error) {
 	w.unit = u
 	w.addresses = addresses
 	w.missing = len(addresses)

@@ -26,7 +26,7 @@ func (x *index) add(ranges []source.Range, offset uint64) {
 }
 
 // addSequences says that all the code of a line table is described at offset.
-func (x *index) addSequences(table *lineTable, text source.Ranges, offset uint64) error {
+func (x *index) addSequences(table *lineTable, text Text, offset uint64) error {
 	pieces, err := table.pieces(text)
 	for _, s := range pieces {
 		*x = append(*x, span{s.Range, offset})

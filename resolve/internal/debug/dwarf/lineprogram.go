@@ -44,7 +44,7 @@ type row struct {
 // When a linker folds identical functions, several sequences cover an address.
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
-func (t *lineTable) find(text source.Ranges, pieces []stretch, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
+func (t *lineTable) find(text Text, pieces []stretch, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
 	next := 0
 	unsure := len(addresses)
 	wanted := func() source.Address {
@@ -93,7 +93,7 @@ func (t *lineTable) find(text source.Ranges, pieces []stretch, addresses []sourc
 
 // pieces returns the code that the table covers, as stretches that are each a
 // short run of the program.
-func (t *lineTable) pieces(text source.Ranges) (pieces []stretch, err error) {
+func (t *lineTable) pieces(text Text) (pieces []stretch, err error) {
 	const programBytes = 1024
 	everything := func(start source.Address) source.Address { return start }
 	err = t.run(nil, text, everything, func(s stretch) (source.Address, bool) {
@@ -112,7 +112,7 @@ func (t *lineTable) pieces(text source.Ranges) (pieces []stretch, err error) {
 // address of interest. The first of those in a sequence comes from begin, and each
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
-func (t *lineTable) run(from *stretch, text source.Ranges, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
+func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
 	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
 	steps := &t.steps
 	var (

@@ -17,7 +17,7 @@ type outline struct {
 }
 
 // visit counts a visit to the unit, whose entries are in full.
-func (o *outline) visit(full *unit, table *lineTable, text source.Ranges) {
+func (o *outline) visit(full *unit, table *lineTable, text Text) {
 	const worthwhile = 3
 	o.visits++
 	if o.visits == worthwhile {
@@ -36,7 +36,7 @@ func (x index) holding(addresses []source.Address) (offsets []uint64) {
 	return slices.Compact(offsets)
 }
 
-func outlineFunctions(u *unit, text source.Ranges) (spans index) {
+func outlineFunctions(u *unit, text Text) (spans index) {
 	reader := rangeReader{text: text}
 	var e entry
 	c, abbrevs := u.cursorAt(u.rootOffset)
@@ -62,7 +62,7 @@ func outlineFunctions(u *unit, text source.Ranges) (spans index) {
 	return spans
 }
 
-func (t *lineTable) outline(text source.Ranges) []stretch {
+func (t *lineTable) outline(text Text) []stretch {
 	pieces, err := t.pieces(text)
 	if err != nil {
 		return nil

@@ -6,13 +6,26 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
+// Text is the code that debug info may describe.
+type Text struct {
+	source.Ranges
+	// EndsFromZero, if set, says where a range that starts at address 0 may end.
+	// It is called concurrently.
+	EndsFromZero func(end source.Address) bool
+}
+
+// admits reports whether a range can be live code.
+func (t Text) admits(start, end source.Address) bool {
+	return start < end && t.Contains(start) && (start != 0 || t.EndsFromZero == nil || t.EndsFromZero(end))
+}
+
 // A rangeReader lists the code that entries cover.
 //
 // A linker that discards a function keeps its debug info, with a dummy address
-// near zero that can overlap real code. Such ranges never start inside code, so
-// only ranges that do are kept.
+// near zero that can overlap real code. Such ranges start outside text, so
+// only ranges that start inside are kept.
 type rangeReader struct {
-	text      source.Ranges
+	text      Text
 	ranges    []source.Range
 	bytesRead uint64 // of range lists, and of line tables that stand in for them
 }
@@ -22,7 +35,7 @@ func (r *rangeReader) exhausted(u *unit) bool {
 }
 
 func (r *rangeReader) add(start, end source.Address) {
-	if start < end && r.text.Contains(start) {
+	if r.text.admits(start, end) {
 		r.ranges = append(r.ranges, source.Range{Start: start, End: end})
 	}
 }

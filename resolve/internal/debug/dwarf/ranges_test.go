@@ -33,7 +33,7 @@ func entryOf(u *unit, attrs ...attr) *entry {
 
 func checkRanges(t *testing.T, u *unit, attrs []attr, want, wantErr string) {
 	t.Helper()
-	reader := rangeReader{text: liveCode()}
+	reader := rangeReader{text: Text{Ranges: liveCode()}}
 	ranges, err := reader.of(u, entryOf(u, attrs...))
 	checkError(t, err, wantErr)
 	var spelled []string
@@ -113,7 +113,7 @@ func TestRangeListByIndex(t *testing.T) {
 func TestOneListIsNotReadWithoutEnd(t *testing.T) {
 	u := unitWithList(5, []byte(strings.Repeat("\x04\x01\x01", 10_000)+"\x00"))
 	e := entryOf(u, offset(std.AttrRanges, 0))
-	reader := rangeReader{text: liveCode()}
+	reader := rangeReader{text: Text{Ranges: liveCode()}}
 	for range 100 {
 		if _, err := reader.of(u, e); errors.Is(err, errExcessive) {
 			return

@@ -76,7 +76,10 @@ func (t *Table) Compare(a source.Address, name string) Agreement {
 		return Open
 	case slices.ContainsFunc(aliases, func(s symbol) bool { return strings.Contains(string(t.name(s)), word) }):
 		return Agrees
-	case !t.full || strings.HasPrefix(name, "std::"):
+	case strings.HasPrefix(name, "std::"):
+		return Open
+	case !t.full && (!aliases[0].sized || strings.HasPrefix(name, "_")):
+		// The table lacks what follows a label, and local aliases such as __GI_raise.
 		return Open
 	}
 	return Differs

@@ -86,3 +86,17 @@ func (t *Table) IsEntry(a source.Address) bool {
 	_, found := slices.BinarySearchFunc(t.symbols, a, func(s symbol, a source.Address) int { return cmp.Compare(s.Start, a) })
 	return found
 }
+
+// IsEnd reports whether a function can end at a. One that has no size can end anywhere.
+func (t *Table) IsEnd(a source.Address) bool {
+	return slices.ContainsFunc(t.covering(a-1), func(s symbol) bool { return s.End == a || !s.sized })
+}
+
+// StartOf returns the start of the function that holds a.
+func (t *Table) StartOf(a source.Address) (source.Address, bool) {
+	aliases := t.covering(a)
+	if len(aliases) == 0 {
+		return 0, false
+	}
+	return aliases[0].Start, true
+}
