@@ -14,6 +14,15 @@ type Traits struct {
 	// LoneFrameIsPartial says that a trace of one frame only shows where the
 	// program stopped, as gdb does on loading a core dump.
 	LoneFrameIsPartial bool
+	// Alternative is the kind of number that some releases of the producer print
+	// in the same layout. Absolute, the zero value, means that there is none.
+	Alternative Kind
+	// FaultStep is the least that the producer takes from the address where a
+	// signal struck, if it adjusts that like a return address.
+	FaultStep Size
+	// FramePointers says that it may unwind by frame pointers. That passes over
+	// the frame that a signal stopped, so a caller follows the trampoline.
+	FramePointers bool
 }
 
 // A Language is a programming language whose runtime prints stacks.

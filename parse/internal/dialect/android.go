@@ -5,8 +5,11 @@ import "btfilt/parse/internal/model"
 // android is a tombstone. The offset into a container is not to be added:
 //
 //	#01 pc 000000000001a2b4  /data/base.apk!libcart.so (offset 0x5000) (cart::poke(int)+36) (BuildId: 7ac3)
+//
+// Before Android 11, the number is a file offset in a library that lld linked.
 func android() *Dialect {
-	return &Dialect{Name: "android", Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
+	traits := model.Traits{Alternative: model.FileOffset, FaultStep: 1}
+	return &Dialect{Name: "android", Traits: traits, Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
 		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x` + hex + `\))?` +
 			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
 		// Not the "Fatal signal" line that comes before the tombstone.

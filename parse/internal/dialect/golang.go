@@ -12,8 +12,10 @@ import (
 //	non-Go function at pc=0x48b411
 //	main.run(0x1)
 //		/src/main.go:17 +0x3a
+//
+// A cgo traceback hook is meant to step its addresses back, but not all do.
 func golang() *Dialect {
-	return &Dialect{Name: "go", Traits: model.Traits{Language: model.Go}, ManyStacks: true, rules: []rule{
+	return &Dialect{Name: "go", Traits: model.Traits{Language: model.Go}, Position: model.ReturnOrAdjusted, ManyStacks: true, rules: []rule{
 		{hint: "PC=0x", pattern: `\bPC=0x{address} m=`, do: addFaultFrame},
 		{hint: "[signal SIG", pattern: `\[signal SIG.* pc=0x{address}\]`, above: `fatal error: unexpected signal`, do: addFaultFrame},
 		{hint: "non-Go function at", pattern: `non-Go function at pc=0x{address}`},
@@ -26,7 +28,7 @@ func golang() *Dialect {
 		{hint: "panic: ", pattern: `^panic: `, do: giveReason, crash: "panic", advice: "GOTRACEBACK=single"},
 		{hint: "fatal error: ", do: giveReason, crash: "fatal-error",
 			pattern: `(?:^|\s)(?<title>fatal error: (?:runtime: )?(?:(?<crash>out of memory|stack overflow)$|(?:all goroutines|concurrent map|unexpected signal|sync: ).*|fault$))`},
-		{hint: "SIGSEGV: |SIGABRT: |SIGBUS: |SIGILL: |SIGFPE: ", pattern: `(?:^|\s)(?<title>{crash}: (?:segmentation violation|abort|bus error|illegal instruction|floating-point exception))$`, do: giveSignal},
+		{hint: "SIGSEGV: |SIGABRT: |SIGBUS: |SIGILL: |SIGFPE: |SIGTRAP: ", pattern: `(?:^|\s)(?<title>{crash}: (?:segmentation violation|abort|bus error|illegal instruction|floating-point exception|trace trap))$`, do: giveSignal},
 	}}
 }
 

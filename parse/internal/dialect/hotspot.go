@@ -1,5 +1,7 @@
 package dialect
 
+import "bytes"
+
 // hotspot is the JVM's hs_err file. C and V frames are native:
 //
 //	C  [libcart.so+0x116f]  cart::checkout(int*, int)+0x9
@@ -7,9 +9,18 @@ func hotspot() *Dialect {
 	const native = `[CV]  (?:\[{object}\+0x{base}\](?:  {symbol}\+0x{symoffset})?(?: +\(` + place + `\))?|0x{address})$`
 	return &Dialect{Name: "hotspot", FirstExact: true, MapFollows: true, rules: []rule{
 		{hint: "C  [|V  [|C  0x", pattern: `# ` + native, above: `Problematic frame:$`, do: quoteFrame},
-		{hint: "C  [|V  [|C  0x", pattern: `\b` + native},
+		{hint: "C  [|V  [|C  0x", pattern: `\b` + native, do: addHotspotFrame},
 		{pattern: `(?:^|\s)(?:j  \S+\(|J \d+|v  ~)`, do: passForeignFrame},
 		{hint: "Native frames: ", pattern: `Native frames: `, do: ignore},
 		{hint: ") at pc=0x", pattern: `(?<title>{crash} \(0x\w+\) at pc=\w+), pid={pid}`, do: giveSignal},
 	}}
+}
+
+// addHotspotFrame allows for a failed check. With no signal to start from, the
+// stack starts at a return address in the code that reports it.
+func addHotspotFrame(m *match) {
+	if m.has(fSymbol) && bytes.HasPrefix(m.bytes(fSymbol), []byte("VMError::report")) {
+		passForeignFrame(m)
+	}
+	addFrame(m)
 }

@@ -13,7 +13,7 @@ import (
 //	{{{bt:1:0x7f2f8f9a914a:ra}}}
 func markup() *Dialect {
 	const number = `(?:0x)?`
-	return &Dialect{Name: "markup", Traits: model.Traits{Layout: model.SanitizerLayout}, Extends: "sanitizer", rules: []rule{{
+	return &Dialect{Name: "markup", Traits: sanitizerTraits(), Extends: "sanitizer", rules: []rule{{
 		hint: "{{{", pattern: `(?<list>\{\{\{(?:reset|module|mmap|bt|pc)[:}].*)`, do: readMarkup,
 		each: `\{\{\{(?:reset|module:{module}:(?<object>[^{}]*):elf:{buildid}` +
 			`|mmap:` + number + `{start}:` + number + `{size}:load:{module}:(?<permissions>[rwxRWX]+):` + number + `{elf}` +

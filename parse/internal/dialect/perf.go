@@ -55,7 +55,7 @@ func perfDialect(before string, samples ...rule) *Dialect {
 		family = `\({pid}:{thread}\):\({parent}:\d+\)`
 	)
 	event := before + hint
-	return &Dialect{Name: "perf", kind: model.AbsoluteOrFileOffset, Position: model.ReturnOrAdjusted, FirstExact: true, NotCrash: true, rules: append([]rule{
+	return &Dialect{Name: "perf", Traits: model.Traits{FramePointers: true}, kind: model.AbsoluteOrFileOffset, Position: model.ReturnOrAdjusted, FirstExact: true, NotCrash: true, rules: append([]rule{
 		{hint: hint, do: changeProcess(model.Mmap), pattern: event + `MMAP2? {pid}/{thread}: \[` + number + `{start}\(` + number + `{size}\) @ ` +
 			number + `{fileoffset}(?: <{buildid}>| [^\]]*)?\]: (?<permissions>[-rwxps]+) {object}$`},
 		{hint: hint, pattern: event + `COMM exec: .*:{pid}/{thread}$`, do: changeProcess(model.Exec)},

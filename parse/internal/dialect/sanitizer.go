@@ -15,7 +15,7 @@ func sanitizer() *Dialect {
 		// A script that searches for a heading quotes it.
 		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
 	)
-	return &Dialect{Name: "sanitizer", Traits: model.Traits{Layout: model.SanitizerLayout}, Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
+	return &Dialect{Name: "sanitizer", Traits: sanitizerTraits(), Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
 		{hint: "+0x", pattern: numbered + ` ` + module},
 		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
 		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},
@@ -37,4 +37,10 @@ func sanitizer() *Dialect {
 		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + place + `): (?<title>runtime error: .+)`, do: giveReason,
 			crash: "undefined-behavior", advice: "UBSAN_OPTIONS=print_stacktrace=1"},
 	}}
+}
+
+// sanitizerTraits are for a stack that passes through a signal handler, as
+// libFuzzer's does. Options choose the unwinder, and every frame is stepped back.
+func sanitizerTraits() model.Traits {
+	return model.Traits{Layout: model.SanitizerLayout, FaultStep: 1, FramePointers: true}
 }

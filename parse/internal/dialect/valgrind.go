@@ -12,7 +12,7 @@ func valgrind() *Dialect {
 		pid   = `=={pid}== `
 		where = ` 0x{address}: {symbol}(?: \(in {object}\)| \((?<file>[^\s()]+):{line}\))?$`
 	)
-	return &Dialect{Name: "valgrind", Position: model.Adjusted, rules: []rule{
+	return &Dialect{Name: "valgrind", Traits: model.Traits{FaultStep: 1}, Position: model.Adjusted, rules: []rule{
 		{hint: " at 0x", pattern: pid + ` +at` + where, do: startAtExactFrame},
 		{hint: " by 0x", pattern: pid + ` +by` + where},
 		{hint: "svma 0x", pattern: `--{pid}-- +svma 0x{elf}, avma 0x{start}`, above: `Reading syms from {object}$`, do: declareMapping(model.ELFAddress)},

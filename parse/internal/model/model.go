@@ -101,4 +101,7 @@ type Traits struct {
 	Language           Language
 	Layout             Layout
 	LoneFrameIsPartial bool
+	Alternative        Kind
+	FaultStep          Size
+	FramePointers      bool
 }

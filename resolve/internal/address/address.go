@@ -60,22 +60,51 @@ func fromFileOffset(file *image.Description, offset parse.Offset) (source.Addres
 // FromMapping returns where an address in a mapping of the file leads.
 func FromMapping(file *image.Description, m *parse.Mapping, runtime parse.Address) (source.Address, bool) {
 	into := runtime - m.Start
-	if a, ok := FromOffset(file, m.Kind, m.Offset+parse.Offset(into)); ok {
-		return a, true
-	}
-	// A debug-only file has lost its file offsets, but a mapping as long as a
-	// segment of code is that segment.
-	for segment := range file.CodeSegments() {
-		start := pageStart(segment.Start)
-		end := pageStart(segment.Start + source.Address(segment.Size) + source.PageSize - 1)
-		if end-start == source.Address(m.End-m.Start) {
-			return start + source.Address(into), true
+	if m.Kind != parse.SegmentRelative {
+		a, ok := FromOffset(file, m.Kind, m.Offset+parse.Offset(into))
+		if ok {
+			return a, true
 		}
 	}
-	return 0, false
+	// The log has no file offset, or a debug-only file has lost its own.
+	start, ok := mappingStart(file, m)
+	if !ok {
+		return 0, false
+	}
+	return start + source.Address(into), true
 }
 
-func pageStart(a source.Address) source.Address { return a &^ (source.PageSize - 1) }
+// mappingStart finds the one segment of code that is as long as a mapping, in
+// whole pages of some size.
+func mappingStart(file *image.Description, m *parse.Mapping) (start source.Address, found bool) {
+	for segment := range file.CodeSegments() {
+		for _, page := range [...]source.Address{source.PageSize, 16 << 10, 64 << 10} {
+			first := roundDown(segment.Start, page)
+			end := roundUp(segment.Start+source.Address(segment.Size), page)
+			loadable := page == source.PageSize || uint64(page) <= segment.Alignment && source.Address(m.Start)%page == 0
+			if !loadable || end-first != source.Address(m.End-m.Start) {
+				continue
+			}
+			if found && first != start {
+				return 0, false
+			}
+			start, found = first, true
+		}
+	}
+	return start, found
+}
+
+// FromFirstCode returns where an address leads if its mapping starts at the
+// file's first page of code, whatever its length.
+func FromFirstCode(file *image.Description, m *parse.Mapping, runtime parse.Address) (source.Address, bool) {
+	return FromOffset(file, parse.SegmentRelative, parse.Offset(runtime-m.Start))
+}
+
+func pageStart(a source.Address) source.Address { return roundDown(a, source.PageSize) }
+
+func roundDown(a, unit source.Address) source.Address { return a &^ (unit - 1) }
+
+func roundUp(a, unit source.Address) source.Address { return roundDown(a+unit-1, unit) }
 
 // InFunction returns the address at an offset into a function.
 func InFunction(start source.Address, offset parse.Size) source.Address {
@@ -137,3 +166,15 @@ func Unstepped(a source.Address) source.Address { return a + 1 }
 func AfterCall(code *machine.Code, adjusted parse.Address) parse.Address {
 	return (adjusted | parse.Address(code.Alignment()-1)) + 1
 }
+
+// Restored undoes a producer's step back, of at least so many bytes, from the
+// start of an instruction.
+func Restored(code *machine.Code, a source.Address, least parse.Size) source.Address {
+	if least == 0 {
+		a = code.WithoutThumbBit(a)
+	}
+	return roundUp(a+source.Address(least), source.Address(max(1, code.Alignment())))
+}
+
+// IsSteppedFrom reports whether a lies a given step before another address.
+func IsSteppedFrom(a, from parse.Address, step parse.Size) bool { return a+parse.Address(step) == from }

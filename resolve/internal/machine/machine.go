@@ -1,5 +1,5 @@
-// Package machine reads just enough machine code to recognise a return address
-// and a signal trampoline.
+// Package machine reads just enough machine code to recognise a return address,
+// a signal trampoline and a trap.
 package machine
 
 import (
@@ -36,6 +36,12 @@ type architecture struct {
 	maxStepBack source.Address
 	// sigreturns are the ways to make the system call that ends a signal handler.
 	sigreturns []string
+	// traps are what compilers emit to stop a program. A signal shows their own address.
+	traps []string
+	// breakpoint is an instruction whose signal shows the address after it.
+	breakpoint string
+	// tagged says that a pointer to code can have a tag or a signature in its top bits.
+	tagged bool
 }
 
 // An InstructionSet says how to read code.
@@ -53,19 +59,38 @@ const (
 )
 
 func architectureOf(set InstructionSet) architecture {
+	const int3, ud2, ud1 = "\xcc", "\x0f\x0b", "\x67\x0f\xb9"
 	switch set {
 	case AMD64:
-		return architecture{x86Call, 1, 1, []string{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", "\xb8\x0f\x00\x00\x00\x0f\x05"}}
+		return architecture{
+			callEnding: x86Call, alignment: 1, maxStepBack: 1, traps: []string{ud2, ud1}, breakpoint: int3,
+			sigreturns: []string{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", "\xb8\x0f\x00\x00\x00\x0f\x05"},
+		}
 	case I386:
-		return architecture{x86Call, 1, 1, []string{"\x58\xb8\x77\x00\x00\x00\xcd\x80", "\xb8\xad\x00\x00\x00\xcd\x80"}}
+		return architecture{
+			callEnding: x86Call, alignment: 1, maxStepBack: 1, traps: []string{ud2}, breakpoint: int3,
+			sigreturns: []string{"\x58\xb8\x77\x00\x00\x00\xcd\x80", "\xb8\xad\x00\x00\x00\xcd\x80"},
+		}
 	case ARM64:
-		return architecture{aarch64Call, 4, 4, []string{"\x68\x11\x80\xd2\x01\x00\x00\xd4"}}
+		return architecture{
+			callEnding: aarch64Call, alignment: 4, maxStepBack: 4, tagged: true,
+			traps:      []string{"\x00\x00\x20\xd4", "\x20\x00\x20\xd4", "\x00\x7d\x20\xd4", "\x00\x00\x3e\xd4"}, // brk 0, 1, 1000 and 0xf000
+			sigreturns: []string{"\x68\x11\x80\xd2\x01\x00\x00\xd4"},
+		}
 	case RISCV:
-		return architecture{riscvCall, 2, 4, []string{"\x93\x08\xb0\x08\x73\x00\x00\x00"}}
+		return architecture{
+			callEnding: riscvCall, alignment: 2, maxStepBack: 4,
+			traps:      []string{"\x73\x00\x10\x00", "\x02\x90", "\x73\x10\x00\xc0", "\x00\x00"}, // ebreak and unimp, long and short
+			sigreturns: []string{"\x93\x08\xb0\x08\x73\x00\x00\x00"},
+		}
 	case ARM:
-		return architecture{armCall, 2, 4, []string{
-			"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
-		}}
+		return architecture{
+			callEnding: armCall, alignment: 2, maxStepBack: 4,
+			traps: []string{"\xfe\xde", "\xff\xde", "\xf0\x00\xf0\xe7"}, // udf
+			sigreturns: []string{
+				"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
+			},
+		}
 	default:
 		return architecture{}
 	}
@@ -185,9 +210,23 @@ func (c *Code) Callee(a source.Address) (source.Address, bool) {
 }
 
 // IsSigreturn reports whether a is the start of a signal trampoline.
-func (c *Code) IsSigreturn(a source.Address) bool {
+func (c *Code) IsSigreturn(a source.Address) bool { return c.startsWithAny(a, c.sigreturns) }
+
+// IsTrap reports whether the instruction at a is there to stop the program.
+func (c *Code) IsTrap(a source.Address) bool { return c.startsWithAny(a, c.traps) }
+
+// FollowsBreakpoint reports whether the bytes before a could be x86's int3.
+func (c *Code) FollowsBreakpoint(a source.Address) bool {
+	before, _ := c.split(a-1, a)
+	return c.breakpoint != "" && bytes.HasSuffix(before, []byte(c.breakpoint))
+}
+
+// AllowsTags reports whether a pointer to this code can have more in its top bits.
+func (c *Code) AllowsTags() bool { return c.tagged }
+
+func (c *Code) startsWithAny(a source.Address, patterns []string) bool {
 	_, code := c.split(a, a)
-	for _, pattern := range c.sigreturns {
+	for _, pattern := range patterns {
 		if len(code) >= len(pattern) && string(code[:len(pattern)]) == pattern {
 			return true
 		}

@@ -192,7 +192,13 @@ func severalBuilds(one, other *target) choice {
 
 func wrongBinary(t *target, f fit) choice {
 	detail := fmt.Sprintf("most of the return addresses follow no call in %s", t.Path)
-	if f.contradiction != nil {
+	switch {
+	case f.contradiction == nil:
+	case f.contradiction.Symbol == "":
+		detail = fmt.Sprintf("the size of its mapping singles out no segment of %s", t.Path)
+	case f.misnamed:
+		detail = fmt.Sprintf("%s has another function where the log has %s", t.Path, names.Function(f.contradiction.Symbol, names.Short))
+	default:
 		detail = fmt.Sprintf("%s has %s in another place", t.Path, names.Function(f.contradiction.Symbol, names.Short))
 	}
 	return choice{problem: WrongBinary, cause: &Cause{Detail: detail}}

@@ -32,8 +32,13 @@ type fit struct {
 	hits   int
 	misses int // at distinct addresses, so that recursion counts once
 	firm   int // misses that no exact frame or junk would explain
-	// contradiction is a frame whose symbol lies elsewhere in the object.
+	// agreed counts the frames whose logged names the symbols bear out. It is
+	// only worked out where calls are few.
+	agreed int
+	// contradiction is a frame whose symbol lies elsewhere in the object, or whose
+	// mapping does not suit it. If misnamed is set, another function lies there.
 	contradiction *parse.Frame
+	misnamed      bool
 }
 
 const (
@@ -119,6 +124,9 @@ func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
 	if p.sample != nil && total.hits == 0 && len(frames) > 0 && t.Code.Readable() && t.misnames(frames[0].logged, addresses[0]) {
 		total.contradiction = frames[0].logged
 	}
+	if p.sample == nil && total.contradiction == nil && total.hits-total.misses < callsThatOutweighNames {
+		t.weighNames(group, &total)
+	}
 	return total
 }
 
@@ -132,9 +140,9 @@ func (p *Placer) classify(t *target, tried trial) outcome {
 		return hit
 	case t.holds(a) && !t.Code.Readable():
 		return unreadable
-	case t.Code.IsSigreturn(a) || t.Code.IsSigreturn(unstepped):
+	case t.isSigreturnNear(a), p.repeatsFault(tried.frame):
 		return signalled
-	case tried.adjacent && t.Code.IsSigreturn(tried.before), tried.index > 0 && p.frames[tried.index-1].isTrampoline():
+	case tried.adjacent && t.isSigreturnNear(tried.before), tried.index > 0 && p.frames[tried.index-1].isTrampoline():
 		return signalled
 	case t.holds(a) && (t.Symbols().IsEntry(a) || t.Symbols().IsEntry(unstepped)):
 		return stub
@@ -154,4 +162,9 @@ func (p *Placer) isInside(f *frame) bool { return f.index > 0 && f.index < len(p
 // returnsTo reports whether a is where a frame in the given position should be.
 func (t *target) returnsTo(a source.Address, position parse.Position) bool {
 	return position != parse.Adjusted && t.Code.FollowsCall(a) || position != parse.ReturnAddress && t.Code.InCall(a)
+}
+
+// isSigreturnNear reports whether a is a signal trampoline, perhaps stepped back.
+func (t *target) isSigreturnNear(a source.Address) bool {
+	return t.Code.IsSigreturn(a) || t.Code.IsSigreturn(address.Unstepped(a))
 }

@@ -43,7 +43,7 @@ func (t *target) follow(f *frame) (source.Address, landing) {
 	asLinked := address.AsLinked(logged.Address)
 	switch {
 	case f.mapping != nil:
-		return landedIf(address.FromMapping(&t.Description, f.mapping, logged.Address))
+		return t.followMapping(f)
 	case f.kind == parse.AbsoluteOrELF, t.Linkage == image.Fixed && t.holds(asLinked):
 		return asLinked, landed
 	case f.kind == parse.AbsoluteOrFileOffset:
@@ -55,6 +55,19 @@ func (t *target) follow(f *frame) (source.Address, landing) {
 		}
 	}
 	return 0, adrift
+}
+
+// followMapping allows for a log that gives a mapping of code, but not its place in the file.
+func (t *target) followMapping(f *frame) (source.Address, landing) {
+	a, ok := address.FromMapping(&t.Description, f.mapping, f.logged.Address)
+	switch {
+	case ok || f.mapping.Kind != parse.SegmentRelative:
+		return landedIf(a, ok)
+	case f.position != parse.Exact && t.Code.Readable():
+		// Its length settles nothing, but calls will show if this is wrong.
+		return landedIf(address.FromFirstCode(&t.Description, f.mapping, f.logged.Address))
+	}
+	return 0, contradicted
 }
 
 // asFileOffset returns where a frame leads if its address is really an offset.

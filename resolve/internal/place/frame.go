@@ -58,3 +58,5 @@ func (f *frame) hasCode() bool { return f.placed && f.target.Code.Readable() }
 func (f *frame) instruction() source.Address { return f.target.Code.WithoutThumbBit(f.Address) }
 
 func (f *frame) followsCall() bool { return f.placed && f.target.Code.FollowsCall(f.instruction()) }
+
+func (f *frame) inCall() bool { return f.placed && f.target.Code.InCall(f.Address) }

@@ -20,16 +20,19 @@ func (p *Placer) consultMaps(table space.Space) {
 		table = nil
 	}
 	for i := range p.frames {
-		f := &p.frames[i]
-		if f.mapping == nil {
-			f.mapping = p.mappingOf(f.logged, table)
-		}
-		if f.mapping != nil && !f.mapping.Executable {
-			f.mapping = nil
-		}
-		if Needed(f.logged) {
-			p.findName(f)
-		}
+		p.consultMap(&p.frames[i], table)
+	}
+}
+
+func (p *Placer) consultMap(f *frame, table space.Space) {
+	if f.mapping == nil {
+		f.mapping = p.mappingOf(f.logged, table)
+	}
+	if f.mapping != nil && !f.mapping.Executable {
+		f.mapping = nil
+	}
+	if Needed(f.logged) {
+		p.findName(f)
 	}
 }
 

@@ -25,6 +25,8 @@ type Placer struct {
 
 	// The trace at hand. The slices serve one after another.
 	trace      *parse.Trace
+	dialect    string // whose traits these are
+	traits     parse.Traits
 	sample     *space.Sample
 	placements []Placement
 	frames     []frame
@@ -36,6 +38,8 @@ type run struct {
 	report  int
 	loaded  []loaded
 	choices map[locate.Name]choice // those that later traces could not make alone
+	// alternative is set if its numbers are of the dialect's alternative kind.
+	alternative bool
 }
 
 // A loaded object is one whose load address is known.
@@ -66,10 +70,13 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 	}
 	err := mapped.Guard(func() error {
 		p.consultMaps(around.Map)
+		p.chooseNumbering(around.Map)
 		p.placeNamed()
 		if p.anyOpen() {
 			p.placeRest()
+			p.placeTagged(around.Map)
 		}
+		p.dropFunctionStarts()
 		p.settlePositions()
 		return nil
 	})
@@ -83,17 +90,25 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 }
 
 func (p *Placer) start(trace *parse.Trace, sample *space.Sample) {
+	if p.dialect != trace.Dialect {
+		p.dialect, p.traits = trace.Dialect, parse.TraitsOf(trace)
+	}
 	p.trace = trace
 	p.sample = sample
 	stale := slices.ContainsFunc(p.run.loaded, func(l loaded) bool { return p.objects.isClosed(l.target) })
 	if p.run.report != trace.Report || stale {
 		p.run = run{report: trace.Report, loaded: p.run.loaded[:0]}
 	}
-	count := len(trace.Frames)
+	p.read(trace.Frames)
+}
+
+// read starts afresh from the trace's frames, or from an amended copy of them.
+func (p *Placer) read(frames []parse.Frame) {
+	count := len(frames)
 	p.placements = slices.Grow(p.placements[:0], count)[:count]
 	p.frames = slices.Grow(p.frames[:0], count)[:count]
-	for i := range trace.Frames {
-		logged := &trace.Frames[i]
+	for i := range frames {
+		logged := &frames[i]
 		p.placements[i] = Placement{Object: logged.Object, BuildID: logged.BuildID, Interrupted: logged.Interrupted}
 		p.frames[i] = frame{Placement: &p.placements[i], logged: logged, index: i, reading: readingOf(logged)}
 	}

@@ -11,24 +11,101 @@ import (
 // settlePositions lets the code and the neighbouring frames overrule what the
 // dialect assumed about each frame.
 func (p *Placer) settlePositions() {
-	first := p.frames[0].logged
+	stepped := p.traits.FaultStep > 0 && p.callersWereStepped()
+	awaited := p.frames[0].logged.Interrupted && p.frames[0].logged.Address != 0
 	afterTrampoline := false
 	for i := range p.frames {
 		f := &p.frames[i]
-		// glog prints "PC: @ 0x1234", and then a stack that holds that address again.
-		repeatsFirst := i > 0 && first.Interrupted && first.HasAddress && f.logged.Address == first.Address
-		f.Interrupted = f.Interrupted || afterTrampoline || repeatsFirst
+		repeats := p.repeatsFault(f)
+		f.Interrupted = f.Interrupted || afterTrampoline || repeats
 		f.Trampoline = f.isTrampoline()
-		afterTrampoline = f.Trampoline
 		switch {
-		case address.StepFor(f.position) == 0:
-		case f.Interrupted || f.Trampoline:
-			f.position = parse.Exact
-		case f.hasCode() && !f.name.InKernel && !f.followsCall():
+		case f.position == parse.Exact || f.position == parse.UnknownPosition:
+		case f.Trampoline:
+			f.aimAtTrampoline()
+		case repeats:
+			awaited = false
+			f.restore(f.logged.Address != p.frames[0].logged.Address, p.traits.FaultStep)
+		case afterTrampoline && p.skippedFault(f, awaited):
+		case f.Interrupted:
+			f.restore(stepped && f.position != parse.ReturnAddress, p.traits.FaultStep)
+		case !f.hasCode() || f.name.InKernel:
+		case p.isUnmarkedFault(f):
+			f.restore(stepped, p.traits.FaultStep)
+		case f.position != parse.Adjusted && !f.followsCall():
 			p.takeAsExact(f)
 		}
+		afterTrampoline = f.Trampoline
 	}
 	p.settleUnknown()
+	p.settleTraps()
+}
+
+// callersWereStepped reports whether more of the frames lie in calls than after them.
+func (p *Placer) callersWereStepped() bool {
+	votes := 0
+	for i := range p.frames {
+		f := &p.frames[i]
+		switch {
+		case f.position == parse.Adjusted:
+			return true
+		case f.position != parse.ReturnOrAdjusted:
+		case f.followsCall():
+			votes--
+		case f.inCall():
+			votes++
+		}
+	}
+	return votes > 0
+}
+
+// repeatsFault is for a producer that prints "PC: @ 0x1234", and then a stack
+// that holds that address again, or that address stepped back.
+func (p *Placer) repeatsFault(f *frame) bool {
+	fault := p.frames[0].logged
+	if f.index == 0 || !fault.Interrupted || !fault.HasAddress {
+		return false
+	}
+	return f.logged.Address == fault.Address || f.index == 1 && address.IsSteppedFrom(f.logged.Address, fault.Address, p.traits.FaultStep)
+}
+
+// skippedFault reports whether the frame after a trampoline is a caller, as it is
+// by frame pointers. Awaited says that the log has given another address for the fault.
+func (p *Placer) skippedFault(f *frame, awaited bool) bool {
+	if !f.hasCode() {
+		return p.traits.FramePointers
+	}
+	return (p.traits.FramePointers || awaited) && f.target.returnsTo(f.instruction(), f.position)
+}
+
+// isUnmarkedFault reports whether a frame that may have been stepped back is in no
+// call. A signal struck there, though its trampoline is in code that we cannot see.
+func (p *Placer) isUnmarkedFault(f *frame) bool {
+	if f.position == parse.ReturnAddress || p.sample != nil || f.index == 0 || p.frames[f.index-1].hasCode() {
+		return false
+	}
+	code := &f.target.Code
+	return !f.target.returnsTo(f.instruction(), f.position) && !code.FollowsCall(address.Restored(code, f.Address, p.traits.FaultStep))
+}
+
+// restore makes a frame exact, and undoes the step that its producer took from it.
+// Between two instructions of a fixed size, it was stepped whatever the dialect says.
+func (f *frame) restore(stepped bool, step parse.Size) {
+	if !stepped {
+		step = 0
+	}
+	if f.placed && (stepped || f.position == parse.ReturnOrAdjusted) {
+		f.Address = address.Restored(&f.target.Code, f.Address, step)
+	}
+	f.position = parse.Exact
+}
+
+// aimAtTrampoline undoes a producer's step back, which leads out of the trampoline.
+func (f *frame) aimAtTrampoline() {
+	if f.placed && f.target.Code.IsSigreturn(address.Unstepped(f.Address)) {
+		f.Address = address.Unstepped(f.Address)
+	}
+	f.position = parse.Exact
 }
 
 // takeAsExact is for a return address that follows no call. In mid-stack, and

@@ -10,6 +10,7 @@ import (
 
 	"btfilt/internal/logpath"
 	"btfilt/parse"
+	"btfilt/resolve/internal/address"
 )
 
 // A Space is mappings in ascending order.
@@ -34,6 +35,14 @@ func (s Space) Find(a parse.Address) *parse.Mapping {
 		return nil
 	}
 	return &s[i-1]
+}
+
+// findTagged is like Find, for an address that may have a tag.
+func (s Space) findTagged(a parse.Address) *parse.Mapping {
+	if !address.IsTagged(a) {
+		return s.Find(a)
+	}
+	return cmp.Or(s.Find(address.Wide.Strip(a)), s.Find(address.Narrow.Strip(a)))
 }
 
 // Named returns the executable mapping of the file with a base name, or nil.
@@ -79,7 +88,7 @@ func (s Space) score(frames []parse.Frame) (total score) {
 			}
 			continue
 		}
-		m := s.Find(f.Address)
+		m := s.findTagged(f.Address)
 		switch {
 		case m == nil && Plausible(f.Address):
 			total.foreign++
