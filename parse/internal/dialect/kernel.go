@@ -21,19 +21,20 @@ func kernel() *Dialect {
 	}
 }
 
-// kernelFrames are the lines that end in a symbol, the most particular first.
+// kernelFrames are the lines that name a place in the code, the most particular first.
 func kernelFrames() []rule {
 	const (
 		hint    = "/0x"
 		start   = `(?:^|\s)`
 		address = `\[<{address}>\] +`
-		symbol  = `(?<symbol>[\w.$]+)\+0x{symoffset}/0x{symsize}(?: \[(?<object>[\w-]+)(?: {buildid})?\])?`
+		// syzkaller's reports have been given their source already.
+		symbol = `(?<symbol>[\w.$]+)\+0x{symoffset}/0x{symsize}(?: ` + place + `)?(?: \[(?<object>[\w-]+)(?: {buildid})?\])?`
 		// The program counter of x86, arm64 and RISC-V, arm and i386, MIPS and LoongArch, and PowerPC.
 		counter = `(?:[RE]IP: +(?:\w{4}:)?(?:\[<\w+>\] +)*|e?pc : |(?:PC|EIP) is at |(?:epc *|ERA): {address} |NIP \[{address}\] )`
 		// The link register of the same.
 		link = `(?:(?:lr|ra) : |LR is at |ra *: {address} |LR \[{address}\] )`
 		// Where a lock was taken, interrupts were turned off, or an object was allocated.
-		remark = `(?:, at: |abled at \(\d+\): |allocated at |caller is )(?:` + address + `)?`
+		remark = `(?:, at: |abled at \(\d+\): |allocated at |caller is |Preemption disabled at: ?)(?:` + address + `)?`
 	)
 	return []rule{
 		{hint: hint, pattern: start + counter + symbol + `$`, do: addKernelFault},
@@ -43,6 +44,7 @@ func kernelFrames() []rule {
 		// Old kernels on x86 give the faulting instruction before and after the dump too.
 		{hint: hint, pattern: start + `(?:IP: |RIP +)(?:` + address + `)?` + symbol + `$`, do: quoteFrame},
 		{hint: hint, pattern: address + symbol + `$`, above: `Last Breaking-Event-Address:$`, do: quoteFrame},
+		{hint: hint, pattern: address + symbol + `$`, above: `Preemption disabled at:$`, do: addAside},
 
 		// PowerPC and arm64 mark where an interrupt struck. The former's link register may be stale there.
 		{hint: hint, pattern: `--- (?:interrupt|Exception): \w+ at ` + symbol + `$`, do: addExactFrame},
@@ -55,6 +57,7 @@ func kernelFrames() []rule {
 		// PowerPC has a stack pointer before the address, and ftrace can have the address last.
 		{hint: hint, pattern: start + `(?:` + address + `|\[\w+\] \[{address}\] )?(?:{doubt} )?(?::(?<object>\w+):)?` + symbol +
 			`(?: \((?:[A-Z]{1,3}|(?<doubt>unreliable))\)| <{address}>)?$`},
+		{hint: " [inline]", pattern: `^ +(?<symbol>[\w.$]+) ` + place + ` \[inline\]$`},
 	}
 }
 

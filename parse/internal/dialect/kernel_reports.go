@@ -24,6 +24,8 @@ func kernelHeadings() []rule {
 		afterAny = `Fatal exception|.*panic_on_\w+|kasan.fault=panic|softlockup: |Hard LOCKUP|hung_task: |RCU Stall|Asynchronous SError|kernel stack overflow`
 	)
 	return []rule{
+		// syzkaller repeats a heading for each function that was inlined.
+		{hint: " [inline]", pattern: `(?:BUG|WARNING): .* \[inline\]`, do: ignore},
 		// The second form is that of Linux 6.19, and the last has no source.
 		{hint: "/0x", pattern: `WARNING: (?:CPU: \d+ PID: \d+ )?at ` + place + ` `, do: giveReason, crash: "warning"},
 		{hint: "/0x", pattern: `WARNING: (?:\[.*\] )?` + place + ` at \S+/0x`, do: giveReason, crash: "warning"},

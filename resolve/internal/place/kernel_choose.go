@@ -108,8 +108,9 @@ func (t *target) objectionTo(name locate.Name, group []*frame) string {
 	return ""
 }
 
-// mustHaveSymbol is false for what may be data, and for code that the kernel
-// generates: bpf_prog_6deef7357e7b4530+0x1a/0x58.
+// mustHaveSymbol is false for what may be data, such as __cpu_online_mask+0x0/0x8,
+// and for code that the kernel generates: bpf_prog_6deef7357e7b4530+0x1a/0x58.
 func mustHaveSymbol(logged *parse.Frame) bool {
-	return !logged.Doubtful && logged.Position != parse.Exact && !strings.HasPrefix(logged.Symbol, "bpf_")
+	mayBeData := logged.Doubtful || logged.Position == parse.Exact || logged.SymbolOffset == 0
+	return !mayBeData && !strings.HasPrefix(logged.Symbol, "bpf_")
 }
