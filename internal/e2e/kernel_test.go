@@ -39,7 +39,7 @@ func asRelease(release string) string { return "-DRELEASE=" + strconv.Quote(rele
 func afterFirstCall(t *testing.T, path, function string) string {
 	t.Helper()
 	listing := testenv.Run(t, "", "llvm-objdump-22", "-d", "--no-show-raw-insn", path)
-	found := regexp.MustCompile(`(?s)(\w+) <` + function + `>:.*?\t(?:callq|bl|jalr|brasl)\s[^\n]*\n(?:[^\n]*\tnop\n)? *(\w+):`).FindStringSubmatch(listing)
+	found := regexp.MustCompile(`(?s)(\w+) <` + function + `>:.*?\t(?:callq|bl|jalr|brasl)\s[^\n]*\n *(\w+):`).FindStringSubmatch(listing)
 	start, _ := strconv.ParseUint(found[1], 16, 64)
 	returnsTo, _ := strconv.ParseUint(found[2], 16, 64)
 
@@ -103,8 +103,8 @@ func TestKernelFaultIsExactOnEachArchitecture(t *testing.T) {
 			t.Parallel()
 			module := compileKernelPart(t, "cart.c", filepath.Join(t.TempDir(), "cart.ko"), "--target="+target+"-linux-gnu")
 			poke, ring := afterFirstCall(t, module, "poke"), afterFirstCall(t, module, "ring")
-			if target == "powerpc64le" { // the instruction after the call is a nop, and the test needs that of ring
-				ring = shiftedBy(t, ring, -4)
+			if target == "powerpc64le" {
+				poke = shiftedBy(t, poke, 4) // a nop follows each call
 			}
 			got, _ := kernelLines(t, strings.NewReplacer("POKE", poke+" [cart]", "RING", ring+" [cart]").Replace(c.log), "-e", module)
 			assertEqual(t, got, markedIn(t, "cart.c", c.want...))

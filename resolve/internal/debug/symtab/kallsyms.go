@@ -17,14 +17,14 @@ type Span uint8
 const (
 	// WrongSpan cannot be that function's.
 	WrongSpan Span = iota
-	// PossibleSpan ends after the function, and takes in no other.
+	// PossibleSpan ends at something that is not in the table.
 	PossibleSpan
 	// ExactSpan ends at the next symbol.
 	ExactSpan
 )
 
-// SpanOf judges a function that the kernel says ends at end. What follows a
-// section's last function in memory is not known, so only its section counts.
+// SpanOf judges a function that the kernel says ends at end. What follows the
+// last function of a section in memory is not known.
 func (t *Table) SpanOf(function source.Range, end source.Address, sections source.Ranges) Span {
 	limit := ^source.Address(0)
 	if i := slices.IndexFunc(sections, func(r source.Range) bool { return r.Contains(function.Start) }); i >= 0 {
@@ -32,20 +32,24 @@ func (t *Table) SpanOf(function source.Range, end source.Address, sections sourc
 	}
 	next := sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].Start > function.Start })
 	for _, s := range t.symbols[next:] {
-		if s.Start > end || s.Start >= limit {
+		if s.Start >= limit {
 			break
 		}
 		if s.Start == end {
 			return ExactSpan
 		}
-		if s.sized && !isLinkerStub(string(t.name(s))) {
-			return WrongSpan
+		if s.Start > end || s.sized && !isLinkerStub(string(t.name(s))) {
+			return possibleIf(end == function.End) // data may follow it
 		}
 	}
-	if end < function.End {
-		return WrongSpan
+	return possibleIf(end >= function.End)
+}
+
+func possibleIf(holds bool) Span {
+	if holds {
+		return PossibleSpan
 	}
-	return PossibleSpan
+	return WrongSpan
 }
 
 // isLinkerStub recognises the functions that the kernel leaves out of its table.
