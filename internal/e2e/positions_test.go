@@ -1,0 +1,101 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	x86   = "x86_64-linux-gnu"
+	arm64 = "aarch64-linux-gnu"
+	// unseen is an address in code that btfilt is not given.
+	unseen = 0x7f75e06d1980
+)
+
+// signalled returns a stack from the trampoline on, with the producer's step taken from each.
+func (b till) signalled(trampoline, step uint64) []uint64 {
+	return append([]uint64{trampoline - step, b.line("poke") - step}, b.callers(-step)...)
+}
+
+func TestAFaultThatWasSteppedBack(t *testing.T) {
+	t.Parallel()
+	intel, arm := buildTill(t, x86, "-static"), buildTill(t, arm64, "-static")
+	const (
+		seastar = "  0x%[2]x"
+		vdso    = "      #00 pc 00000000000005c0  [vdso] (__kernel_rt_sigreturn+0)\n"
+	)
+	sanitizer := func(stack []uint64) string {
+		return strings.Replace(rows("    #%d 0x%x  (till+0x%[2]x)", stack...), "(till", "(libgone.so", 1)
+	}
+	all := []string{"poke", "add", "total", "ring"}
+	seen := intel.entry("resume")
+	intel.expect("Backtrace:\n"+rows(seastar, intel.signalled(seen, 1)...), all...)
+	intel.expect("Backtrace:\n"+rows(seastar, intel.signalled(seen, 0)...), all...)
+	intel.expect("Backtrace:\n"+rows(seastar, intel.signalled(unseen, 1)...), all...)
+	intel.expect(sanitizer(intel.signalled(unseen, 1)), all...)
+	arm.expect(sanitizer(arm.signalled(unseen, 4)), all...)
+	arm.expect("Backtrace:\n"+rows(seastar, arm.signalled(unseen, 1)...), all...)
+	// folly leaves the fault alone on x86, but not on AArch64.
+	intel.expect(rows("    @ %016[2]x (unknown)", slices.Concat([]uint64{seen - 1, intel.line("poke")}, intel.callers(^uint64(0)))...), all...)
+	arm.expect(rows("    @ %016[2]x (unknown)", arm.signalled(unseen, 1)...), all...)
+
+	tombstone := vdso
+	for i, a := range arm.signalled(0, 4)[1:] {
+		tombstone += fmt.Sprintf("      #%02d pc %016x  /data/till\n", i+1, a)
+	}
+	arm.expect(tombstone, all...)
+}
+
+// No compiler here builds for Xtensa, so x86 stands in.
+func TestESP32StepsBackFromTheFaultOrNot(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	pc := b.line("poke")
+	for _, first := range []uint64{pc, pc - 3} {
+		log := fmt.Sprintf("Guru Meditation Error: Core  0 panic'ed (StoreProhibited).\nCore  0 register dump:\n"+
+			"PC      : 0x%08x  PS      : 0x00060330\n\nBacktrace: 0x%08x:0x3ffb1f40 0x%08x:0x3ffb1f60\n", pc, first, b.returnIn("add")-3)
+		b.expect(log, "poke", "poke", "add")
+	}
+}
+
+func TestFramePointersPassOverTheFault(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	const envoy, glog = "[backtrace] #%d: [%#x]", "    @ %#[2]x (unknown)"
+	callersOnly := append([]uint64{b.entry("resume")}, b.callers(0)...)
+	b.expect(rows(envoy, callersOnly...), "add", "total", "ring")
+	b.expect(rows(envoy, b.signalled(b.entry("resume"), 0)...), "poke", "add", "total", "ring")
+	b.expect(fmt.Sprintf("PC: @ %#x (unknown)\n", b.line("poke"))+rows(glog, callersOnly...), "poke", "add", "total", "ring")
+}
+
+func TestHotSpotStartsAFailedCheckAtACall(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, asLibrary()...)
+	callers := b.callers(0)
+	// The calls outweigh the name, which is not this program's.
+	log := fmt.Sprintf("Native frames: (V=VM code)\nV  [till+%#x]  VMError::report_and_die()+0x9\n", callers[0])
+	b.expect(log+rows("V  [till+%#[2]x]", callers[1:]...), "add", "total", "ring")
+}
+
+func TestTraps(t *testing.T) {
+	t.Parallel()
+	const gdb = "Program received signal %s, Stopped.\n#0  0x%016x in ?? ()\n"
+	t.Run("int3 shows the address after it", func(t *testing.T) {
+		b := buildTill(t, x86, "-static", "-DFAULT=__builtin_debugtrap()")
+		b.expect(fmt.Sprintf(gdb, "SIGTRAP", b.line("poke")+1), "poke")
+	})
+	t.Run("another instruction ends in its byte", func(t *testing.T) {
+		b := buildTill(t, x86, "-static", `-DBEFORE=__asm__ volatile("movb $0xcc, %%al" ::: "eax")`)
+		b.expect(fmt.Sprintf(gdb, "SIGSEGV", b.line("poke")), "poke")
+	})
+	for target, signal := range map[string]string{x86: "SIGILL", arm64: "SIGTRAP"} {
+		t.Run("a trap after a call on "+target, func(t *testing.T) {
+			b := buildTill(t, target, "-static")
+			assertEqual(t, b.line("stop"), b.returnIn("stop"))
+			b.expect(fmt.Sprintf(gdb, signal, b.line("stop")), "stop")
+			b.expect("*** "+signal+" received\n"+rows("    @ %#[2]x (unknown)", unseen, b.line("stop"), b.returnIn("add")), "stop", "add")
+		})
+	}
+}
