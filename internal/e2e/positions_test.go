@@ -24,7 +24,7 @@ func TestAFaultThatWasSteppedBack(t *testing.T) {
 	intel, arm := buildTill(t, x86, "-static"), buildTill(t, arm64, "-static")
 	const (
 		seastar = "  0x%[2]x"
-		vdso    = "      #00 pc 00000000000005c0  [vdso] (__kernel_rt_sigreturn+0)\n"
+		vdso    = "[vdso] (__kernel_rt_sigreturn+0)"
 	)
 	sanitizer := func(stack []uint64) string {
 		return strings.Replace(rows("    #%d 0x%x  (till+0x%[2]x)", stack...), "(till", "(libgone.so", 1)
@@ -41,11 +41,8 @@ func TestAFaultThatWasSteppedBack(t *testing.T) {
 	intel.expect(rows("    @ %016[2]x (unknown)", slices.Concat([]uint64{seen - 1, intel.line("poke")}, intel.callers(^uint64(0)))...), all...)
 	arm.expect(rows("    @ %016[2]x (unknown)", arm.signalled(unseen, 1)...), all...)
 
-	tombstone := vdso
-	for i, a := range arm.signalled(0, 4)[1:] {
-		tombstone += fmt.Sprintf("      #%02d pc %016x  /data/till\n", i+1, a)
-	}
-	arm.expect(tombstone, all...)
+	tombstone := rows("      #%02d pc %016x  /data/till", arm.signalled(0x5c4, 4)...)
+	arm.expect(strings.Replace(tombstone, "/data/till", vdso, 1), all...)
 }
 
 // No compiler here builds for Xtensa, so x86 stands in.
