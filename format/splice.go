@@ -54,7 +54,7 @@ func lineEnd(site *parse.Site) int64 { return site.Line + int64(site.Length) }
 
 // isPlain reports whether a site is on a line of its own in the log.
 func isPlain(site *parse.Site) bool {
-	return site.Quoted == 0 && site.Break != parse.SyslogBreak && site.Break != parse.BackslashBreak
+	return site.Quoted == 0 && site.Break != parse.SyslogBreak && site.Break != parse.BackslashBreak && site.Break != parse.JSONMember
 }
 
 // wrap turns the output from an index on, which is printable text and newlines,
@@ -70,11 +70,29 @@ func (s *splicer) wrap(from int, site *parse.Site) {
 	if site.Break == parse.BackslashBreak {
 		added = quote(added)
 	}
+	if site.Break == parse.JSONMember {
+		added = asMember(added)
+	}
 	added = bytes.ReplaceAll(added, []byte("\n"), []byte(site.Break.String()))
 	for range site.Quoted {
 		added = quote(added)
 	}
 	s.out = append(s.out[:from], added...)
+}
+
+// asMember turns lines, each after a newline, into a member that ends a JSON object.
+func asMember(lines []byte) (member []byte) {
+	if len(lines) == 0 {
+		return nil
+	}
+	member = []byte(`,"` + parse.MemberKey + `":[`)
+	for line := range bytes.SplitSeq(lines[1:], []byte("\n")) {
+		member = append(member, '"')
+		member = append(member, quote(bytes.TrimLeft(line, " "))...)
+		member = append(member, `",`...)
+	}
+	member[len(member)-1] = ']'
+	return member
 }
 
 // quote escapes text for the inside of a JSON string.

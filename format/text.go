@@ -84,11 +84,17 @@ func (a *annotator) annotate(all []mark, from, to int) {
 		// Inserting before the line's terminator also serves a line that has none.
 		a.copyTo(lineEnd(m.site))
 		added := len(a.out)
-		if m.index < 0 {
+		continues := i > 0 && all[i-1].site.Line == m.site.Line
+		crowded := continues || i+1 < len(all) && all[i+1].site.Line == m.site.Line
+		switch {
+		case m.index < 0:
 			a.annotateHeading(m)
-		} else {
-			crowded := i > 0 && all[i-1].site.Line == m.site.Line || i+1 < len(all) && all[i+1].site.Line == m.site.Line
+		case m.site.Break != parse.JSONMember:
 			a.annotateFrame(m, crowded)
+		case !continues: // one member serves all the frames of a JSON object
+			for j := i; j < len(all) && all[j].site.Line == m.site.Line; j++ {
+				a.annotateFrame(all[j], crowded)
+			}
 		}
 		a.wrap(added, m.site)
 	}

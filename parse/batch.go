@@ -15,8 +15,10 @@ type Batch struct {
 	Start int64
 
 	Traces []Trace
-	Maps   []Map
-	Events []Event
+	// Candidates are in the order of the log, but apart from Traces: most are none.
+	Candidates []Candidate
+	Maps       []Map
+	Events     []Event
 	// Notices tell of input that was passed through unread.
 	Notices []string
 }
@@ -56,6 +58,30 @@ type Trace struct {
 
 	// Profile is set for an entry of a profile.
 	Profile *Profile
+}
+
+// A Candidate is numbers in a layout that no dialect describes. They are a trace
+// only if an object's code confirms one of the readings.
+type Candidate struct {
+	// Trace has no frames. Unless Headed is set, its Report is the one before it.
+	Trace Trace
+	// Readings are the ways to take the numbers, each with a clue for every frame.
+	Readings [][]Clue
+	// Headed is set if it lies below a crash's heading. That crash is among the
+	// batch's traces, with no frames, unless the heading only mentions a failure.
+	Headed bool
+	// Announced is set if it also looks like a stack, so that it is that crash's
+	// even if nothing confirms it.
+	Announced bool
+}
+
+// A Clue is what a line says of one frame of a [Candidate].
+type Clue struct {
+	// Frame is a first guess. Its Address or Offset may be of another kind, its
+	// Symbol may be an object, and its Position is not known.
+	Frame Frame
+	// Words are the line's other names. One of them may be the object.
+	Words []string
 }
 
 // A Profile is what a profiler says about one stack.

@@ -17,12 +17,16 @@ func exportBatch(found *model.Batch) Batch {
 	for i := range found.Traces {
 		count += len(found.Traces[i].Frames)
 	}
+	for i := range found.Candidates {
+		count += len(found.Candidates[i].Trace.Frames)
+	}
 	e := exporter{frames: make([]Frame, count), mappings: map[*model.Mapping][]Mapping{}}
 	return Batch{
-		Traces:  exportAll(found.Traces, e.trace),
-		Maps:    exportAll(found.Maps, exportMap),
-		Events:  exportAll(found.Events, exportEvent),
-		Notices: found.Notices,
+		Traces:     exportAll(found.Traces, e.trace),
+		Candidates: exportAll(found.Candidates, e.candidate),
+		Maps:       exportAll(found.Maps, exportMap),
+		Events:     exportAll(found.Events, exportEvent),
+		Notices:    found.Notices,
 	}
 }
 
@@ -45,6 +49,17 @@ func (e *exporter) trace(t *model.Trace) Trace {
 		PID: t.PID, KernelRelease: t.KernelRelease, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
 		Profile: exportProfile(t.Profile),
 	}
+}
+
+func (e *exporter) candidate(c *model.Candidate) Candidate {
+	readings := exportAll(c.Readings, func(clues *[]model.Clue) []Clue { return exportAll(*clues, exportClue) })
+	return Candidate{Trace: e.trace(&c.Trace), Readings: readings, Headed: c.Headed, Announced: c.Announced}
+}
+
+func exportClue(c *model.Clue) Clue {
+	clue := Clue{Words: c.Words}
+	exportFrame(&clue.Frame, &c.Frame)
+	return clue
 }
 
 func (e *exporter) framesOf(t *model.Trace) []Frame {

@@ -19,7 +19,9 @@ const (
 
 // Options adjust a [Parser].
 type Options struct {
-	// BareAddresses makes lines that hold only hexadecimal numbers count as frames.
+	// BareAddresses makes lines that hold only hexadecimal numbers count as frames,
+	// and any line with an address a row of a [Candidate]. Without it, such a line
+	// must name an object or follow a heading.
 	BareAddresses bool
 }
 
@@ -184,7 +186,7 @@ func (p *Parser) cut(length, count int) *Batch {
 	p.scanned -= length
 	p.searched = max(0, p.searched-length)
 	p.written -= from
-	if len(batch.Text)+len(batch.Traces)+len(batch.Maps)+len(batch.Events)+len(batch.Notices) == 0 {
+	if len(batch.Text)+len(batch.Traces)+len(batch.Candidates)+len(batch.Maps)+len(batch.Events)+len(batch.Notices) == 0 {
 		return nil
 	}
 	return &batch
@@ -198,6 +200,13 @@ func confineSites(b *Batch) {
 		}
 		for i := range t.Frames {
 			confine(&t.Frames[i].Site, b.Start)
+		}
+	}
+	for _, c := range b.Candidates {
+		for _, clues := range c.Readings {
+			for i := range clues {
+				confine(&clues[i].Frame.Site, b.Start)
+			}
 		}
 	}
 }

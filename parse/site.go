@@ -35,5 +35,12 @@ const (
 	BackslashBreak = LineBreak(unwrap.Backslash)
 )
 
+// JSONMember stands for the line break of a frame that is a JSON object. The site
+// ends at its closing brace, and added lines go into a member named [MemberKey].
+const JSONMember = LineBreak(unwrap.Member)
+
+// MemberKey is the key of that member.
+const MemberKey = unwrap.MemberKey
+
 // String returns the bytes of the line break.
-func (b LineBreak) String() string { return [...]string{"\n", "\r\n", "\r", "#012", `\n`}[b] }
+func (b LineBreak) String() string { return [...]string{"\n", "\r\n", "\r", "#012", `\n`, ""}[b] }

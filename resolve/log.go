@@ -23,6 +23,8 @@ type Log struct {
 	maps     space.Neighbours
 	timeline space.Timeline
 	placer   *place.Placer
+	// inserted holds, for each candidate that became a report, the parser's report before it.
+	inserted []int
 
 	pass     pass
 	gathered []*Batch // those whose frames are in pass
@@ -70,10 +72,15 @@ func (l *Log) Add(batch *parse.Batch) error {
 			l.profileEnd = w.mapAfter
 		}
 	}
+	for i := range batch.Candidates {
+		for _, clues := range batch.Candidates[i].Readings {
+			w.mapAfter = max(w.mapAfter, clues[0].Frame.Site.Line)
+		}
+	}
 	l.waits = append(l.waits, w)
 	l.end = batch.Start + int64(len(batch.Text))
 	l.hurry = false
-	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces})
+	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces, Candidates: batch.Candidates})
 }
 
 func isSampled(t *parse.Trace) bool { return t.Profile != nil && t.Profile.Sampled }
@@ -159,36 +166,43 @@ func (l *Log) Next() (*Batch, error) {
 
 // gather places every frame of a batch.
 func (l *Log) gather(parsed *parse.Batch) {
-	count := 0
-	for i := range parsed.Traces {
-		count += len(parsed.Traces[i].Frames)
-	}
-	if l.pass.size == 0 && count > 0 {
+	if l.pass.size == 0 && (len(parsed.Candidates) > 0 || countFrames(parsed.Traces) > 0) {
 		l.resolver.refresh(l.style)
 	}
-	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(parsed.Traces))}
+	traces, judged := l.withCandidates(parsed)
+	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(traces))}
 	l.gathered = append(l.gathered, batch)
 	l.bytes += len(batch.Text)
 
-	frames, placed := l.pass.extend(count)
-	for i := range parsed.Traces {
-		logged := &parsed.Traces[i]
+	frames, placed := l.pass.extend(countFrames(traces))
+	for i := range traces {
+		logged := &traces[i]
 		n := len(logged.Frames)
 		batch.Traces[i] = Trace{Logged: logged, Frames: frames[:n:n], Types: l.types(logged)}
-		l.place(logged, frames[:n], placed[:n])
+		l.place(logged, judged[i], frames[:n], placed[:n])
 		frames, placed = frames[n:], placed[n:]
 	}
 	l.maps.Forget(parsed.Start + int64(len(parsed.Text)))
 }
 
-// place fills in a trace's frames as far as placing can, and asks for what is there.
-func (l *Log) place(trace *parse.Trace, frames []Frame, placed []pending) {
+func countFrames(traces []parse.Trace) (count int) {
+	for i := range traces {
+		count += len(traces[i].Frames)
+	}
+	return count
+}
+
+// place fills in a trace's frames as far as placing can, and asks for what is
+// there. A trace that was a candidate has its placements already.
+func (l *Log) place(trace *parse.Trace, placements []place.Placement, frames []Frame, placed []pending) {
 	around := l.surroundings(trace)
 	pid := trace.PID
 	if around.Sample != nil {
 		pid = around.Sample.PID
 	}
-	placements := l.placer.Place(trace, around)
+	if placements == nil {
+		placements = l.placer.Place(trace, around)
+	}
 	for i := range placements {
 		at := &placements[i]
 		frames[i] = Frame{

@@ -42,11 +42,12 @@ type Options struct {
 
 // A Resolver is not safe for concurrent use. It uses all cores itself.
 type Resolver struct {
-	options Options
-	finder  *locate.Finder
-	live    *process.Process
-	spaces  []space.Space // from Options.Maps
-	lists   lists
+	options  Options
+	finder   *locate.Finder
+	searched *holder // of what the finder says with Verbose
+	live     *process.Process
+	spaces   []space.Space // from Options.Maps
+	lists    lists
 
 	objects    *place.Objects
 	answers    map[*object.Object]*answers
@@ -67,16 +68,17 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 			*tell = func(string) {}
 		}
 	}
+	searched := &holder{tell: options.Verbose}
 	slot := cache.In(options.CacheDir)
 	finder, err := locate.New(ctx, locate.Options{
 		Given: options.Objects, Dirs: options.DebugDirs, Cache: slot,
-		Getenv: options.Getenv, Notice: options.Notice, Verbose: options.Verbose, Progress: options.Progress,
+		Getenv: options.Getenv, Notice: options.Notice, Verbose: searched.say, Progress: options.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
 	r := &Resolver{
-		options: options, finder: finder, objects: place.NewObjects(finder),
+		options: options, finder: finder, searched: searched, objects: place.NewObjects(finder),
 		answers: map[*object.Object]*answers{}, lists: lists{notice: options.Notice},
 	}
 	r.complaints.objectsGiven = len(options.Objects) > 0

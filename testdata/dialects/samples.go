@@ -206,6 +206,12 @@ func (c *crash) render(t testing.TB, text string) string {
 		"x":   func(n uint64) string { return fmt.Sprintf("%x", n) },
 		"x16": func(n uint64) string { return fmt.Sprintf("%016x", n) },
 		"add": func(a, b int) int { return a + b },
+		"sub": func(a, b int) int { return a - b },
+		"reversed": func(frames []frame) []frame {
+			frames = slices.Clone(frames)
+			slices.Reverse(frames)
+			return frames
+		},
 	}).Parse(text)
 	var log strings.Builder
 	if err == nil {

@@ -12,6 +12,9 @@ import (
 // may have been added by an earlier run.
 func (a *Assembler) MayBeAnnotated() bool { return a.justFound != nil }
 
+// FoundOnlyHeading reports whether that line began an entry of a profile instead.
+func (a *Assembler) FoundOnlyHeading() bool { return a.justFound.run == nil && a.justFound.count == 0 }
+
 // EndAnnotations is for a line that no earlier run added.
 func (a *Assembler) EndAnnotations() { a.justFound = nil }
 
@@ -19,6 +22,10 @@ func (a *Assembler) EndAnnotations() { a.justFound = nil }
 // objects are gone. It takes the text after the mark.
 func (a *Assembler) Annotate(text []byte) {
 	d := a.justFound
+	if d.run != nil {
+		d.annotateRow(text)
+		return
+	}
 	if len(d.Frames) == 0 {
 		if d.Profile != nil && !d.taken {
 			d.Profile.Annotated = true
@@ -28,13 +35,28 @@ func (a *Assembler) Annotate(text []byte) {
 	last := &d.Frames[len(d.Frames)-1]
 	// One line can hold several traces.
 	onLine := d.markAnnotated(last.Site.Line)
-	for i := len(a.drafts) - 1; i >= 0 && (a.drafts[i] == d || a.drafts[i].heard == d.heard); i-- {
+	for i := len(a.drafts) - 1; i >= 0 && (a.drafts[i] == d || a.drafts[i].lastLine == d.lastLine); i-- {
 		onLine += a.drafts[i].markAnnotated(last.Site.Line)
 	}
-	// Source lines are indented further. On a line of many frames, each
-	// annotation starts with its address.
-	if onLine <= 1 && len(text) > 0 && text[0] != ' ' && !bytes.HasPrefix(text, []byte("0x")) {
+	if onLine <= 1 && isLocation(text) {
 		last.Locations = append(last.Locations, annotatedLocation(string(text)))
+	}
+}
+
+// isLocation is false for a line of source, which is indented further, and on a
+// line of many frames, where each annotation starts with its address.
+func isLocation(text []byte) bool {
+	return len(text) > 0 && text[0] != ' ' && !bytes.HasPrefix(text, []byte("0x"))
+}
+
+func (d *draft) annotateRow(text []byte) {
+	if d.taken {
+		return
+	}
+	row := d.run.last()
+	row.Annotated = true
+	if isLocation(text) {
+		row.Locations = append(row.Locations, annotatedLocation(string(text)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unlisted"
 )
 
 const (
@@ -17,6 +18,8 @@ const (
 	reportWindow = 200
 	// nearWindow is how far apart two producers' lines about one crash can be.
 	nearWindow = 12
+	// preambleWindow is how far above its stack a program can say that a signal came.
+	preambleWindow = 60
 	// maxGap is how many foreign lines can interrupt a trace whose frames are not numbered.
 	maxGap = 15
 	// maxFrames is the longest trace; a longer one is reported in parts.
@@ -30,6 +33,7 @@ type Assembler struct {
 
 	transcript  *speaker.Transcript
 	transitions *transitionTable
+	numbers     unlisted.Reader
 	line        *dialect.Line // whose events are being taken
 
 	streams   map[string]*stream
@@ -50,15 +54,19 @@ type Assembler struct {
 type stream struct {
 	*Assembler
 	speaker.Origin
-	now speaker.Tick // of its latest events
+	clock
 
 	report  report
 	crashed bool // an earlier report was a crash
 	draft   *draft
 	next    upcoming
-	context context
-	release string        // the kernel's, as it was last given
-	sample  model.Profile // the latest of a recording
+	mention *mention
+	run     *draft // the latest that is only a candidate
+	// unprefixed is set while lines with no prefix go on from its heading.
+	unprefixed bool
+	context    context
+	release    string        // the kernel's, as it was last given
+	sample     model.Profile // the latest of a recording
 }
 
 // New returns an assembler that finds the lines between events in transcript.
@@ -69,11 +77,17 @@ func New(transcript *speaker.Transcript) *Assembler {
 // Take applies the events of one line.
 func (a *Assembler) Take(line *dialect.Line, events []dialect.Event) {
 	a.line = line
-	if a.current == nil || !bytes.Equal(line.Speaker, a.current.Speaker) {
+	switch {
+	case a.current != nil && bytes.Equal(line.Speaker, a.current.Speaker):
+		a.current.unprefixed = false
+	case a.current != nil && line.Speaker == nil && events[0].Kind.IsOfStack() && a.current.awaitsStack():
+		a.current.unprefixed = true
+	default:
 		a.current = a.streamOf(line.Origin)
+		a.current.unprefixed = false
 	}
 	s := a.current
-	s.now = a.transcript.Now()
+	s.advance()
 	if s.draft != nil && s.now-s.draft.heard > reportWindow {
 		s.closeDraft(nil) // whether or not a batch has taken it yet
 	}
@@ -82,10 +96,16 @@ func (a *Assembler) Take(line *dialect.Line, events []dialect.Event) {
 	}
 }
 
+// awaitsStack is for a message of many lines, of which only the heading has a prefix.
+func (s *stream) awaitsStack() bool {
+	const linesBetween = 4
+	return s.transcript.Now()-s.heard <= linesBetween && (s.unprefixed || s.state() == headed && !s.report.deathNoted || s.hasMention())
+}
+
 func (a *Assembler) streamOf(origin speaker.Origin) *stream {
 	s := a.streams[string(origin.Speaker)]
 	if s == nil {
-		if len(a.streams) == speaker.MaxSpeakers {
+		if len(a.streams) >= speaker.MaxSpeakers && len(a.streams)%speaker.MaxSpeakers == 0 {
 			a.forgetIdleStreams()
 		}
 		origin.Speaker = bytes.Clone(origin.Speaker)
@@ -97,7 +117,7 @@ func (a *Assembler) streamOf(origin speaker.Origin) *stream {
 
 func (a *Assembler) forgetIdleStreams() {
 	for name, s := range a.streams {
-		if a.transcript.Now()-s.now > reportWindow {
+		if a.transcript.Now()-s.heard > speaker.Memory/2 {
 			delete(a.streams, name)
 		}
 	}
@@ -135,7 +155,17 @@ func (a *Assembler) LastGap(end int64) (offset int64, count int) {
 
 func (a *Assembler) mayGrow(d *draft) bool {
 	// The line after a frame may be its annotation.
-	return d == a.justFound || d.state != idle && a.transcript.Now()-d.heard <= reportWindow
+	if d == a.justFound {
+		return true
+	}
+	s := d.stream
+	if d.run != nil {
+		return d.state != idle && s.nextTick()-d.heard <= rowWindow
+	}
+	if d == s.report.firstThread {
+		return s.nextTick()-s.report.heard <= nearWindow || s.draft.state != idle && s.nextTick()-s.draft.heard <= reportWindow
+	}
+	return d.state != idle && s.nextTick()-d.heard <= reportWindow
 }
 
 // Batch hands over the first count traces, and everything else that was found.
@@ -148,12 +178,22 @@ func (a *Assembler) Batch(count int) model.Batch {
 	a.found = model.Batch{}
 	batch.Traces = a.spareTraces[:0]
 	for _, d := range a.drafts[:count] {
-		if len(d.Frames) > 0 || d.Crash != "" || d.Profile != nil && !d.Profile.Sampled {
+		d.taken = true
+		if d.run != nil {
+			d.state = idle
+			if c, ok := a.candidate(d); ok {
+				batch.Candidates = append(batch.Candidates, c)
+			}
+			d.run.rows = nil
+			continue
+		}
+		d.finish()
+		d.putInOrder()
+		if len(d.Frames) > 0 || d.Crash != "" && !d.tentative || d.Profile != nil && !d.Profile.Sampled {
 			batch.Traces = append(batch.Traces, d.Trace)
 		}
 		a.recycle(d.Frames)
 		d.Frames = nil
-		d.taken = true
 	}
 	a.drafts = slices.Delete(a.drafts, 0, count)
 	a.spareTraces = batch.Traces

@@ -18,7 +18,15 @@ func (s *stream) answersHeading(e *dialect.Event) bool {
 // borrowsHeading is for a stack that another library prints, as after an assertion.
 func (s *stream) borrowsHeading(e *dialect.Event) bool {
 	r := &s.report
-	return s.isNearReport(e) && !r.dialect.ManyStacks && !r.dialect.NotCrash && !e.Dialect.NotCrash && !r.deathNoted
+	isNear := s.isNearReport(e) || r.opening == bySignal && r.within(preambleWindow, s.now)
+	isWanted := !r.dialect.ManyStacks || r.coming == ownStack && s.followsHeadingOfStack()
+	isOutdated := s.draft.tentative && s.followsMention(e)
+	return isNear && isWanted && !isOutdated && !r.dialect.NotCrash && !r.deathNoted && (!e.Dialect.NotCrash || e.Dialect.JoinsCrash)
+}
+
+// followsHeadingOfStack is for FreeBSD, whose "panic: " is Go's too.
+func (s *stream) followsHeadingOfStack() bool {
+	return announcesTrace(bytes.ToLower(s.transcript.LineAbove(s.Speaker)))
 }
 
 // belongsToReport reports whether a new trace is part of the current report.
@@ -53,13 +61,21 @@ func (s *stream) isNumbered(e *dialect.Event) bool {
 // hasNextNumber allows for frames that were left out, but then not for a long gap too.
 func (s *stream) hasNextNumber(e *dialect.Event) bool {
 	step := e.Number - s.draft.number
+	if s.draft.outermostFirst {
+		step = -step
+	}
 	return s.isNumbered(e) && (step == 1 || step > 1 && s.gap() <= maxGap)
+}
+
+// hasSameNumber is for Google Play's console, which numbers every frame #00.
+func (s *stream) hasSameNumber(e *dialect.Event) bool {
+	return e.Dialect.RepeatsNumbers && e.Number == s.draft.number && s.isAdjacent(e)
 }
 
 // reachedEntryPoint reports whether the trace already has _start, which has no caller.
 func (s *stream) reachedEntryPoint(*dialect.Event) bool {
 	frames := s.draft.Frames
-	return len(frames) >= 2 && frames[len(frames)-2].Symbol == "__libc_start_main"
+	return len(frames) >= 2 && !s.draft.outermostFirst && frames[len(frames)-2].Symbol == "__libc_start_main"
 }
 
 // comparableFirst returns the trace's first frame, if it is the code that prints
@@ -106,7 +122,7 @@ func (s *stream) showsObjectMoved(e *dialect.Event) bool {
 }
 
 func (s *stream) followsSeparator(*dialect.Event) bool {
-	return slices.ContainsFunc(s.transcript.LinesAbove(s.Speaker, s.draft.heard+1, maxGap), separatesTraces)
+	return slices.ContainsFunc(s.linesSince(s.draft.heard, maxGap), separatesTraces)
 }
 
 func separatesTraces(line []byte) bool {

@@ -21,6 +21,12 @@ type report struct {
 	stacks  int
 	coming  announcement
 	thread  string // the one that failed, if several may be shown
+	// firstThread is its first stack, if that is of a thread that is not said to have failed.
+	firstThread *draft
+	// lastRow is the tick of the latest numbers that could be its stack.
+	lastRow speaker.Tick
+	// before is the report above it, which it may only repeat.
+	before *sighting
 
 	ended      bool // its last line has come
 	deathNoted bool // a shell or test runner has remarked on it
@@ -71,8 +77,15 @@ func (s *stream) startReport(d *dialect.Dialect, opening opening) {
 		s.draft.Crash = "" // which drops it
 	}
 	s.crashed = s.crashed || s.report.Crash != ""
+	if s.draft != nil && s.draft.count > 0 {
+		s.draft.finish()
+	}
+	var before *sighting
+	if !d.NotCrash {
+		before = s.sightingBefore()
+	}
 	s.reports++
-	s.report = report{number: s.reports, dialect: d, opening: opening, heard: s.now, pid: s.PID}
+	s.report = report{number: s.reports, dialect: d, opening: opening, heard: s.now, pid: s.PID, before: before}
 }
 
 // startWithHeading starts a report, and a trace that waits for its frames.
@@ -109,7 +122,7 @@ func (s *stream) retitle(text string) {
 
 func (s *stream) continuesReason(e *dialect.Event) bool {
 	r := &s.report
-	return r.Crash == e.Heading.Crash && r.isUnderWay() && r.within(reportWindow, s.now)
+	return r.Crash == e.Heading.Crash && r.dialect.Family() == e.Dialect.Family() && r.isUnderWay() && r.within(reportWindow, s.now)
 }
 
 func (s *stream) expectNestedStack(e *dialect.Event) {
@@ -119,7 +132,13 @@ func (s *stream) expectNestedStack(e *dialect.Event) {
 
 func (s *stream) expectStack(*dialect.Event) { s.expect(ownStack) }
 
-func (s *stream) expectBystander(*dialect.Event) { s.expect(bystanderStack) }
+func (s *stream) expectBystander(*dialect.Event) {
+	if s.state() == faulted { // its own stack comes later
+		s.draft.Excerpt = true
+		s.closeDraft(nil)
+	}
+	s.expect(bystanderStack)
+}
 
 // expect ends the current stack. A faulting instruction keeps waiting for its own.
 func (s *stream) expect(stack announcement) {

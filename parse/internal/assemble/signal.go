@@ -25,7 +25,8 @@ func (s *stream) abortsAfterReason(e *dialect.Event) bool {
 }
 
 func (s *stream) retellsReason(e *dialect.Event) bool {
-	return s.isNearReport(e) && s.report.hasReason() && s.report.pid == e.PID
+	r := &s.report
+	return s.isNearReport(e) && r.pid == e.PID && (r.hasReason() || r.isUnderWay() && r.dialect == e.Dialect && r.Crash != e.Heading.Crash)
 }
 
 // adoptSignal hands the report on to the signal's producer. A reason stays its heading.
@@ -63,7 +64,7 @@ func (s *stream) explainsDeath(e *dialect.Event) bool {
 	r := &s.report
 	crash := e.Heading.Crash
 	switch {
-	case r.Crash == "" || r.deathNoted:
+	case r.Crash == "" || r.deathNoted || s.draft.tentative && s.draft.count == 0:
 		return false
 	case crash == r.Crash || crash == "SIGABRT" || r.Crash == unexplained:
 		return r.within(reportWindow, s.now)

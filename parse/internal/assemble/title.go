@@ -2,28 +2,33 @@ package assemble
 
 import (
 	"bytes"
-	"slices"
 
 	"btfilt/parse/internal/dialect"
-	"btfilt/parse/internal/speaker"
 )
 
-// titleAbove returns the last line that says more than that a trace follows.
-func (s *stream) titleAbove(d *dialect.Dialect) string {
-	var since speaker.Tick
-	if s.draft != nil {
-		since = s.draft.heard + 1
-	}
-	const reach, withFurniture = 4, 16
-	lines := slices.DeleteFunc(s.transcript.LinesAbove(s.Speaker, since, withFurniture), d.IsFurniture)
-	for _, line := range lines[:min(len(lines), reach)] {
-		const longestAnnouncement = len("Begin stack backtrace:")
-		words := bytes.ToLower(bytes.Trim(line, " \t=-*#"))
-		if len(words) > longestAnnouncement || len(words) > 0 && !announcesTrace(words) {
+// titleIn returns the last line that says more than that a trace follows.
+func titleIn(above [][]byte) string {
+	for _, line := range above {
+		if !isFiller(line) {
 			return dialect.Title(withoutPID(line))
 		}
 	}
 	return ""
+}
+
+// linesSinceTrace returns the speaker's lines after its last trace, latest first.
+func (s *stream) linesSinceTrace(limit int) [][]byte {
+	if s.draft == nil {
+		return s.transcript.LinesAbove(s.Speaker, limit)
+	}
+	return s.linesSince(s.draft.heard, limit)
+}
+
+// isFiller recognises a rule across the page, and a line such as "Backtrace:".
+func isFiller(line []byte) bool {
+	const longestAnnouncement = len("Begin stack backtrace:")
+	words := bytes.Trim(line, " \t=-*#")
+	return len(words) == 0 || len(words) <= longestAnnouncement && announcesTrace(bytes.ToLower(words))
 }
 
 // withoutPID drops the ==PID== that valgrind and the sanitizers start lines with.

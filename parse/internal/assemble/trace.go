@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"fmt"
+	"slices"
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
@@ -14,13 +15,37 @@ const unexplained = "backtrace"
 // A draft is a trace that may still grow.
 type draft struct {
 	model.Trace
+	stream              *stream
 	state               state
+	outermostFirst      bool
+	plain               bool // its first frame may be ordinary text
 	family              string
 	firstLine, lastLine int64 // offsets of raw lines
 	heard               speaker.Tick
 	count               int  // of frames, those handed out in an earlier batch included
 	number              int  // the last frame's
 	taken               bool // by a batch
+
+	// run is set if it is only a candidate.
+	run *run
+	// runs are the candidates below a heading. If that only mentions a failure,
+	// it is tentative: no crash unless a stack is found.
+	runs      []*draft
+	tentative bool
+
+	finished  bool
+	addresses []model.Address // of its first frames, once it is finished
+}
+
+// putInOrder makes a draft ready for a batch.
+func (d *draft) putInOrder() {
+	if d.outermostFirst {
+		slices.Reverse(d.Frames)
+	}
+	if d.plain && d.count == 1 && len(d.Frames) == 1 && d.Crash == unexplained {
+		d.Crash = ""
+		d.Frames[0].Doubtful = true
+	}
 }
 
 // upcoming is what a line has said about the next frame.
@@ -67,6 +92,7 @@ func (s *stream) keepTraceGoing(*dialect.Event) { s.draft.heard = s.now }
 func (s *stream) closeDraft(*dialect.Event) {
 	if s.draft != nil {
 		s.draft.state = idle
+		s.draft.finish()
 	}
 }
 
@@ -79,7 +105,8 @@ func (s *stream) endTrace() {
 
 // open starts a trace with no frames, in the current report.
 func (s *stream) open(d *dialect.Dialect) {
-	fresh := &draft{state: headed, family: d.Family(), firstLine: s.line.Offset, lastLine: s.line.Offset, heard: s.now, number: dialect.Unnumbered}
+	s.closeDraft(nil)
+	fresh := &draft{stream: s, state: headed, family: d.Family(), firstLine: s.line.Offset, lastLine: s.line.Offset, heard: s.now, number: dialect.Unnumbered}
 	fresh.Line = s.line.Number
 	fresh.Dialect = d.Name
 	s.report.describe(&fresh.Trace)
@@ -90,7 +117,9 @@ func (s *stream) open(d *dialect.Dialect) {
 }
 
 func (s *stream) replaceDraft(fresh *draft) {
-	s.closeDraft(nil)
+	if s.draft != nil {
+		s.draft.state = idle
+	}
 	s.draft = fresh
 	s.drafts = append(s.drafts, fresh)
 }
@@ -98,12 +127,18 @@ func (s *stream) replaceDraft(fresh *draft) {
 // startWithFrame starts a report that has no heading.
 func (s *stream) startWithFrame(e *dialect.Event) {
 	s.settlePosition(e)
-	s.startReport(e.Dialect, byFrame)
-	if !e.Dialect.NotCrash {
-		s.report.Crash = unexplained
-		s.report.Title = s.titleAbove(e.Dialect)
+	if e.Dialect.NotCrash {
+		s.startReport(e.Dialect, byFrame)
+		s.startTrace(e)
+		return
 	}
+	const reach, withFurniture = 4, 16
+	above := slices.DeleteFunc(s.linesSinceTrace(withFurniture), e.Dialect.IsFurniture)
+	above = above[:min(len(above), reach)]
+	s.startReport(e.Dialect, byFrame)
+	s.report.Crash, s.report.Title = unexplained, titleIn(above)
 	s.startTrace(e)
+	s.noteFirstThread(threadIn(above))
 }
 
 // startTrace starts a further trace of the current report.
@@ -128,8 +163,13 @@ func (s *stream) addFirstFrame(e *dialect.Event) {
 	if d.Profile == nil {
 		d.Line = s.line.Number
 	}
+	above := noThread
+	if s.report.coming == unannounced && !e.Dialect.NotCrash && !e.Dialect.ManyStacks {
+		above = s.threadAbove()
+	}
 	s.startStack(e)
 	s.addFrame(e)
+	s.noteFirstThread(above)
 }
 
 // startStack notes what is known of a trace when its first frame arrives.
@@ -138,6 +178,9 @@ func (s *stream) startStack(e *dialect.Event) {
 	if e.HasPID {
 		d.PID = e.PID
 	}
+	s.withdrawRun()
+	d.outermostFirst = e.Dialect.OutermostFirst
+	d.plain = e.Plain
 	d.MapFollows = e.Dialect.MapFollows || r.dialect.MapFollows
 	d.Mappings = s.context.serving(e.Dialect, d.PID)
 	if e.Dialect.Traits.Language == model.Kernel {
@@ -158,6 +201,9 @@ func (s *stream) addFrame(e *dialect.Event) {
 
 	s.settlePosition(e)
 	isInnermost := d.count == 0 && e.Number <= 0 && role != caller
+	if d.outermostFirst {
+		isInnermost = e.Number == 0
+	}
 	f.Interrupted = role == interrupted || role == fault
 	if f.Interrupted || e.Dialect.FirstExact && isInnermost {
 		f.Position = model.Exact
@@ -245,7 +291,7 @@ func (s *stream) followsFrame(*dialect.Event) bool {
 func (s *stream) addSource(e *dialect.Event) {
 	d := s.draft
 	last := &d.Frames[len(d.Frames)-1]
-	if len(last.Locations) == 0 {
+	if len(last.Locations) == 0 && len(e.Frame.Locations) > 0 {
 		last.Locations = e.Frame.Locations
 		last.Locations[0].Function = last.Symbol
 	}

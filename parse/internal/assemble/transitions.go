@@ -10,6 +10,11 @@ func newTransitionTable() *transitionTable {
 		dialect.FaultFollows: {{name: "fault-follows", from: anyState, do: (*stream).expectFault}},
 		dialect.Source:       {{name: "source", from: anyState, when: (*stream).followsFrame, do: (*stream).addSource}},
 		dialect.StackEnd:     {{name: "stack-end", from: withFrames, do: (*stream).closeDraft}},
+		dialect.Numbers: {
+			{name: "next-row", from: anyState, when: (*stream).continuesRun, do: (*stream).addRow},
+			{name: "rest-of-report", from: anyState, when: (*stream).isRestOfReport, do: func(*stream, *dialect.Event) {}},
+			{name: "first-row", from: anyState, do: (*stream).startRun},
+		},
 		dialect.ForeignFrame: {
 			{name: "foreign-frame", from: withFrames, do: (*stream).keepTraceGoing},
 			{name: "foreign-frame-first", from: idle | headed, do: (*stream).expectCaller},
@@ -28,7 +33,19 @@ func newTransitionTable() *transitionTable {
 		dialect.SecondAccount: append([]transition{
 			{name: "second-account", from: anyState, when: (*stream).retellsReason, do: (*stream).expectStack},
 		}, signalTransitions()...),
+		dialect.Arrival: append([]transition{
+			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
+			{name: "signal-retold", from: idle | inStack, when: (*stream).retellsSignal, do: (*stream).rememberMention},
+			{name: "heading-retold", from: beforeStack, when: (*stream).retellsSignal, do: (*stream).keepWaiting},
+		}, signalTransitions()...),
+		dialect.Mention: {
+			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
+			{name: "mention", from: anyState, do: (*stream).rememberMention},
+		},
 		dialect.Death: {
+			{name: "death-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).giveKind},
+			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
+			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
 			{name: "death-explained", from: anyState, when: (*stream).explainsDeath, do: (*stream).noteDeath},
 			{name: "death", from: anyState, do: (*stream).startWithDeath},
 		},
@@ -114,6 +131,7 @@ func frameTransitions() []transition {
 		{name: "stack-after-fault", from: faulted, do: (*stream).addFrame},
 
 		{name: "next-number", from: inStack, when: (*stream).hasNextNumber, do: (*stream).addFrame},
+		{name: "same-number", from: inStack, when: (*stream).hasSameNumber, do: (*stream).addFrame},
 		endsTrace("other-number", inStack, (*stream).isNumbered),
 		endsTrace("past-entry-point", inStack, (*stream).reachedEntryPoint),
 		{name: "next-line", from: inStack, when: (*stream).isAdjacent, do: (*stream).addFrame},
@@ -124,6 +142,8 @@ func frameTransitions() []transition {
 		{name: "after-foreign-lines", from: inStack, do: (*stream).addFrame},
 
 		{name: "further-stack", from: idle, when: (*stream).belongsToReport, do: (*stream).startTrace},
+		{name: "further-thread", from: idle, when: (*stream).isFurtherThread, do: (*stream).startFurtherThread},
+		{name: "mentioned", from: idle, when: (*stream).followsMention, do: (*stream).startWithMention, again: true},
 		{name: "stack-alone", from: idle, do: (*stream).startWithFrame},
 	}
 }
@@ -134,6 +154,7 @@ func signalTransitions() []transition {
 		{name: "signal-before-stack", from: beforeStack, when: (*stream).completesHeading, do: (*stream).mergeSignal},
 		{name: "abort-before-stack", from: beforeStack, when: (*stream).abortsAfterReason, do: (*stream).mergeSignal},
 		{name: "abort-after-stack", from: idle | inStack, when: (*stream).abortsAfterReason, do: (*stream).expectAbortStack},
+		{name: "signal-repeated", from: headed, when: (*stream).repeatsSignal, do: (*stream).mergeSignal},
 		{name: "signal-after-fault", from: faulted, when: (*stream).isSameFamily, do: (*stream).headFault},
 		{name: "signal", from: anyState, do: (*stream).startWithSignal},
 	}

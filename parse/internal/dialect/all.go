@@ -4,11 +4,14 @@ package dialect
 // more particular of two similar dialects comes first.
 func all() []*Dialect {
 	return []*Dialect{
-		markup(), gdb(), sanitizer(), llvm(), valgrind(), systemd(), android(), mozilla(),
+		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
+		valgrind(), systemd(), android(), mozilla(),
 		thrift(), gperftools(), untimedPerf(), perf(),
-		envoy(), pytorch(), xorg(), ruby(), mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
-		glog(), folly(), boost(), hotspot(), node(), rust(), golang(),
-		dmesg(), kernel(), esp32(), seastar(),
-		memoryMaps(), failures(), ctest(),
+		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
+		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
+		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),
+		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), chromium(), libbacktrace(),
+		dmesg(), kernel(), esp32(), esp32RISCV(), zephyr(), zephyrRegisters(), seastar(),
+		memoryMaps(), failures(), ctest(), prose(),
 	}
 }

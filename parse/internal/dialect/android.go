@@ -9,7 +9,7 @@ import "btfilt/parse/internal/model"
 // Before Android 11, the number is a file offset in a library that lld linked.
 func android() *Dialect {
 	traits := model.Traits{Alternative: model.FileOffset, FaultStep: 1}
-	return &Dialect{Name: "android", Traits: traits, Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
+	return &Dialect{Name: "android", Traits: traits, Position: model.Adjusted, FirstExact: true, ManyStacks: true, RepeatsNumbers: true, rules: []rule{
 		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x` + hex + `\))?` +
 			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
 		// Not the "Fatal signal" line that comes before the tombstone.

@@ -19,6 +19,9 @@ func addFrame(m *match) {
 	endStack(m)
 }
 
+// addPlainFrame is for a shape that ordinary text has too, such as "config/base[0x400000]".
+func addPlainFrame(m *match) { m.yieldFrame(Frame).Plain = !bytes.Contains(m.text, []byte(".so")) }
+
 // addFrames is for a list of frames that can go on in the next line.
 func addFrames(m *match) {
 	for item := range m.items() {
@@ -31,8 +34,10 @@ func endStack(m *match) { m.yield(StackEnd) }
 // startAtExactFrame is for a line that by its shape is the running instruction.
 func startAtExactFrame(m *match) {
 	endStack(m)
-	m.yieldFrame(Frame).Frame.Position = model.Exact
+	addExactFrame(m)
 }
+
+func addExactFrame(m *match) { m.yieldFrame(Frame).Frame.Position = model.Exact }
 
 // addFaultFrame is for the faulting instruction, printed some way ahead of its stack.
 func addFaultFrame(m *match) {
@@ -53,7 +58,12 @@ func markTrampoline(m *match) { m.yield(Trampoline).Number = m.number() }
 func passForeignFrame(m *match) { m.yield(ForeignFrame) }
 
 // giveSource is for a line that gives the source of the frame before it.
-func giveSource(m *match) { m.yield(Source).Frame.Locations = []model.Location{m.location()} }
+func giveSource(m *match) {
+	e := m.yield(Source)
+	if m.int(fLine) != 0 {
+		e.Frame.Locations = []model.Location{m.location()}
+	}
+}
 
 // startEntry is for the line that starts an entry of a profile.
 func startEntry(m *match) {
@@ -146,10 +156,11 @@ func sizeOf(n uint64) model.Size { return model.Size(min(n, math.MaxUint32)) }
 // isPlaceholder recognises what producers print when they know no name.
 func isPlaceholder(text []byte) bool {
 	switch string(text) {
-	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)":
+	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)",
+		"Unknown":
 		return true
 	}
-	return bytes.HasPrefix(text, []byte("<anonymous:"))
+	return bytes.HasPrefix(text, []byte("<anonymous:")) || bytes.HasPrefix(text, []byte("___lldb_unnamed_symbol"))
 }
 
 func (m *match) site() model.Site {

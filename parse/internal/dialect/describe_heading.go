@@ -6,6 +6,14 @@ import (
 	"strings"
 )
 
+// Signals that end a process which did not ask to be ended, by their numbers on
+// Linux, their names, and as strsignal has them.
+const (
+	fatalSignal   = `11|31|[45678]`
+	fatalName     = `SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP|SYS)`
+	deathBySignal = `(?<crash>Segmentation fault|Aborted|Bus error|Illegal instruction|Floating[ -]point exception)`
+)
+
 // giveReason is for a heading that says why a program failed.
 func giveReason(m *match) { m.yieldHeading(Reason) }
 
@@ -15,6 +23,9 @@ func giveSignal(m *match) { m.yieldHeading(Signal) }
 
 // retellCrash is for a second account of a crash that may just have been reported.
 func retellCrash(m *match) { m.yieldHeading(SecondAccount) }
+
+// nestReason is for a heading that one crash can print several times.
+func nestReason(m *match) { m.yieldHeading(NestedReason) }
 
 // headBackground is for a heading whose stack is no failure.
 func headBackground(m *match) { m.yieldHeading(Background) }
@@ -58,10 +69,14 @@ func crashCalled(words string) string {
 		return "SIGABRT"
 	case "BUS", "7", "Bus error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "Numerical", "divide error":
+	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "divide error":
 		return "SIGFPE"
 	case "ILL", "4", "Illegal instruction", "Illegal", "invalid opcode":
 		return "SIGILL"
+	case "5", "Trace/breakpoint trap":
+		return "SIGTRAP"
+	case "31", "Bad system call":
+		return "SIGSYS"
 	case "requested": // these are the first words of a sanitizer's sentences
 		return "allocation-size-too-big"
 	case "fuzz":

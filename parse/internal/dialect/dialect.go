@@ -24,13 +24,24 @@ type Dialect struct {
 	FirstExact bool
 	// ManyStacks says that the stacks after a heading all belong to its report.
 	ManyStacks bool
+	// OutermostFirst says that it prints a stack's callers before their callees.
+	OutermostFirst bool
+	// RepeatsNumbers says that all frames can have the same number.
+	RepeatsNumbers bool
+	// InProse says that its headings are any program's words, so that a
+	// dialect's own heading for the same crash takes over from them.
+	InProse bool
 	// MapFollows says that it prints a memory map after its traces.
 	MapFollows bool
 	// NotCrash says that its traces are not failures.
 	NotCrash bool
+	// JoinsCrash says that they are all the same, below the heading of one.
+	JoinsCrash bool
 	// Announced says that its rules with no hint are also tried after a line
 	// such as "Backtrace:".
 	Announced bool
+	// Window is for how many lines after a match those rules are tried, if not the usual few.
+	Window int
 	// Opening is for how many lines at the start of a log the rules with no
 	// hint are tried.
 	Opening int
@@ -58,9 +69,13 @@ type rule struct {
 	// then is the pattern tried. A rule with no hint is tried on the few lines
 	// after another rule of its dialect has matched.
 	hint string
+	// also, if set, is a byte that the line must hold besides a common hint.
+	also byte
 	// pattern is a regular expression with {fields}, whose names say what the
 	// numbers mean. It sees no colour, known prefix or trailing blanks.
 	pattern string
+	// read, if set, stands in for a pattern, and yields events itself.
+	read func(*match) bool
 	// above, if set, must match the line before, and supplies more fields.
 	above string
 	// each, if set, is matched again and again within {list}, once per frame.
@@ -70,6 +85,12 @@ type rule struct {
 	// announces marks a line such as "Backtrace:", after which the shapes that
 	// are too plain to be trusted elsewhere count as frames.
 	announces bool
+	// fallback marks a loose pattern, which is tried after all that are not.
+	fallback bool
+	// records marks a rule for JSON objects, which no other rule sees whole.
+	records bool
+	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.
+	numbers bool
 
 	// For headings: the kind of crash, unless the line has a {crash}, and the
 	// setting that prints a stack.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/unlisted"
 )
 
 // A Kind says what an [Event] tells, and so which of its fields are set.
@@ -27,6 +28,8 @@ const (
 	Source
 	// StackEnd says that the next frame starts a trace.
 	StackEnd
+	// Numbers are in a layout that no dialect lists: Row.
+	Numbers
 
 	// Reason is a Heading that says why a program failed.
 	Reason
@@ -38,6 +41,10 @@ const (
 	Signal
 	// SecondAccount is a Signal from another party, which knows the PID.
 	SecondAccount
+	// Arrival is a Signal in a program's own words.
+	Arrival
+	// Mention is a Heading only if a stack follows. Its Crash may be empty.
+	Mention
 	// Death is a Heading from the shell.
 	Death
 	// Background is a Heading whose stack is no failure.
@@ -114,6 +121,9 @@ const (
 	KindCount
 )
 
+// IsOfStack reports whether events of the kind come from the lines of a stack.
+func (k Kind) IsOfStack() bool { return k <= Numbers }
+
 // Unnumbered is the Number of a frame that has none.
 const Unnumbered = -1
 
@@ -130,11 +140,14 @@ type Event struct {
 	// PositionByHeading says that under a heading of the dialect that this one
 	// extends, the frame has that dialect's position.
 	PositionByHeading bool
+	// Plain says that alone, and with no heading, the line may be no frame.
+	Plain bool
 	// Distinctive says that the line could be nothing else, even with no heading.
 	Distinctive bool
 
 	Name    string
 	Sample  Sample
+	Row     *unlisted.Row
 	Heading *Heading
 	Mapping *model.Mapping
 	Profile *model.Profile

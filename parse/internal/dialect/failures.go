@@ -5,14 +5,17 @@ const gdbAdvice = "gdb -batch -ex run -ex bt --args PROGRAM"
 // failures are headings that many programs print, whatever prints their stack.
 func failures() *Dialect {
 	const (
-		died = `(?<crash>Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)`
 		// What glibc's allocator says before it aborts.
 		heap = `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): (?:invalid|double free|corrupted|unaligned) [a-z][\w ()>-]*|` +
 			`double free or corruption \(\S+\)|corrupted (?:size vs\. prev_size|double-linked list)[\w ()]*`
 	)
 	return &Dialect{Name: "failure", rules: []rule{
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: gdbAdvice},
-		{hint: "Check failed: ", pattern: `(?:^#|(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:]) +(?<title>Check failed: .*)`, do: giveReason, crash: "assertion"},
+		{hint: "Check failed: ", pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>Check failed: .*)`, do: giveReason, crash: "assertion"},
+		{hint: "heck failed: ", pattern: `# +(?<title>(?:Debug c|C)heck failed: .*)`, above: `# Fatal error in `, do: giveReason, crash: "assertion"}, // V8
+		// GLib's tests say it again after "Bail out!".
+		{hint: ": assertion failed|code should not be", do: giveReason, crash: "assertion", advice: gdbAdvice,
+			pattern: `(?:^|[^!] )(?:[\w-]+:)?ERROR:{file}:{line}:.*?: (?<title>assertion failed.*|code should not be reached)`},
 		// The letter is the severity of glog, Abseil and klog, and the digits start a date.
 		{hint: "F00|F01|F02|F03|F04|F05|F06|F07|F08|F09|F10|F11|F12|F20", do: giveReason, crash: "fatal-error",
 			pattern: `(?:^|\s)F\d{4,8} \d\d:[\d:.]+ +\d+ {file}:{line}\] {title}`},
@@ -23,8 +26,8 @@ func failures() *Dialect {
 		{hint: "(): invalid|(): unaligned|double free |corrupted ", pattern: `(?:^|\s)(?<title>` + heap + `)$`, do: giveReason,
 			crash: "heap-corruption", advice: gdbAdvice},
 
-		{hint: "Segmentation fault|(core dumped)|Aborted  |Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: gdbAdvice,
-			pattern: `(?:^|: +{pid} |\] )(?<title>` + died + `)(?: +\(core dumped\)|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
+		{hint: "Segmentation fault|(core dumped)|Aborted  |Aborted (|Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: gdbAdvice,
+			pattern: `(?:^|: +{pid} |\] )(?<title>` + deathBySignal + `)(?: +\(core dumped\)| \([A-Z].* (?:\[\S+\]|\d+ \d+)\)$|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: ignore, announces: true},
 	}}
 }

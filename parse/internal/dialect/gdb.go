@@ -16,7 +16,7 @@ func gdb() *Dialect {
 	)
 	return &Dialect{Name: "gdb", Traits: model.Traits{LoneFrameIsPartial: true}, FirstExact: true, ManyStacks: true, MapFollows: true, rules: []rule{
 		{hint: "<signal handler called>", pattern: `#{index} +<signal handler called>`, do: markTrampoline},
-		{hint: " in ", pattern: `#{index} +0x{address} in ` + call},
+		{hint: " in ", pattern: `#{index} +0x{address} (?:\[PAC\] )?in ` + call},
 		{hint: ") at ", pattern: `#{index} +(?<symbol>[^#]+?)` + arguments + source},
 		{hint: " in ", pattern: `^0x{address} in ` + call, do: quoteFrame},
 		{pattern: `#{index}  ?(?<symbol>[A-Za-z_][^#]*?) \((?:[\w@#.]+=.*)?[,)]$`},

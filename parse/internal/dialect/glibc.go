@@ -17,13 +17,13 @@ func glibc() *Dialect {
 		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses},
 		// Ordinary text has brackets too, so these need a path, a line of their
 		// own, or a trace just before them.
-		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed},
-		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed},
-		{hint: " [0x", pattern: `^\s*(?<object>\.?/[^\s()]+) \[0x(?<address>` + codeAddress + `)\]$`}, // before 2.12
-		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`},
-		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`},
-		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`},
-		{pattern: `\s(?<word>[\w.+-]+)` + longFixed},
+		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed, do: addPlainFrame},
+		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed, do: addPlainFrame},
+		{hint: " [0x", pattern: `^\s*(?<object>\.?/[^\s()]+) \[0x(?<address>` + codeAddress + `)\]$`, do: addPlainFrame}, // before 2.12
+		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`, do: addPlainFrame},
+		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`, fallback: true},
+		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`, fallback: true},
+		{pattern: `\s(?<word>[\w.+-]+)` + longFixed, fallback: true},
 		// Until 2.26, a trace and a memory map followed these.
 		{hint: "*** Error in |*** glibc detected", pattern: `\*\*\* (?:Error in .*':|glibc detected \*\*\*(?: \S+:)?) {title}: 0x` + hex + ` \*\*\*`,
 			do: giveReason, crash: "heap-corruption"},

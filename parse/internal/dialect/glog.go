@@ -2,18 +2,24 @@ package dialect
 
 import "btfilt/parse/internal/model"
 
-// glog names no object:
+// glog names an object only where it has no symbol:
 //
 //	PC: @           0x401246 (unknown)
 //	    @     0x7fc51456c140  cart::give_up()
+//	    @     0x7fc51456c166 (/srv/libcart.so+0x1165)
 //
 // Abseil, from which it descends, has a column for the frame's size.
 func glog() *Dialect {
-	const line = `@ +0x{address} +(?:(?<size>\d+|\(unknown\))  )?(?<symbol>\S.*)$`
+	// In a disassembly of ARM code, "@ 0x100e4 <poke+0x14>" is a comment.
+	const name = `\((?<object>[^()]*/[^()]*)\+0x{elf}\)|(?<symbol>[^\s<(].*|<.*::.*[^>]|\([^0-9].*)`
+	const line = `@ +0x{address} +(?:(?<size>\d+|\(unknown\))  )?(?:` + name + `)$`
+	// Built without a symbolizer, it prints only an address, in 18 columns.
+	const alone = `(?:^|  )@ {3,}0x(?<address>[0-9a-f]{5,14})$`
 	return &Dialect{Name: "glog", rules: []rule{
-		{hint: "PC: @ ", pattern: `PC: ` + line, do: addFaultFrame},
+		{hint: "PC: @ ", pattern: `PC: ` + line, do: inOrder(expectFaultFrame, addGlogFrame)},
 		{hint: "   @ ", pattern: `   ` + line, do: addGlogFrame},
 		{hint: "@  |@ 0x", pattern: `^\s*` + line, do: addGlogFrame},
+		{hint: "   @ ", pattern: alone},
 		{hint: "*** Aborted at ", pattern: `\*\*\* Aborted at \d+`, do: giveSignal},
 		{hint: "*** SIG", pattern: `\*\*\* (?<title>{crash} (?:\(@\w+\) )?received)(?: by PID {pid})?`, do: giveSignal},
 	}}
@@ -21,6 +27,10 @@ func glog() *Dialect {
 
 func addGlogFrame(m *match) {
 	e := m.yieldFrame(Frame)
+	// Since 0.5 it looks up one less than the address, and prints that offset.
+	if f := &e.Frame; m.has(fELF) && (uint64(f.Address)-uint64(f.Offset))%4096 == 1 {
+		f.Offset++
+	}
 	if m.has(fSize) {
 		e.Name = "abseil"
 	}

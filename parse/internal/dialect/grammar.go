@@ -1,11 +1,13 @@
 package dialect
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/pattern"
+	"btfilt/parse/internal/unlisted"
 )
 
 // A Grammar is the rules of all dialects, numbered in the order they are tried.
@@ -17,14 +19,21 @@ type Grammar struct {
 	// Unhinted holds, for each dialect, its rules with no hint.
 	Unhinted []pattern.Set
 
-	rules  []compiledRule
-	traits map[string]model.Traits
+	// BareRule, unless it is zero, is the rule to try on a line that has an address with no 0x.
+	BareRule int
+
+	rules []compiledRule
+	// The rules of unlisted layouts come last, and their dialect too.
+	firstNumbersRule int
+	justUnlisted     []int
+	traits           map[string]model.Traits
 }
 
 type compiledRule struct {
 	rule
 	dialect           *Dialect
-	dialectIndex      int
+	follows           func() Follows
+	readsNumber       bool
 	line, before, one lazyPattern
 }
 
@@ -36,8 +45,8 @@ func lazy(expr string) lazyPattern {
 }
 
 var (
-	logGrammar     = sync.OnceValue(func() *Grammar { return newGrammar(all()) })
-	addressGrammar = sync.OnceValue(func() *Grammar { return newGrammar(append(all(), bare())) })
+	logGrammar     = sync.OnceValue(func() *Grammar { return newGrammar(all(), unlistedLayouts()) })
+	addressGrammar = sync.OnceValue(newAddressGrammar)
 )
 
 // ForLogs returns the grammar of ordinary logs.
@@ -46,30 +55,110 @@ func ForLogs() *Grammar { return logGrammar() }
 // WithBareAddresses returns a grammar in which lines of nothing but numbers are frames too.
 func WithBareAddresses() *Grammar { return addressGrammar() }
 
-func newGrammar(dialects []*Dialect) *Grammar {
+func newAddressGrammar() *Grammar {
+	anywhere := unlistedLayouts()
+	anywhere.rules = append(anywhere.rules, rule{hint: hexPrefixes + "|0X0|0X4|0X5|0X7", numbers: true})
+	g := newGrammar(append(all(), bare()), anywhere)
+	g.BareRule = len(g.rules) - 1
+	return g
+}
+
+func newGrammar(listed []*Dialect, others *Dialect) *Grammar {
+	dialects := append(slices.Clip(listed), others)
 	g := &Grammar{Dialects: dialects, Unhinted: make([]pattern.Set, len(dialects)), traits: map[string]model.Traits{}}
-	for i, d := range dialects {
-		g.traits[d.Name] = d.Traits
-		for _, r := range d.rules {
-			g.add(r, i)
+	for _, fallbacks := range [...]bool{false, true} {
+		for i, d := range listed {
+			g.traits[d.Name] = d.Traits
+			for _, r := range d.rules {
+				if r.fallback == fallbacks {
+					g.add(r, i)
+				}
+			}
 		}
+	}
+	g.firstNumbersRule = len(g.rules)
+	g.justUnlisted = []int{len(listed)}
+	for _, r := range others.rules {
+		g.add(r, len(listed))
 	}
 	return g
 }
 
-func (g *Grammar) add(r rule, dialectIndex int) {
-	number := len(g.rules)
-	if r.hint == "" {
-		g.Unhinted[dialectIndex].Add(number)
-	} else {
-		for literal := range strings.SplitSeq(r.hint, "|") {
-			g.Hints.Add(literal, number)
-		}
+// Find adds the rules that are worth trying on a line, and reports whether there are any.
+func (g *Grammar) Find(line []byte, found *pattern.Set) bool {
+	hinted := g.Hints.Find(line, 0, found)
+	if g.BareRule != 0 && unlisted.NextBareAddress(line, 0) >= 0 {
+		found.Add(g.BareRule)
+		return true
 	}
+	return hinted
+}
+
+// Lists reports whether a listed dialect has a rule that is worth trying on a line.
+func (g *Grammar) Lists(line []byte) bool {
+	var found pattern.Set
+	g.Hints.Find(line, 0, &found)
+	for first := range found.All() {
+		return first < g.firstNumbersRule
+	}
+	return false
+}
+
+func (g *Grammar) add(r rule, dialectIndex int) {
 	if r.do == nil {
 		r.do = addFrame
 	}
-	g.rules = append(g.rules, compiledRule{r, g.Dialects[dialectIndex], dialectIndex, lazy(r.pattern), lazy(r.above), lazy(r.each)})
+	compiled := compiledRule{rule: r, dialect: g.Dialects[dialectIndex], readsNumber: readsNumber(r.pattern)}
+	compiled.line, compiled.before, compiled.one = lazy(r.pattern), lazy(r.above), lazy(r.each)
+	compiled.follows = sync.OnceValue(func() Follows { return g.followsOf(r, dialectIndex) })
+
+	number := len(g.rules)
+	g.rules = append(g.rules, compiled)
+	if r.hint == "" {
+		g.Unhinted[dialectIndex].Add(number)
+		return
+	}
+	for literal := range strings.SplitSeq(r.hint, "|") {
+		g.Hints.Add(literal, r.also, number)
+		if compiled.readsNumber {
+			g.addTabbedHints(literal, r.also, number)
+		}
+	}
+}
+
+// addTabbedHints allows for a tab in place of any one blank, or of all.
+func (g *Grammar) addTabbedHints(literal string, also byte, number int) {
+	for i := range len(literal) {
+		if literal[i] == ' ' {
+			g.Hints.Add(literal[:i]+"\t"+literal[i+1:], also, number)
+		}
+	}
+	g.Hints.Add(strings.ReplaceAll(literal, " ", "\t"), also, number)
+}
+
+func readsNumber(expr string) bool {
+	return slices.ContainsFunc([]string{"address", "elf}", "base}", "symoffset"}, func(name string) bool { return strings.Contains(expr, name) })
+}
+
+// Follows lists the dialects whose rules with no hint are tried after a line, as
+// indexes into [Grammar.Dialects].
+type Follows struct {
+	Wakes []int
+	// Prolongs are only kept on: dialects that extend the line's have their own lines among its.
+	Prolongs []int
+}
+
+func (g *Grammar) followsOf(r rule, dialectIndex int) (follows Follows) {
+	for i, d := range g.Dialects {
+		switch {
+		case g.Unhinted[i] == nil:
+		case i == dialectIndex, r.announces && d.Announced:
+			follows.Wakes = append(follows.Wakes, i)
+		case d.Extends == g.Dialects[dialectIndex].Name:
+			follows.Prolongs = append(follows.Prolongs, i)
+		}
+	}
+	return follows
 }
 
 // Traits returns those of the dialect with a name.

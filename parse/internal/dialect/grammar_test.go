@@ -27,14 +27,14 @@ func TestGrammarHoldsAnyNumberOfRules(t *testing.T) {
 	for n := range count {
 		dialects = append(dialects, &Dialect{Name: word(n), rules: []rule{{hint: word(n), pattern: `0x{address}`}}})
 	}
-	grammar := newGrammar(dialects)
+	grammar := newGrammar(dialects, unlistedLayouts())
 	reader := NewReader(grammar, speaker.NewTranscript())
 	for n := range count {
 		text := []byte("at " + word(n) + " 0x401000")
 		var candidates pattern.Set
 		grammar.Hints.Find(text, 0, &candidates)
-		got, matched := reader.Describe(&Line{Body: speaker.Body{Text: text}, Printed: &unwrap.Line{Text: text}}, candidates)
-		if !matched || got.Events[0].Dialect.Name != word(n) {
+		got := reader.Describe(&Line{Body: speaker.Body{Text: text}, Printed: &unwrap.Line{Text: text}}, candidates)
+		if len(got.Events) == 0 || got.Events[0].Dialect.Name != word(n) {
 			t.Fatalf("rule %d does not read %q: %+v", n, text, got)
 		}
 	}

@@ -83,8 +83,6 @@ func addStatusWord(m *match) {
 
 func addAside(m *match) { m.yieldFrame(Aside) }
 
-func addExactFrame(m *match) { m.yieldFrame(Frame).Frame.Position = model.Exact }
-
 // addTaskFrame is for /proc/PID/stack. Nothing stands between those of several
 // tasks, but each ends in the code that enters the kernel.
 func addTaskFrame(m *match) {

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
@@ -35,6 +36,11 @@ type match struct {
 func (m *match) reset(reader *Reader, line *Line) {
 	m.reader, m.line = reader, line
 	m.shift = line.Start
+	m.forget()
+}
+
+// forget drops the fields that were found.
+func (m *match) forget() {
 	clear(m.spans[:])
 	if m.above.text != nil {
 		m.above = captures{}
@@ -63,6 +69,8 @@ func (m *match) bytes(f field) []byte {
 	}
 	return c.text[c.spans[f].Start:c.spans[f].End]
 }
+
+func (m *match) holds(f field, text string) bool { return bytes.Contains(m.bytes(f), []byte(text)) }
 
 func (m *match) string(f field) string { return string(m.bytes(f)) }
 
@@ -104,7 +112,7 @@ func (m *match) items() iter.Seq[*match] {
 
 // linesAbove returns what the line's speaker printed before it, latest first.
 func (m *match) linesAbove(limit int) [][]byte {
-	return m.reader.transcript.LinesAbove(m.line.Speaker, 0, limit)
+	return m.reader.transcript.LinesAbove(m.line.Speaker, limit)
 }
 
 func (m *match) location() model.Location {

@@ -8,7 +8,7 @@ import "btfilt/parse/internal/model"
 func mysql() *Dialect {
 	return &Dialect{Name: "mysql", Extends: "glibc", rules: []rule{
 		{hint: ") [0x|)[0x", pattern: `(?:^|\s)(?<word>[^\s(]+)\({symbol}\+(?:0x)?{symoffset}\)` + glibcAddress},
-		{hint: " got signal ", pattern: `\w+ got signal (?<crash>\d+)`, do: giveSignal},
+		{hint: " got signal ", pattern: `(?:mysqld|mariadbd) got signal (?<crash>\d+)`, do: giveSignal},
 	}}
 }
 

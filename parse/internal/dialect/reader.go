@@ -3,6 +3,7 @@ package dialect
 import (
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unlisted"
 	"btfilt/parse/internal/unwrap"
 )
 
@@ -18,10 +19,7 @@ type Line struct {
 // A Description is what a rule has made of a line.
 type Description struct {
 	Events []Event
-	// Dialect is the rule's, as an index into [Grammar.Dialects].
-	Dialect int
-	// Announces is set for a line such as "Backtrace:".
-	Announces bool
+	Follows
 }
 
 // A Reader tries a grammar's rules on the lines of one log.
@@ -30,6 +28,8 @@ type Reader struct {
 	transcript *speaker.Transcript
 	match      match // reused
 	events     []Event
+	numbers    unlisted.Reader
+	row        unlisted.Row
 
 	strings      map[string]string
 	lastInterned string
@@ -42,15 +42,19 @@ func NewReader(grammar *Grammar, transcript *speaker.Transcript) *Reader {
 
 // Describe applies the first of the candidate rules that matches. The events
 // are valid until the next call.
-func (r *Reader) Describe(line *Line, candidates pattern.Set) (_ Description, matched bool) {
+func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 	m := &r.match
 	m.reset(r, line)
-	if !r.recognise(m, candidates) {
-		return Description{}, false
-	}
 	r.events = r.events[:0]
-	m.rule.do(m)
-	return Description{r.events, m.rule.dialectIndex, m.rule.announces}, true
+	matched := r.recognise(m, candidates)
+	if matched {
+		m.rule.do(m)
+		d = Description{r.events, m.rule.follows()}
+	}
+	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
+		r.describeNumbers(&d, candidates, matched)
+	}
+	return d
 }
 
 // Classify reports whether a rule knows some text, and whether as a frame.
@@ -58,29 +62,62 @@ func (r *Reader) Classify(text []byte) (known, frame bool) {
 	var candidates pattern.Set
 	r.grammar.Hints.Find(text, 0, &candidates)
 	var m match
-	m.reset(r, &Line{Body: r.transcript.Body(text)})
-	if !r.recognise(&m, candidates) {
+	m.reset(r, &Line{Body: r.transcript.Body(text), Printed: &unwrap.Line{}})
+	if !r.recognise(&m, candidates) || m.rule.read != nil {
 		return false, false
 	}
 	return true, m.hasAny(fAddress, fFixed, fELF, fBase, fSymbolOffset, fList, fIndex, fLine)
 }
 
 func (r *Reader) recognise(m *match, candidates pattern.Set) bool {
-	text := m.line.Text
-	if len(text) > speaker.MaxLine {
+	if len(m.line.Text) > speaker.MaxLine {
 		return false
 	}
+	if r.recogniseQuoted(m, candidates) {
+		return true
+	}
+	// A frame that is disguised comes before what a loose rule would make of its line.
+	triedAltered := false
 	for i := range candidates.All() {
 		rule := &r.grammar.rules[i]
-		if !m.find(rule.line, text) {
-			continue
+		if rule.fallback && !triedAltered {
+			triedAltered = true
+			if r.recogniseAltered(m, candidates) {
+				return true
+			}
 		}
-		if rule.above == "" || m.above.find(rule.before, r.transcript.LineAbove(m.line.Speaker)) {
-			m.rule = rule
+		if r.try(m, rule, m.line.Text) {
 			return true
 		}
-		m.captures = captures{}
 	}
+	return !triedAltered && r.recogniseAltered(m, candidates)
+}
+
+func (r *compiledRule) sees(kind unwrap.Kind) bool {
+	switch kind {
+	case unwrap.Record:
+		return r.records
+	case unwrap.Value:
+		return r.read != nil
+	}
+	return !r.records
+}
+
+// try leaves m without fields if the rule does not match.
+func (r *Reader) try(m *match, rule *compiledRule, text []byte) bool {
+	m.rule = rule
+	switch {
+	case rule.numbers || !rule.sees(m.line.Printed.Kind):
+		return false
+	case rule.read != nil:
+		m.text = text
+		return rule.read(m)
+	case !m.find(rule.line, text):
+		return false
+	case rule.above == "" || m.above.find(rule.before, r.transcript.LineAbove(m.line.Speaker)):
+		return true
+	}
+	m.forget()
 	return false
 }
 

@@ -7,6 +7,7 @@ func ruby() *Dialect {
 	return &Dialect{Name: "ruby", Extends: "glibc", MapFollows: true, rules: []rule{
 		{hint: ") [0x", pattern: `(?:^|\s){word}\(0x` + hex + `\)` + glibcAddress},
 		{hint: ") [0x", pattern: `(?:^|\s){word}\((?<symbol>[^\s()]+)\+0x{symoffset}\)` + glibcAddress + ` ` + place + `$`},
-		{hint: "[BUG] ", pattern: `\[BUG\] (?<crash>Segmentation fault|Aborted|Bus error|Illegal instruction)?`, do: giveSignal, crash: "assertion"},
+		{hint: "[BUG] ", pattern: `(?:^|: )(?<title>\[BUG\] (?<crash>Segmentation fault|Aborted|Bus error|Illegal instruction).*)`, do: giveSignal},
+		{hint: "[BUG] ", pattern: `(?:\S:\d+|\S\.rb|ruby|<main>|-e): (?<title>\[BUG\] .*)`, do: giveSignal, crash: "assertion"},
 	}}
 }

@@ -13,9 +13,10 @@ func rust() *Dialect {
 		advice   = "RUST_BACKTRACE=full"
 	)
 	return &Dialect{Name: "rust", Traits: model.Traits{Language: model.Rust}, rules: []rule{
-		{hint: " - ", pattern: `(?:^|\s){index}:(?:  +0x{address}| 0x(?<address>[0-9a-f]{8,16})) - (?<symbol>.+)$`},
+		{hint: " - ", pattern: `(?:^|\s){index}:(?:  +0x{address}| 0x(?<address>[0-9a-f]{8,16})) - (?<symbol>\D.*)$`},
 		{hint: " panicked at ", pattern: panicked + `'{title}', ` + place + `$`, do: giveReason, crash: "panic", advice: advice},
-		{hint: "/core/src/panicking.rs", pattern: panicked + `(?<file>\S*/core/src/panicking\.rs):{line}:{column}:$`, do: stopUnwinding, crash: "panic", advice: advice},
+		// The runtime stops a panic that may go no further with one of its own.
+		{hint: "/core/src/panicking.rs", pattern: panicked + `(?<file>\S*/core/src/panicking\.rs):{line}:{column}:$`, do: nestReason, crash: "panic", advice: advice},
 		{hint: " panicked at ", pattern: panicked + place + `:$`, do: giveReason, crash: "panic", advice: advice},
 		{hint: "memory allocation of ", pattern: `memory allocation of \d+ bytes failed`, do: giveReason, crash: "out-of-memory"},
 		{hint: "has overflowed its", pattern: `thread '.*' (?:\(\d+\) )?has overflowed its stack`, do: giveReason, crash: "stack-overflow"},
@@ -25,6 +26,3 @@ func rust() *Dialect {
 		{pattern: `     at (?<file>.+?):{line}(?::{column})?$`, do: giveSource},
 	}}
 }
-
-// stopUnwinding is for the runtime's own panic, with which it stops one that may go no further.
-func stopUnwinding(m *match) { m.yieldHeading(NestedReason) }

@@ -12,6 +12,8 @@ func sanitizer() *Dialect {
 		numbered   = `#{index} +0x{address} `
 		module     = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
 		lastModule = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
+		// Interpreters say "runtime error" too, but give no column: "script.lua:12".
+		source = `(?:{file}:{line}:{column}|(?<file>\S+\.(?:[chCHm]|cc|[chi]pp|[ch]xx|hh|mm|tcc|inc|inl)):{line})`
 		// A script that searches for a heading quotes it.
 		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
 	)
@@ -34,7 +36,7 @@ func sanitizer() *Dialect {
 		{hint: "Sanitizer: ABRT|libFuzzer: deadly", pattern: pid + `ERROR: (?<title>\w+: (?:(?<crash>ABRT)|deadly signal))`, do: giveSignal, crash: "SIGABRT"},
 		{hint: "Sanitizer: |libFuzzer: ", do: giveReason, pattern: pid + `(?:ERROR|WARNING): (?<title>(?:\w+Sanitizer|libFuzzer): (?:allocator is |attempting )?` +
 			`(?<crash>out of memory|data race|[a-z]+ leak|[\w-]+).*?)(?: at pc .*| \(pc .*| \(pid={pid}\))?$`},
-		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + place + `): (?<title>runtime error: .+)`, do: giveReason,
+		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + source + `): (?<title>runtime error: .+)`, do: giveReason,
 			crash: "undefined-behavior", advice: "UBSAN_OPTIONS=print_stacktrace=1"},
 	}}
 }

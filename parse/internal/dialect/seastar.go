@@ -14,9 +14,10 @@ func seastar() *Dialect {
 		library = `(?<object>/[^\s+]+(?:\+[^\s0][^\s+]*)*)\+0x{elf}`
 		// No program is linked above 4 GiB, so such an address is a running one.
 		entry = `(?:` + library + `|0x0*(?<address>[1-9a-f][0-9a-f]{8,15})|0x(?<elf>[0-9a-f]{4,16}))`
+		list  = `(?<list>(?:/\S+\+)?0x` + hex + `(?: +(?:/\S+\+)?0x` + hex + `)+)`
 	)
 	return &Dialect{Name: "seastar", Traits: model.Traits{FaultStep: 1}, Position: model.ReturnOrAdjusted, Announced: true, rules: []rule{
-		{hint: "Backtrace: ", pattern: `Backtrace: +(?<list>(?:/\S+\+)?0x` + hex + `(?: +(?:/\S+\+)?0x` + hex + `)+)$`, each: entry},
+		{hint: "Backtrace: |, at: ", pattern: `(?:Backtrace:|\[shard .*, at:) +` + list + `(?: \(BuildId: \w+\))?$`, each: entry},
 		{hint: " on shard ", pattern: `(?<crash>Segmentation fault|Aborting) on shard \d+`, do: giveSignal},
 		{pattern: `^\s+` + entry + `$`},
 		// journald drops the indentation.

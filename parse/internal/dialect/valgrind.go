@@ -22,6 +22,7 @@ func valgrind() *Dialect {
 		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+).*)`, do: giveReason},
 		{hint: "== Jump to the invalid", pattern: pid + `(?<title>Jump to the invalid address)`, do: giveReason, crash: "invalid-jump"},
 		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: giveReason, crash: "use-of-uninitialized-value"},
+		{hint: "still reachable in ", pattern: pid + `(?<title>.* still reachable) in loss record `, do: headBackground},
 		{hint: " in loss record ", pattern: pid + `(?<title>.*) in loss record `, do: giveReason, crash: "leak"},
 		{hint: "Process terminating", pattern: pid + `(?<title>Process terminating .*\({crash}\))`, do: retellCrash},
 		{hint: "==  Address 0x|==  Block was|==  Uninitialised", pattern: pid + ` [A-Z]`, do: announceStack},

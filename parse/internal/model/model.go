@@ -14,10 +14,11 @@ const Mark = "-> "
 
 // A Batch is what was found in a stretch of a log.
 type Batch struct {
-	Traces  []Trace
-	Maps    []Map
-	Events  []Event
-	Notices []string
+	Traces     []Trace
+	Candidates []Candidate
+	Maps       []Map
+	Events     []Event
+	Notices    []string
 }
 
 // A Trace is one call stack.
@@ -30,6 +31,19 @@ type Trace struct {
 	Excerpt, Bystander, MapFollows bool
 	Mappings                       []Mapping
 	Profile                        *Profile
+}
+
+// A Candidate is numbers that may be a trace.
+type Candidate struct {
+	Trace             Trace
+	Readings          [][]Clue
+	Headed, Announced bool
+}
+
+// A Clue is what a line says of one frame of a [Candidate].
+type Clue struct {
+	Frame Frame
+	Words []string
 }
 
 // A Profile is what a profiler says about one stack.

@@ -1,11 +1,13 @@
 package model
 
-// The kinds of number.
-type (
-	Address uint64
-	Offset  uint64
-	Size    uint32
-)
+// Address is an address in the process that printed the log.
+type Address uint64
+
+// Offset counts from something in an object.
+type Offset uint64
+
+// Size is a number of bytes within one function.
+type Size uint32
 
 // A Kind says how a frame or mapping leads into its object.
 type Kind uint8

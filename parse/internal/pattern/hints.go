@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -18,12 +19,10 @@ type Hints struct {
 	setLength int
 }
 
-// ShortestHint is the least length of a literal.
-const ShortestHint = 3
-
 type hint struct {
 	literal string
-	anchor  int // where in literal the hashed bytes are
+	anchor  int  // where in literal the hashed bytes are
+	also    byte // if set, the line must hold it too
 	owners  Set
 }
 
@@ -35,8 +34,8 @@ func threeBytes[Text string | []byte](text Text) uint32 {
 }
 
 // Add says that pattern n is worth trying on lines that hold literal, which is
-// at least [ShortestHint] long.
-func (h *Hints) Add(literal string, n int) {
+// at least three bytes long, and somewhere the byte also, unless that is zero.
+func (h *Hints) Add(literal string, also byte, n int) {
 	anchor := 0
 	for at := range len(literal) - 2 {
 		if rarity(literal[at:at+3]) > rarity(literal[anchor:anchor+3]) {
@@ -54,12 +53,12 @@ func (h *Hints) Add(literal string, n int) {
 	h.setLength = max(h.setLength, n/64+1)
 	list := &h.lists[*bucket-1]
 	for i := range *list {
-		if (*list)[i].literal == literal {
+		if (*list)[i].literal == literal && (*list)[i].also == also {
 			(*list)[i].owners.Add(n)
 			return
 		}
 	}
-	*list = append(*list, hint{literal: literal, anchor: anchor})
+	*list = append(*list, hint{literal: literal, anchor: anchor, also: also})
 	(*list)[len(*list)-1].owners.Add(n)
 }
 
@@ -79,21 +78,14 @@ func rarity(text string) (score int) {
 	return score
 }
 
-// Any reports whether line holds a literal.
-func (h *Hints) Any(line []byte) bool { return h.Find(line, 0, new(Set)) }
-
 // Find adds to found the patterns whose literal is in line, and reports whether
-// there are any. The first from bytes are known to be of no interest to [Hints.Skip].
+// there are any. [Hints.Next] has found nothing in the first from bytes.
 func (h *Hints) Find(line []byte, from int, found *Set) (hinted bool) {
-	for at := h.Skip(line, from); at+3 <= len(line); at = h.Skip(line, at+1) {
-		bucket := h.buckets[hash(threeBytes(line[at:]))]
-		if bucket == 0 {
-			continue
-		}
-		for i := range h.lists[bucket-1] {
-			hint := &h.lists[bucket-1][i]
-			if start := at - hint.anchor; start >= 0 && len(line)-start >= len(hint.literal) &&
-				string(line[start:start+len(hint.literal)]) == hint.literal {
+	for at := h.skip(line, from); at+3 <= len(line); at = h.skip(line, at+1) {
+		list := h.listAt(line, at)
+		for i := range list {
+			hint := &list[i]
+			if hint.isAt(line, at) && (hint.also == 0 || bytes.IndexByte(line, hint.also) >= 0) {
 				found.Merge(hint.owners)
 				hinted = true
 			}
@@ -102,9 +94,33 @@ func (h *Hints) Find(line []byte, from int, found *Set) (hinted bool) {
 	return hinted
 }
 
-// Skip returns the first place from at on that can be inside a literal. It is at
-// its fastest on text of many lines.
-func (h *Hints) Skip(text []byte, at int) int {
+// Next returns a place inside the first literal from at on, or -1. It is at its
+// fastest on text of many lines.
+func (h *Hints) Next(text []byte, from int) int {
+	for at := h.skip(text, from); at+3 <= len(text); at = h.skip(text, at+1) {
+		list := h.listAt(text, at)
+		for i := range list {
+			if list[i].isAt(text, at) {
+				return at
+			}
+		}
+	}
+	return -1
+}
+
+func (h *Hints) listAt(text []byte, at int) []hint {
+	return h.lists[h.buckets[hash(threeBytes(text[at:]))]-1]
+}
+
+// isAt reports whether the literal is in text with its anchor at a place.
+func (h *hint) isAt(text []byte, at int) bool {
+	start := at - h.anchor
+	return start >= 0 && len(text)-start >= len(h.literal) && text[at] == h.literal[h.anchor] &&
+		string(text[start:start+len(h.literal)]) == h.literal
+}
+
+// skip returns the first place from at on whose three bytes have a bucket.
+func (h *Hints) skip(text []byte, at int) int {
 	rest, buckets := text[min(at, len(text)):], &h.buckets
 	in := func(b *[16]byte, i int) uint8 { return buckets[hash(binary.LittleEndian.Uint32(b[i:]))] }
 	for ; len(rest) >= 16; rest = rest[8:] {

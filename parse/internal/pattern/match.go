@@ -19,6 +19,12 @@ func (p *Pattern) Match(text []byte, spans []Span) (Span, bool) {
 	return m.search(p, spans)
 }
 
+// Matches reports whether text has a match. The pattern must have no named group.
+func (p *Pattern) Matches(text []byte) bool {
+	_, found := p.Match(text, nil)
+	return found
+}
+
 func (m *matcher) search(p *Pattern, spans []Span) (Span, bool) {
 	text := m.text
 	for at := 0; at == 0 || !p.anchored && at < len(text) && m.budget > 0; at++ {

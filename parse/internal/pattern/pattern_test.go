@@ -100,7 +100,7 @@ func FuzzHints(f *testing.F) {
 	literals := []string{"+0x", ") [0x", "[0x", "Backtrace:", "aaa", "aaaab", "\x00\x03\x00\x00"}
 	var hints Hints
 	for n, literal := range literals {
-		hints.Add(literal, n*37)
+		hints.Add(literal, 0, n*37)
 		f.Add("some ordinary text before " + literal)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

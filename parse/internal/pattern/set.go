@@ -14,6 +14,9 @@ func (s *Set) Add(n int) {
 	(*s)[n/64] |= 1 << (n % 64)
 }
 
+// Has reports whether n is in the set.
+func (s Set) Has(n int) bool { return n/64 < len(s) && s[n/64]&(1<<(n%64)) != 0 }
+
 // Merge adds everything in other.
 func (s *Set) Merge(other Set) {
 	s.grow(len(other))

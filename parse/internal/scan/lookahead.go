@@ -5,13 +5,15 @@ import (
 	"math"
 	"sync"
 
+	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/pattern"
+	"btfilt/parse/internal/unlisted"
 )
 
 // A lookahead finds the hints in many lines before they are read. That is most
 // of the work on an ordinary log, and needs no state, so a second core can share it.
 type lookahead struct {
-	hints      *pattern.Hints
+	grammar    *dialect.Grammar
 	near, far  hintedLines
 	farStart   int // offset of the lines that far covers
 	farRunning sync.WaitGroup
@@ -32,30 +34,53 @@ func (l *lookahead) start(text []byte, from int) {
 		// The caller also has the near lines to read, so it takes less than half.
 		near := text[from : from+(len(text)-from)/3]
 		l.farStart = from + bytes.LastIndexByte(near, '\n') + 1
-		l.farRunning.Go(func() { l.far = l.far.search(l.hints, text, l.farStart) })
+		l.farRunning.Go(func() { l.far = l.far.search(l.grammar, text, l.farStart) })
 	}
-	l.near = l.near.search(l.hints, text[:l.farStart], from)
+	l.near = l.near.search(l.grammar, text[:l.farStart], from)
 	l.pending = l.near
 }
 
 // search returns the hinted lines of text from an offset on, in the memory of h.
-func (h hintedLines) search(hints *pattern.Hints, text []byte, from int) hintedLines {
+func (h hintedLines) search(grammar *dialect.Grammar, text []byte, from int) hintedLines {
 	found := hintedLines{h.ends[:0], h.rules[:0]}
+	hints := &grammar.Hints
 	rules := make(pattern.Set, hints.SetLength())
+	nextHint, nextAddress := -1, len(text)
+	if grammar.BareRule != 0 {
+		nextAddress = -1
+	}
 	for {
-		at := hints.Skip(text, from)
-		if at+pattern.ShortestHint > len(text) {
+		if nextHint < from {
+			nextHint = orEnd(hints.Next(text, from), text)
+		}
+		if nextAddress < from {
+			nextAddress = orEnd(unlisted.NextBareAddress(text, from), text)
+		}
+		at := min(nextHint, nextAddress)
+		if at == len(text) {
 			return found
 		}
 		start := from + bytes.LastIndexByte(text[from:at], '\n') + 1
 		end := at + bytes.IndexByte(text[at:], '\n')
-		if hints.Find(text[start:end], at-start, &rules) {
+		hinted := nextHint < end && hints.Find(text[start:end], nextHint-start, &rules)
+		if nextAddress < end {
+			rules.Add(grammar.BareRule)
+			hinted = true
+		}
+		if hinted {
 			found.ends = append(found.ends, end)
 			found.rules = append(found.rules, rules...)
 			rules.Clear()
 		}
 		from = end + 1
 	}
+}
+
+func orEnd(at int, text []byte) int {
+	if at < 0 {
+		return len(text)
+	}
+	return at
 }
 
 // rulesFor returns the rules that the next line, which ends at an offset, has
@@ -69,7 +94,7 @@ func (l *lookahead) rulesFor(end int) pattern.Set {
 	if len(l.pending.ends) == 0 || l.pending.ends[0] != end {
 		return nil
 	}
-	length := l.hints.SetLength()
+	length := l.grammar.Hints.SetLength()
 	rules := l.pending.rules[:length:length]
 	l.pending = hintedLines{l.pending.ends[1:], l.pending.rules[length:]}
 	return rules

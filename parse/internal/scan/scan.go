@@ -11,6 +11,7 @@ import (
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unlisted"
 	"btfilt/parse/internal/unwrap"
 )
 
@@ -41,13 +42,14 @@ func New(grammar *dialect.Grammar) *Scanner {
 		grammar:    grammar,
 		transcript: transcript,
 		rules:      dialect.NewReader(grammar, transcript),
-		lookahead:  lookahead{hints: &grammar.Hints},
+		lookahead:  lookahead{grammar: grammar},
 		unhinted:   newUnhinted(grammar),
 	}
 	s.unwrapper = unwrap.Reader{
 		Deliver: s.readPrinted,
 		// A field of a JSON record that holds one number is no bare address.
-		Interesting: dialect.ForLogs().Hints.Any,
+		Interesting: dialect.ForLogs().Lists,
+		HasNumber:   hasNumber,
 		Classify:    s.rules.Classify,
 		Ours:        isOurs,
 	}
@@ -58,7 +60,7 @@ func New(grammar *dialect.Grammar) *Scanner {
 func (s *Scanner) Lines() int { return s.line.Number }
 
 // HasHint reports whether some rule may match text.
-func (s *Scanner) HasHint(text []byte) bool { return s.grammar.Hints.Any(text) }
+func (s *Scanner) HasHint(text []byte) bool { return s.grammar.Find(text, new(pattern.Set)) }
 
 // LookAhead finds the hints in the whole lines of text from an offset on.
 // [Scanner.HintsAt] must then be asked for each of them, in order.
@@ -69,7 +71,7 @@ func (s *Scanner) HintsAt(end int) pattern.Set { return s.lookahead.rulesFor(end
 
 // HintsIn is for a line that was not looked at ahead.
 func (s *Scanner) HintsIn(raw []byte) (hinted pattern.Set) {
-	s.grammar.Hints.Find(raw, 0, &hinted)
+	s.grammar.Find(raw, &hinted)
 	return hinted
 }
 
@@ -96,23 +98,28 @@ func (s *Scanner) Read(raw *RawLine) {
 	s.unwrapper.Read(raw.Text, raw.Break)
 }
 
-// readPrinted handles one line as it was printed.
-func (s *Scanner) readPrinted(printed *unwrap.Line) {
+// readPrinted handles one line as it was printed, and reports whether it may have held frames.
+func (s *Scanner) readPrinted(printed *unwrap.Line) bool {
 	line := &s.line
 	line.Printed = printed
 	line.Body = s.transcript.Body(printed.Text)
 	if s.Assembler.MayBeAnnotated() {
-		if text, marked := annotationIn(line.Text); marked {
+		if text, marked := annotationIn(line.Text, s.Assembler.FoundOnlyHeading()); marked {
 			s.Assembler.Annotate(text)
-			return
+			return false
 		}
 		s.Assembler.EndAnnotations()
 	}
+	described := false
 	if !isOurs(line.Text) {
 		s.attribute(line)
-		s.describe(line)
+		described = printed.Kind != unwrap.Aside && s.describe(line)
 	}
-	s.transcript.Add(printed.Text)
+	// The other fields of a collector's record do not come between its messages.
+	if described || printed.Kind == unwrap.Printed || printed.Kind == unwrap.Aside {
+		s.transcript.Add(printed.Text, &line.Body)
+	}
+	return s.Assembler.MayBeAnnotated()
 }
 
 // attribute gives the later lines of a message the speaker of its first.
@@ -125,49 +132,32 @@ func (s *Scanner) attribute(line *dialect.Line) {
 	}
 }
 
-func (s *Scanner) describe(line *dialect.Line) {
-	if line.Printed.Aside {
-		return
-	}
+// describe reports whether the line had events.
+func (s *Scanner) describe(line *dialect.Line) bool {
 	now := s.transcript.Now()
 	s.candidates.Clear()
 	if len(line.Printed.Text) == s.rawLength {
 		s.candidates.Merge(s.rawHints)
 	} else {
-		s.grammar.Hints.Find(line.Printed.Text, 0, &s.candidates)
+		s.grammar.Find(line.Printed.Text, &s.candidates)
 	}
-	s.candidates.Merge(s.unhinted.rulesAt(now))
-	description, matched := s.rules.Describe(line, s.candidates)
-	if !matched {
-		return
-	}
-	s.unhinted.follow(description.Dialect, now)
-	if description.Announces {
-		s.unhinted.followAnnounced(now)
+	s.unhinted.addRules(&s.candidates, line.Speaker, now)
+	description := s.rules.Describe(line, s.candidates)
+	s.unhinted.follow(&description, line.Speaker, now)
+	if len(description.Events) == 0 {
+		return false
 	}
 	s.Assembler.Take(line, description.Events)
+	return true
+}
+
+func hasNumber(text []byte) bool {
+	return bytes.Contains(text, []byte("0x")) || unlisted.NextBareAddress(text, 0) >= 0
 }
 
 // Batch hands over the first count traces, and everything else that was found.
 func (s *Scanner) Batch(count int) model.Batch {
 	s.rules.ForgetNames()
+	s.transcript.Trim()
 	return s.Assembler.Batch(count)
-}
-
-// isOurs recognises a line that btfilt added.
-func isOurs(line []byte) bool {
-	indent := speaker.Indent(line)
-	return indent > 0 && bytes.HasPrefix(line[indent:], []byte(model.Mark))
-}
-
-// annotationIn returns what follows the mark, in a line that comes right after frames.
-func annotationIn(line []byte) (text []byte, marked bool) {
-	if bytes.IndexByte(line, '>') < 0 {
-		return nil, false
-	}
-	text, marked = bytes.CutPrefix(line[speaker.Indent(line):], []byte(model.Mark))
-	if !marked { // perhaps behind a prefix
-		_, text, marked = bytes.Cut(line, []byte("    "+model.Mark))
-	}
-	return text, marked
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"math"
 
 	"btfilt/parse/internal/dialect"
@@ -11,8 +12,76 @@ import (
 // followWindow is for how many lines after a match a dialect's rules with no hint are tried.
 const followWindow = 8
 
-// unhinted knows which of the rules with no hint are being tried.
+// unhinted knows which of the rules with no hint are being tried. A match turns
+// them on for the log's next lines, and for its speaker's next lines however many
+// others come between.
 type unhinted struct {
+	log       windows
+	bySpeaker map[string]*speakerWindows
+	// until is the tick from which no window is open.
+	until speaker.Tick
+}
+
+type speakerWindows struct {
+	windows
+	now   speaker.Tick // counts the speaker's lines
+	heard speaker.Tick // in the log
+}
+
+func newUnhinted(grammar *dialect.Grammar) unhinted {
+	u := unhinted{log: newWindows(grammar), bySpeaker: map[string]*speakerWindows{}}
+	for i, d := range grammar.Dialects {
+		u.log.open(i, 0, speaker.Tick(d.Opening))
+	}
+	u.until = u.log.last
+	return u
+}
+
+func (u *unhinted) anyAt(now speaker.Tick) bool { return now < u.until }
+
+// addRules adds those that are on for a speaker's next line.
+func (u *unhinted) addRules(to *pattern.Set, name []byte, now speaker.Tick) {
+	to.Merge(u.log.rulesAt(now))
+	if len(u.bySpeaker) == 0 {
+		return
+	}
+	own := u.bySpeaker[string(name)]
+	if own == nil {
+		return
+	}
+	own.now++
+	if own.now < own.last && now-own.heard < speaker.Memory {
+		to.Merge(own.rulesAt(own.now))
+		return
+	}
+	delete(u.bySpeaker, string(name))
+	if len(u.bySpeaker) == 0 {
+		u.until = u.log.last
+	}
+}
+
+// follow turns on the rules that a line has made worth trying.
+func (u *unhinted) follow(description *dialect.Description, name []byte, now speaker.Tick) {
+	opened := u.log.follow(description, now)
+	u.until = max(u.until, u.log.last)
+	if !opened || name == nil {
+		return
+	}
+	own := u.bySpeaker[string(name)]
+	if own == nil {
+		if len(u.bySpeaker) == speaker.MaxSpeakers {
+			clear(u.bySpeaker)
+		}
+		own = &speakerWindows{windows: newWindows(u.log.grammar)}
+		u.bySpeaker[string(name)] = own
+	}
+	own.follow(description, own.now)
+	own.heard = now
+	u.until = now + speaker.Memory
+}
+
+// windows say until when each dialect's rules are on, by one clock.
+type windows struct {
 	grammar *dialect.Grammar
 	until   []speaker.Tick // by dialect
 	last    speaker.Tick   // the greatest of them
@@ -21,49 +90,49 @@ type unhinted struct {
 	stale speaker.Tick // when rules must be worked out again
 }
 
-func newUnhinted(grammar *dialect.Grammar) unhinted {
-	u := unhinted{grammar: grammar, until: make([]speaker.Tick, len(grammar.Dialects))}
-	for i, d := range grammar.Dialects {
-		u.until[i] = speaker.Tick(d.Opening)
-		u.last = max(u.last, u.until[i])
-	}
-	return u
+func newWindows(grammar *dialect.Grammar) windows {
+	return windows{grammar: grammar, until: make([]speaker.Tick, len(grammar.Dialects))}
 }
 
-func (u *unhinted) anyAt(now speaker.Tick) bool { return now < u.last }
-
-func (u *unhinted) rulesAt(now speaker.Tick) pattern.Set {
-	if now < u.stale {
-		return u.rules
+func (w *windows) rulesAt(now speaker.Tick) pattern.Set {
+	if now < w.stale {
+		return w.rules
 	}
-	u.rules.Clear()
-	u.stale = math.MaxInt
-	for i, until := range u.until {
+	w.rules.Clear()
+	w.stale = math.MaxInt
+	for i, until := range w.until {
 		if until > now {
-			u.rules.Merge(u.grammar.Unhinted[i])
-			u.stale = min(u.stale, until)
+			w.rules.Merge(w.grammar.Unhinted[i])
+			w.stale = min(w.stale, until)
 		}
 	}
-	return u.rules
+	return w.rules
 }
 
-// follow turns on a dialect's rules for the lines after this one.
-func (u *unhinted) follow(dialect int, now speaker.Tick) {
-	if u.grammar.Unhinted[dialect] == nil {
-		return
+// follow reports whether it has turned any rules on.
+func (w *windows) follow(description *dialect.Description, now speaker.Tick) (opened bool) {
+	end := func(dialect int) speaker.Tick {
+		return now + 1 + speaker.Tick(cmp.Or(w.grammar.Dialects[dialect].Window, followWindow))
 	}
-	if u.until[dialect] <= now {
-		u.stale = now
+	for _, i := range description.Wakes {
+		opened = w.open(i, now, end(i)) || opened
 	}
-	u.until[dialect] = now + 1 + followWindow
-	u.last = max(u.last, u.until[dialect])
-}
-
-// followAnnounced is for a line such as "Backtrace:".
-func (u *unhinted) followAnnounced(now speaker.Tick) {
-	for i, d := range u.grammar.Dialects {
-		if d.Announced {
-			u.follow(i, now)
+	for _, i := range description.Prolongs {
+		if w.until[i] > now {
+			opened = w.open(i, now, end(i)) || opened
 		}
 	}
+	return opened
+}
+
+func (w *windows) open(dialect int, now, end speaker.Tick) bool {
+	if w.grammar.Unhinted[dialect] == nil {
+		return false
+	}
+	if w.until[dialect] <= now {
+		w.stale = now
+	}
+	w.until[dialect] = max(w.until[dialect], end)
+	w.last = max(w.last, end)
+	return true
 }

@@ -36,7 +36,7 @@ func prefixes() []string {
 		`(?:<\d{1,3}>)?(?:` + uptime + `(?: ?` + caller + `| ` + kernel + `)?|` + caller + `)` + end, // dmesg, a console
 		`<[0-7]>|kern  :[a-z]+ *: |\d{1,3},\d+,\d+,[-c+](?:,caller=\w+)?;|kernel:` + end,             // dmesg -r and -x, /dev/kmsg
 		`\[(?<speaker>rank\d+|[a-z][\w.-]*:\d{5,7})\]:?` + end,                                       // torchrun, Open MPI
-		`(?<speaker>[A-Za-z][\w.-]*) +\|` + end,                                                      // compose
+		`(?<speaker>[A-Za-z][\w.-]+) +\|` + end,                                                      // compose
 		`(?<speaker>#\d+) \d+\.\d+` + end,                                                            // docker build
 		`(?<speaker>\w[^\t]*)\t[^\t]+\t` + date + end,                                                // gh run view --log
 		`(?<speaker>[\w/-][\w./-]*\.log):`,                                                           // grep
@@ -106,17 +106,21 @@ func Indent(line []byte) (n int) {
 
 // Body takes a line's prefixes off.
 func (t *Transcript) Body(line []byte) Body {
+	b := bodyOutsideTests(line)
+	if len(t.running) > 0 {
+		return t.withoutTestNumber(b)
+	}
+	return b
+}
+
+func bodyOutsideTests(line []byte) Body {
 	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
 		line = line[:len(line)-1]
 	}
 	if len(line) == 0 || line[0] == ' ' {
 		return Body{Text: line}
 	}
-	b := withoutPrefixes(Body{Text: line})
-	if len(t.running) > 0 {
-		return t.withoutTestNumber(b)
-	}
-	return b
+	return withoutPrefixes(Body{Text: line})
 }
 
 func withoutPrefixes(b Body) Body {

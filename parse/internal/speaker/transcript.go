@@ -13,8 +13,10 @@ const (
 	MaxLine = 256 << 10
 	// MaxSpeakers is how many processes are followed at once.
 	MaxSpeakers = 4096
-	// lookBack is how many earlier lines can be consulted.
-	lookBack = 16
+	// Memory is how many earlier lines can be consulted, of all speakers together.
+	Memory = 4096
+	// maxRemembered is how many bytes of them.
+	maxRemembered = 4 << 20
 )
 
 // A Tick counts lines as they were printed, so a folded line is several and a
@@ -24,14 +26,28 @@ type Tick int
 // A Transcript holds the latest lines of a log.
 type Transcript struct {
 	now     Tick
-	recent  [lookBack]pastLine
+	size    int64 // of all lines so far
+	recent  [Memory]pastLine
 	running map[string]bool // the speakers that are tests under way
 }
 
 type pastLine struct {
-	text []byte
-	raw  bool // it was passed over, so it may still be a JSON record
+	text    []byte
+	end     int64 // the transcript's size after it
+	speaker []byte
+	owner   owner
 }
+
+// An owner says what is known of who printed a line.
+type owner uint8
+
+const (
+	// unexamined is for a raw line that was passed over.
+	unexamined owner = iota
+	itsSpeaker
+	// anyone is for a line that would have no prefix, whoever printed it.
+	anyone
+)
 
 // NewTranscript returns the transcript of a log that has no lines yet.
 func NewTranscript() *Transcript { return &Transcript{running: map[string]bool{}} }
@@ -40,32 +56,58 @@ func NewTranscript() *Transcript { return &Transcript{running: map[string]bool{}
 func (t *Transcript) Now() Tick { return t.now }
 
 // Add records a line as it was printed, once it has been read.
-func (t *Transcript) Add(text []byte) { t.add(pastLine{text: text}) }
+func (t *Transcript) Add(text []byte, body *Body) { t.add(text).attribute(body) }
 
 // AddRaw records a line as it stands in the log. It is unwrapped only if asked for.
-func (t *Transcript) AddRaw(raw []byte) { t.add(pastLine{text: raw, raw: true}) }
-
-func (t *Transcript) add(line pastLine) {
-	t.recent[t.now%lookBack] = line
-	t.now++
-}
-
-func (t *Transcript) bodyAt(at Tick) Body {
-	line := t.recent[at%lookBack]
-	if line.raw {
-		line.text = unwrap.LastLine(line.text)
+func (t *Transcript) AddRaw(raw []byte) {
+	line := t.add(raw)
+	if len(t.running) > 0 {
+		line.examine(t.Body) // its prefix may not be one any more by then
 	}
-	return t.Body(line.text[:min(len(line.text), MaxLine)])
 }
 
-// LinesAbove returns what a speaker printed lately, from the given tick on, latest first.
-func (t *Transcript) LinesAbove(speaker []byte, since Tick, limit int) (lines [][]byte) {
-	oldest := max(since, t.now-lookBack, 0)
-	for at := t.now - 1; at >= oldest && len(lines) < limit; at-- {
-		b := t.bodyAt(at)
-		// While tests run, a line with no prefix is their runner's.
-		if b.Speaker == nil && len(t.running) == 0 || bytes.Equal(b.Speaker, speaker) {
-			lines = append(lines, b.Text)
+func (t *Transcript) add(text []byte) *pastLine {
+	line := &t.recent[t.now&(Memory-1)]
+	t.now++
+	t.size += int64(len(text))
+	line.text = text
+	line.end = t.size
+	line.owner = unexamined
+	return line
+}
+
+func (l *pastLine) attribute(body *Body) {
+	l.speaker, l.owner = body.Speaker, itsSpeaker
+	if body.Speaker == nil && (len(body.Text) == 0 || body.Hangs()) {
+		l.owner = anyone
+	}
+}
+
+func (l *pastLine) examine(bodyOf func([]byte) Body) {
+	first, last := unwrap.Ends(l.text)
+	l.text = last
+	l.attribute(new(bodyOf(first[:min(len(first), MaxLine)])))
+}
+
+// ownLine returns the line at a tick, if it is a speaker's and is still remembered.
+func (t *Transcript) ownLine(speaker []byte, at Tick) (text []byte, own bool) {
+	line := &t.recent[at&(Memory-1)]
+	if t.size-line.end > maxRemembered {
+		return nil, false
+	}
+	if line.owner == unexamined {
+		line.examine(bodyOutsideTests)
+	}
+	// While tests run, a line with no prefix is their runner's.
+	return line.text, bytes.Equal(line.speaker, speaker) || line.owner == anyone && len(t.running) == 0
+}
+
+// LinesAbove returns what a speaker printed lately, latest first.
+func (t *Transcript) LinesAbove(speaker []byte, limit int) (lines [][]byte) {
+	for at := t.now - 1; at >= max(t.now-Memory, 0) && len(lines) < limit; at-- {
+		text, own := t.ownLine(speaker, at)
+		if own {
+			lines = append(lines, t.Body(text[:min(len(text), MaxLine)]).Text)
 		}
 	}
 	return lines
@@ -73,8 +115,38 @@ func (t *Transcript) LinesAbove(speaker []byte, since Tick, limit int) (lines []
 
 // LineAbove returns a speaker's latest line, or nil.
 func (t *Transcript) LineAbove(speaker []byte) []byte {
-	if lines := t.LinesAbove(speaker, 0, 1); len(lines) > 0 {
+	if lines := t.LinesAbove(speaker, 1); len(lines) > 0 {
 		return lines[0]
 	}
 	return nil
+}
+
+// Count returns how many lines a speaker has printed from a tick on, up to a
+// limit. If some lines since then have been forgotten, it returns the limit.
+func (t *Transcript) Count(speaker []byte, since, limit Tick) (count Tick) {
+	if since >= t.now {
+		return 0
+	}
+	if t.now-since > Memory || t.size-t.recent[since&(Memory-1)].end > maxRemembered {
+		return limit
+	}
+	for at := since; at < t.now && count < limit; at++ {
+		_, own := t.ownLine(speaker, at)
+		if own {
+			count++
+		}
+	}
+	return count
+}
+
+// Trim lets go of the lines that are too far back to be consulted. Each of them
+// keeps a buffer of the log alive, which in a log of long lines is a large one.
+func (t *Transcript) Trim() {
+	for at := max(t.now-Memory, 0); at < t.now; at++ {
+		line := &t.recent[at&(Memory-1)]
+		if t.size-line.end <= maxRemembered {
+			return
+		}
+		line.text, line.speaker = nil, nil
+	}
 }

@@ -4,7 +4,6 @@ package unwrap
 
 import (
 	"bytes"
-	"encoding/json"
 )
 
 // A Break is a way to end a line.
@@ -17,6 +16,22 @@ const (
 	CR
 	Syslog
 	Backslash
+	// Member is for a JSON object, which gains a member in place of a line.
+	Member
+)
+
+// A Kind says what part of a raw line a [Line] is.
+type Kind uint8
+
+const (
+	// Printed is a line as a program printed it.
+	Printed Kind = iota
+	// Aside is a collector's own words before a folded string.
+	Aside
+	// Value is a JSON string that is no message, but has a number.
+	Value
+	// Record is a JSON object that has numbers, up to its closing brace.
+	Record
 )
 
 // A Line is one line as it was printed, without colour or its terminator.
@@ -28,8 +43,7 @@ type Line struct {
 	Quoted uint8
 	// Continues is set for all but the first line that one raw line holds.
 	Continues bool
-	// Aside is set for a collector's own words before a folded string.
-	Aside bool
+	Kind      Kind
 
 	start   int     // of Text in the raw line, if origins is nil
 	origins []int32 // of each byte of Text, and of its end
@@ -91,10 +105,12 @@ func (l Line) decode(first byte, escape decoder) Line {
 
 // A Reader takes raw lines apart.
 type Reader struct {
-	// Deliver receives each line.
-	Deliver func(*Line)
+	// Deliver receives each line, and reports whether it may have held frames.
+	Deliver func(*Line) bool
 	// Interesting says whether a JSON string other than a message is worth delivering.
 	Interesting func(text []byte) bool
+	// HasNumber says whether any other is, as a [Value].
+	HasNumber func(text []byte) bool
 	// Classify says whether text is part of a crash report, and whether it is a frame.
 	Classify func(text []byte) (known, frame bool)
 	// Ours recognises a line that btfilt added, which is never taken apart.
@@ -102,6 +118,7 @@ type Reader struct {
 
 	current Line
 	started bool
+	framed  int // lines that may have held frames
 	// frameKey is the latest key whose value was interesting. The lines between
 	// frames come under it too.
 	frameKey string
@@ -116,18 +133,31 @@ func (r *Reader) Read(raw []byte, lineBreak Break) {
 	r.unwrap(Line{Text: raw, Break: lineBreak})
 }
 
-// LastLine returns the last of the lines in raw, which holds no frame.
-func LastLine(raw []byte) []byte {
-	last := raw
+// Ends returns the first and the last of the lines in raw, which holds no frame.
+func Ends(raw []byte) (first, last []byte) {
+	first, last = raw, raw
+	if !bytes.ContainsAny(raw, "\"#\r"+Escapes) {
+		return first, last
+	}
 	never := func([]byte) bool { return false }
 	reader := Reader{
-		Deliver:     func(l *Line) { last = l.Text },
+		Deliver: func(l *Line) bool {
+			if l.Kind != Printed {
+				return false
+			}
+			if !l.Continues {
+				first = l.Text
+			}
+			last = l.Text
+			return false
+		},
 		Interesting: never,
+		HasNumber:   never,
 		Ours:        never,
 		Classify:    func([]byte) (known, frame bool) { return false, false },
 	}
 	reader.Read(raw, LF)
-	return last
+	return first, last
 }
 
 func (r *Reader) unwrap(l Line) {
@@ -153,7 +183,9 @@ func (r *Reader) deliver(l Line) {
 	r.current = l.decode(escapeByte, terminalSequence)
 	r.current.Continues = r.started
 	r.started = true
-	r.Deliver(&r.current)
+	if r.Deliver(&r.current) {
+		r.framed++
+	}
 }
 
 // split calls each for the lines of decoded text.
@@ -199,7 +231,7 @@ func (r *Reader) unfoldBackslashes(l Line) (found bool) {
 		if folded := l.slice(from, to).decode('\\', backslashEscape); r.isReport(folded) {
 			if !found && from > 0 {
 				before := l.slice(0, from)
-				before.Aside = true
+				before.Kind = Aside
 				r.deliver(before)
 			}
 			r.split(folded, r.deliver)
@@ -241,63 +273,4 @@ func foldedString(text []byte) (from, to int) {
 		}
 	}
 	return 0, len(text)
-}
-
-// jsonStart returns where a JSON record starts that runs to the end of text, or
-// 0 for one line of an indented record, or -1.
-func jsonStart(text []byte) int {
-	if bytes.IndexByte(text, '"') < 0 {
-		return -1
-	}
-	trimmed := bytes.TrimRight(text, ", \t")
-	member := bytes.TrimLeft(trimmed, " \t")
-	if member[0] == '"' && (json.Valid(enclose('[', member, ']')) || json.Valid(enclose('{', member, '}'))) ||
-		member[0] == '[' && json.Valid(member) {
-		return 0
-	}
-	if start := bytes.IndexByte(text, '{'); start >= 0 && json.Valid(trimmed[start:]) {
-		return start
-	}
-	return -1
-}
-
-func enclose(open byte, text []byte, closing byte) []byte {
-	return append(append(append(make([]byte, 0, len(text)+2), open), text...), closing)
-}
-
-// unwrapJSON reads the string values of the valid JSON from start on.
-func (r *Reader) unwrapJSON(l Line, start int) {
-	var key []byte
-	for at := start; at < len(l.Text); at++ {
-		if l.Text[at] != '"' {
-			continue
-		}
-		open := at + 1
-		for at++; l.Text[at] != '"'; at++ {
-			if l.Text[at] == '\\' {
-				at++
-			}
-		}
-		if bytes.HasPrefix(bytes.TrimLeft(l.Text[at+1:], " \t"), []byte(":")) {
-			key = l.Text[open:at]
-			continue
-		}
-		value := l.slice(open, at).decode('\\', jsonEscape)
-		value.Break, value.Quoted = LF, l.Quoted+1
-		if isMessageKey(key) || string(key) == r.frameKey || bytes.IndexByte(value.Text, '\n') >= 0 {
-			r.split(value, r.unwrap)
-		} else if r.Interesting(value.Text) {
-			r.frameKey = string(key)
-			r.split(value, r.unwrap)
-		}
-	}
-}
-
-// isMessageKey is also true of no key, as in an array.
-func isMessageKey(key []byte) bool {
-	switch string(key) {
-	case "", "log", "msg", "message", "MESSAGE", "Output", "textPayload":
-		return true
-	}
-	return false
 }

@@ -178,3 +178,6 @@ func Restored(code *machine.Code, a source.Address, least parse.Size) source.Add
 
 // IsSteppedFrom reports whether a lies a given step before another address.
 func IsSteppedFrom(a, from parse.Address, step parse.Size) bool { return a+parse.Address(step) == from }
+
+// BaseOf returns what a frame's offset counts from, if it has an address too.
+func BaseOf(f *parse.Frame) Bias { return Between(source.Address(f.Offset), f.Address) }

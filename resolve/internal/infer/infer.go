@@ -17,9 +17,9 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// maxChance is how often an object may be placed by another's trace. The
+// MaxChance is how often an object may be placed by another's trace. The
 // estimate is rough, so this leaves a margin below 1 in 10,000.
-const maxChance = 7e-5
+const MaxChance = 7e-5
 
 // largePage is what objects for AArch64 are usually aligned to. Recent
 // loaders honour that, and older ones do not.
@@ -61,14 +61,15 @@ func New(code *machine.Code, text source.Ranges, alignment uint64) *Index {
 	}
 	count := 0
 	for i := range offsets {
-		count += len(x.returnsAt(source.Address(i) * step % source.PageSize))
+		count += len(x.ReturnsAt(source.Address(i) * step % source.PageSize))
 	}
 	const leastDensity = 0.02
 	x.density = max(leastDensity, float64(count)/float64(offsets)/(float64(code.Size())/source.PageSize))
 	return x
 }
 
-func (x *Index) returnsAt(pageOffset source.Address) []source.Address {
+// ReturnsAt returns the addresses at an offset into any page that follow a call.
+func (x *Index) ReturnsAt(pageOffset source.Address) []source.Address {
 	sites, known := x.returns[pageOffset]
 	if !known {
 		sites = slices.Collect(x.code.ReturnSites(pageOffset, source.PageSize))
@@ -81,7 +82,7 @@ func (x *Index) returnsAt(pageOffset source.Address) []source.Address {
 // objects, or be junk. Tries is how many readings of one trace the caller will offer.
 func (x *Index) Bias(sites []Site, tries int) (address.Bias, bool) {
 	sites = distinct(sites)
-	limit := maxChance / float64(tries)
+	limit := MaxChance / float64(tries)
 	// A profile has thousands of traces from one process.
 	if x.chance(sites, x.last) < limit/1000 {
 		return x.last, true
@@ -90,7 +91,7 @@ func (x *Index) Bias(sites []Site, tries int) (address.Bias, bool) {
 	votes := map[address.Bias]int{}
 	most := 0
 	for _, site := range sites {
-		for _, at := range x.returnsAt(source.Address(site.Return % source.PageSize)) {
+		for _, at := range x.ReturnsAt(source.Address(site.Return % source.PageSize)) {
 			bias := address.Between(at, site.Return)
 			votes[bias]++
 			most = max(most, votes[bias])
@@ -143,7 +144,7 @@ func (x *Index) chance(sites []Site, bias address.Bias) float64 {
 				innermost++
 			}
 		default:
-			chance *= x.hitChance(at, last) * x.linkChance(at, bias.Remove(site.Inner))
+			chance *= x.ChanceOfCall(at, last, bias.Remove(site.Inner))
 			first, last = cmp.Or(first, at), at
 			hits++
 		}
@@ -185,6 +186,13 @@ func (x *Index) spacing(bias address.Bias) float64 {
 		return largePage * share
 	}
 	return source.PageSize * (1 - share)
+}
+
+// ChanceOfCall is the chance that an unrelated address would follow a call as at
+// does. Previous is the next lower address that follows one, and inner that of
+// the frame inside it. Either can be zero.
+func (x *Index) ChanceOfCall(at, previous, inner source.Address) float64 {
+	return x.hitChance(at, previous) * x.linkChance(at, inner)
 }
 
 // hitChance is the chance that an address follows a call. Calls come in

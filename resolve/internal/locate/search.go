@@ -215,3 +215,10 @@ func SameBuild(a, b *image.File) bool {
 	})
 	return same
 }
+
+// Supplies reports whether the user has supplied a file that a word could name.
+// Any word of a log is asked about, so it does not look where programs are installed.
+func (f *Finder) Supplies(word string) bool {
+	return slices.ContainsFunc(f.options.Given, func(path string) bool { return container.Stem(path) == container.Stem(word) }) ||
+		slices.ContainsFunc(f.dirs, func(d container.Container) bool { return len(d.Search(word)) > 0 })
+}

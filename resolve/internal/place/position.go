@@ -140,8 +140,7 @@ func (p *Placer) settleUnknown() {
 
 // isTrampoline reports whether a frame is the code that a signal handler returns to.
 func (f *frame) isTrampoline() bool {
-	switch f.logged.Symbol {
-	case "__restore_rt", "__restore", "__kernel_rt_sigreturn", "__kernel_sigreturn", "__vdso_rt_sigreturn":
+	if f.isNamedTrampoline() {
 		return true
 	}
 	if !f.placed {
@@ -159,4 +158,12 @@ func (f *frame) isTrampoline() bool {
 			slices.ContainsFunc(t.Symbols().Named("__restore_rt"), func(r source.Range) bool { return r.Start == a })
 	}
 	return t.Code.IsSigreturn(a) || f.logged.Position != parse.ReturnAddress && t.Code.IsSigreturn(address.Unstepped(a))
+}
+
+func (f *frame) isNamedTrampoline() bool {
+	switch f.logged.Symbol {
+	case "__restore_rt", "__restore", "__kernel_rt_sigreturn", "__kernel_sigreturn", "__vdso_rt_sigreturn":
+		return true
+	}
+	return false
 }

@@ -16,6 +16,7 @@ import (
 // placeRest places the frames that name no object or have no load address,
 // by the strongest evidence first.
 func (p *Placer) placeRest() {
+	p.placeByBases()
 	p.placeInGiven(func(f *frame) bool { return f.logged.Kind == parse.SymbolRelative })
 	p.placeBySiblings()
 	p.placeInGiven(func(f *frame) bool { return f.logged.Kind != parse.SymbolRelative })
@@ -82,7 +83,7 @@ func (p *Placer) mayHold(t *target, f *frame) bool {
 	logged := f.logged
 	switch {
 	case logged.Kind != parse.ELFAddress:
-		return true
+		return !f.showsBase() // its base has been tried
 	case logged.HasAddress:
 		// An offset into some library would be inside a large program too.
 		return !p.isLoaded(t) && t.Code.FollowsCall(a)
@@ -137,15 +138,8 @@ func (p *Placer) inferBias(t *target) bool {
 	if len(sites) < infer.MinSites {
 		return false
 	}
-	if t.index == nil {
-		var alignment uint64
-		for segment := range t.CodeSegments() {
-			alignment = segment.Alignment
-		}
-		t.index = infer.New(&t.Code, t.Text, alignment)
-	}
 	for range tries {
-		bias, ok := t.index.Bias(sites, tries)
+		bias, ok := t.calls().Bias(sites, tries)
 		if ok && !p.namesRuleOut(t, bias) {
 			p.run.loaded = append(p.run.loaded, loaded{target: t, name: t.Path, bias: bias, inferred: true})
 			return true
@@ -171,4 +165,16 @@ func (p *Placer) namesRuleOut(t *target, bias address.Bias) bool {
 		}
 	}
 	return counts[symtab.Agrees] == 0 && counts[symtab.Differs] >= several
+}
+
+// calls returns what is known of the calls in readable code.
+func (t *target) calls() *infer.Index {
+	if t.index == nil {
+		var alignment uint64
+		for segment := range t.CodeSegments() {
+			alignment = segment.Alignment
+		}
+		t.index = infer.New(&t.Code, t.Text, alignment)
+	}
+	return t.index
 }

@@ -29,6 +29,11 @@ func sizeOf(b *parse.Batch) int {
 	for i := range b.Traces {
 		size += perTrace + perFrame*len(b.Traces[i].Frames)
 	}
+	for i := range b.Candidates {
+		for _, clues := range b.Candidates[i].Readings {
+			size += perTrace + perFrame*len(clues)
+		}
+	}
 	return size
 }
 

@@ -1,0 +1,129 @@
+package assemble
+
+import (
+	"bytes"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/speaker"
+)
+
+// This file is about a program's own words for its crash, which are less sure
+// than a dialect's heading.
+
+const (
+	// mentionWindow is how far above a stack a mention of its signal or assertion can be.
+	mentionWindow = 20
+	// vagueWindow is the same for a word such as "fatal".
+	vagueWindow = 6
+)
+
+// A mention is a line that becomes a heading if a stack follows.
+type mention struct {
+	event dialect.Event
+	said  speaker.Tick
+	// lent is the trace above it, which has its kind unless another follows.
+	lent *draft
+}
+
+func (s *stream) hasMention() bool {
+	m := s.mention
+	if m == nil || m.said < s.report.heard {
+		return false
+	}
+	if m.event.Heading.Crash == "" {
+		return s.now-m.said <= vagueWindow
+	}
+	return s.now-m.said <= mentionWindow
+}
+
+// rememberMention keeps the first that names a kind of crash, or else the latest.
+func (s *stream) rememberMention(e *dialect.Event) {
+	if s.hasMention() && s.mention.event.Heading.Crash != "" {
+		return
+	}
+	s.mention = &mention{event: *e, said: s.now}
+}
+
+// followsMention reports whether a line above a frame has named its kind of crash.
+func (s *stream) followsMention(e *dialect.Event) bool {
+	return s.hasMention() && s.mention.event.Heading.Crash != "" && !e.Dialect.NotCrash
+}
+
+// startWithMention makes it the heading that the frame answers.
+func (s *stream) startWithMention(*dialect.Event) {
+	m := s.mention
+	s.mention = nil
+	if m.lent != nil {
+		m.lent.Crash = unexplained
+	}
+	s.startWithSignal(&m.event)
+	if s.report.Crash == "" {
+		s.report.Crash, s.draft.Crash = unexplained, unexplained
+	}
+}
+
+// isTentative reports whether the heading is only a mention, above numbers.
+func (s *stream) isTentative(*dialect.Event) bool {
+	return s.draft.tentative && s.now-s.report.lastRow <= nearWindow
+}
+
+// confirmMention is for a line that says for certain that the program died.
+func (s *stream) confirmMention(e *dialect.Event) {
+	s.draft.tentative = false
+	s.report.deathNoted = e.Kind == dialect.Death
+	if s.report.Crash == unexplained {
+		s.report.Crash, s.draft.Crash = e.Heading.Crash, e.Heading.Crash
+	}
+}
+
+// explainsStack reports whether a signal comes right below a stack that has no heading.
+func (s *stream) explainsStack(e *dialect.Event) bool {
+	const lastWords = 3
+	return s.report.Crash == unexplained && !s.report.deathNoted && isSignal(e.Heading.Crash) && s.gap() <= lastWords
+}
+
+func isSignal(crash string) bool { return len(crash) > len("SIG") && crash[:len("SIG")] == "SIG" }
+
+func (s *stream) lendKind(e *dialect.Event) {
+	s.draft.Crash = e.Heading.Crash
+	s.mention = &mention{event: *e, said: s.now, lent: s.draft}
+}
+
+func (s *stream) giveKind(e *dialect.Event) {
+	s.draft.Crash, s.report.Crash = e.Heading.Crash, e.Heading.Crash
+	s.noteDeath(e)
+}
+
+// retellsSignal reports whether a signal is that of the report, in other words.
+// The same words again are the same program's next crash.
+func (s *stream) retellsSignal(e *dialect.Event) bool {
+	r := &s.report
+	crash := e.Heading.Crash
+	if s.draft == nil {
+		return false
+	}
+	isSame := crash == r.Crash || crash == "SIGABRT" && r.hasReason()
+	return isSame && !s.draft.tentative && r.within(preambleWindow, s.now) && !r.deathNoted && !sameWords(r.Title, e.Heading.Title) && !s.isOtherProcess(e)
+}
+
+// repeatsSignal is for a heading that takes over from one that has no stack.
+func (s *stream) repeatsSignal(e *dialect.Event) bool {
+	return s.report.opening == bySignal && s.report.dialect.InProse && s.report.lastRow == 0 && s.retellsSignal(e)
+}
+
+func (s *stream) isOtherProcess(e *dialect.Event) bool {
+	return e.PID != 0 && s.report.pid != 0 && e.PID != s.report.pid
+}
+
+// sameWords compares two titles but for their times, PIDs and addresses.
+func sameWords(a, b string) bool { return bytes.Equal(wordsOf(a), wordsOf(b)) }
+
+func wordsOf(title string) (words []byte) {
+	isSeparator := func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }
+	for word := range bytes.FieldsFuncSeq([]byte(title), isSeparator) {
+		if !bytes.ContainsAny(word, "0123456789") {
+			words = append(append(words, word...), ' ')
+		}
+	}
+	return words
+}

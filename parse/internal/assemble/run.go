@@ -1,0 +1,245 @@
+package assemble
+
+import (
+	"bytes"
+	"slices"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unlisted"
+	"btfilt/parse/internal/unwrap"
+)
+
+// This file is about numbers in a layout that no dialect lists. Lines of them
+// make a run, which a batch hands out as a candidate for package resolve to judge.
+
+const (
+	// rowWindow is how far apart rows with consecutive numbers can be, and maxRowGap other rows.
+	rowWindow = 8
+	maxRowGap = 2
+)
+
+// A run is the rows of a draft that is only a candidate.
+type run struct {
+	rows      []unlisted.Row
+	started   speaker.Tick
+	direction int // in which their numbers go, if they have shown that
+
+	// The rest is set once there are enough numbers for a trace.
+	viable         bool
+	announced      bool   // a line above it says that a stack follows
+	outermostFirst bool   // that line says so
+	heading        *draft // the crash that it could be the stack of
+	// looselyHeaded is set if that crash is only mentioned, and vaguely or some
+	// way above. Much that is no crash is spoken of so.
+	looselyHeaded bool
+}
+
+func (r *run) last() *unlisted.Row { return &r.rows[len(r.rows)-1] }
+
+// holdsLists is false for numbered rows of several columns.
+func (r *run) holdsLists() bool { return r.direction == 0 && (r.rows[0].IsList() || len(r.rows) == 1) }
+
+// isRestOfReport reports whether numbers are the registers or stack slots of a
+// report whose stack a dialect has read.
+func (s *stream) isRestOfReport(*dialect.Event) bool {
+	r := &s.report
+	if r.stacks == 0 || s.hasMention() {
+		return false
+	}
+	if r.isUnderWay() {
+		return r.within(reportWindow, s.now)
+	}
+	return r.within(maxRowGap+1, s.now)
+}
+
+// continuesRun reports whether a row belongs with those before it.
+func (s *stream) continuesRun(e *dialect.Event) bool {
+	d := s.run
+	if d == nil || d.state == idle || len(d.run.rows) == unlisted.MaxRows || s.now-d.heard > rowWindow {
+		return false
+	}
+	r, row := d.run, e.Row
+	step := unlisted.Step(r.last(), row)
+	gap := int(s.now - d.heard - 1)
+	switch {
+	case step != 0 && step != -r.direction && row.Count <= 4:
+		return true
+	case r.direction != 0:
+		return r.skipsNumbers(row, gap)
+	case r.rows[0].IsList(): // only a list that was wrapped goes on
+		return gap == 0 && row.Wordless && row.Indexes[0] == unlisted.NoIndex && (!r.last().Wordless || row.Count <= r.last().Count) &&
+			(row.Count == r.last().Count || len(r.rows) == 1 || r.last().Count == r.rows[1].Count)
+	case row.IsList():
+		return false
+	case gap == 0 || row.Site.Break == unwrap.Member:
+		return true
+	}
+	return gap <= maxRowGap && !slices.ContainsFunc(s.linesSince(d.heard, gap), separatesTraces)
+}
+
+// skipsNumbers allows for frames that have only a name, and so are no rows.
+func (r *run) skipsNumbers(row *unlisted.Row, gap int) bool {
+	for i, index := range row.Indexes {
+		step := (index - r.last().Indexes[i]) * r.direction
+		if index != unlisted.NoIndex && step > 1 && step <= gap+1 {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *stream) startRun(e *dialect.Event) {
+	s.closeRun()
+	d := &draft{stream: s, state: inStack, firstLine: s.line.Offset, run: &run{started: s.now}}
+	d.Line = s.line.Number
+	d.Dialect = e.Dialect.Name
+	d.Report = s.reports
+	d.PID = s.PID
+	s.run = d
+	s.drafts = append(s.drafts, d)
+	s.addRow(e)
+}
+
+func (s *stream) closeRun() {
+	if s.run != nil {
+		s.run.state = idle
+	}
+}
+
+// withdrawRun is for numbers right above a stack that a dialect reads, which are part of its report.
+func (s *stream) withdrawRun() {
+	if d := s.run; d != nil && d.state != idle && s.now-d.heard <= 1 {
+		d.run.viable = false
+	}
+	s.closeRun()
+}
+
+func (s *stream) addRow(e *dialect.Event) {
+	d := s.run
+	r := d.run
+	if len(r.rows) > 0 && r.direction == 0 {
+		r.direction = unlisted.Step(r.last(), e.Row)
+	}
+	r.rows = append(r.rows, *e.Row)
+	d.heard = s.now
+	d.lastLine = s.line.Offset
+	s.justFound = d
+	if !r.viable && (len(r.rows) > 1 || e.Row.Count > 1) {
+		s.introduceRun()
+	}
+	if r.heading != nil {
+		r.heading.lastLine = d.lastLine // which keeps them in one batch
+		s.report.lastRow = s.now
+	}
+}
+
+// introduceRun looks at what stands above a run, now that it could be a trace.
+func (s *stream) introduceRun() {
+	const linesToTitle = 4
+	const lastWords = len("stack trace of the failing thread (most recent call first):")
+	d := s.run
+	r := d.run
+	r.viable = true
+	own := int(s.now - r.started)
+	above := s.transcript.LinesAbove(s.Speaker, own+linesToTitle)
+	above = above[min(own, len(above)):]
+	if first := &r.rows[0]; len(r.rows) == 1 && !first.Wordless {
+		above = slices.Insert(above, 0, bytes.TrimRight(first.Text[:first.Start], " \t=:([{\"'"))
+	}
+	d.Crash, d.Title = unexplained, titleIn(above)
+	for _, line := range above[:min(len(above), 2)] {
+		line = bytes.ToLower(line)
+		r.announced = r.announced || announcesTrace(line[max(0, len(line)-lastWords):])
+		r.outermostFirst = r.outermostFirst || saysOutermostFirst(line)
+	}
+
+	thread := threadIn(above)
+	switch {
+	case s.state() == headed && s.takesRun(thread):
+		r.looselyHeaded = s.draft.tentative
+	case s.hasMention():
+		r.looselyHeaded = s.mention.event.Heading.Crash == "" || r.started-s.mention.said > maxRowGap+1
+		s.startWithMention(nil)
+		s.draft.tentative = true
+	default:
+		return
+	}
+	s.giveRunToHeading(thread)
+}
+
+func saysOutermostFirst(line []byte) bool {
+	for _, words := range [...]string{"most recent call last", "most recent last", "oldest", "outermost first", "innermost last"} {
+		if bytes.Contains(line, []byte(words)) && !bytes.Contains(line, []byte("oldest last")) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesRun reports whether a run is near enough to the heading that waits for a stack.
+func (s *stream) takesRun(thread threadLine) bool {
+	r := &s.report
+	start := s.run.run.started
+	switch {
+	case r.Crash == "" || r.deathNoted || r.ended:
+		return false
+	case r.lastRow == 0:
+		return start-r.heard <= preambleWindow && (!s.draft.tentative || !s.hasMention())
+	}
+	return !s.hasMention() && (start-r.heard <= preambleWindow || thread != noThread && start-r.lastRow <= nearWindow)
+}
+
+func (s *stream) giveRunToHeading(thread threadLine) {
+	d, heading := s.run, s.draft
+	d.run.heading = heading
+	s.report.describe(&d.Trace)
+	if thread == failingThread {
+		for _, earlier := range heading.runs {
+			earlier.Bystander = true
+		}
+	}
+	d.Bystander = thread == someThread && len(heading.runs) > 0
+	heading.runs = append(heading.runs, d)
+	heading.heard = s.now
+}
+
+// followsRun reports whether a line comes right below numbers that have no heading.
+func (s *stream) followsRun(*dialect.Event) bool {
+	const lastWords = 3
+	d := s.run
+	return d != nil && !d.taken && d.state != idle && d.run.viable && d.run.heading == nil && s.now-d.heard <= lastWords+1
+}
+
+// startWithDeathAfterRun makes them the stack of the crash that a shell remarks on.
+func (s *stream) startWithDeathAfterRun(e *dialect.Event) {
+	title := s.run.Title
+	s.startWithDeath(e)
+	s.giveRunToHeading(noThread)
+	s.run.lastLine = s.line.Offset
+	if title != "" {
+		s.run.Title = title
+	}
+	s.closeRun()
+}
+
+// candidate returns what a finished run could be.
+func (a *Assembler) candidate(d *draft) (_ model.Candidate, ok bool) {
+	r := d.run
+	if !r.viable || r.heading != nil && r.heading.count > 0 { // a dialect has read that crash's stack
+		return model.Candidate{}, false
+	}
+	stack := a.numbers.StackOf(r.rows, r.holdsLists())
+	if stack.Descending || r.outermostFirst {
+		for _, clues := range stack.Readings {
+			slices.Reverse(clues)
+		}
+	}
+	c := model.Candidate{Trace: d.Trace, Readings: stack.Readings, Headed: r.heading != nil}
+	if c.Headed {
+		c.Trace.Crash = r.heading.Crash
+		c.Announced = stack.Numbered || r.announced || stack.Regular && !r.looselyHeaded
+	}
+	return c, len(c.Readings) > 0
+}

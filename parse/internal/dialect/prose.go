@@ -1,0 +1,121 @@
+package dialect
+
+import (
+	"bytes"
+	"sync"
+
+	"btfilt/parse/internal/pattern"
+)
+
+// prose is any program's own words for its crash. Some say outright that a
+// signal arrived. Others only mention a failure, and count if a stack follows:
+//
+//	shop: caught signal 11 (Segmentation fault)
+//	Error: signal 11:
+//	PANIC: the till is empty
+func prose() *Dialect {
+	const (
+		signals  = "ignal|IGNAL|SIGSEGV|SIGABRT|SIGBUS|SIGILL|SIGFPE|SIGTRAP|SIGSYS|sigsegv|SEGV|signo|signum"
+		phrases  = "egmentation|EGMENTATION|egfault|EGFAULT|egFault|us error|llegal instruction|oint exception|ccess violation"
+		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault"
+	)
+	return &Dialect{Name: "failure", InProse: true, rules: []rule{
+		{hint: signals + "|" + phrases + "|" + failures, read: readProse, do: ignore, fallback: true},
+	}}
+}
+
+// proseWords are matched against a line in lower case.
+type proseWords struct {
+	// signal has the signal's name or number in its one group.
+	signal *pattern.Pattern
+	// arrival stands before a signal, or after it, to say that it came.
+	arrivalBefore, arrivalAfter *pattern.Pattern
+	// talk shows that nothing came: the line is source code, or a plan, or about handlers.
+	talk, handlers     *pattern.Pattern
+	assertion, failure *pattern.Pattern
+}
+
+var wordsOfProse = sync.OnceValue(func() proseWords {
+	const (
+		number = `(?:si_|term_?)?sig(?:nal|no|num)?(?: number| no\.?| code| received| caught)?[ \t:=#(\["']+(?:si_signo=)?(?<signal>4|5|6|7|8|11|31|abort(?:ed)?)(?:$|[^\w.]|\.(?:\s|$))`
+		name   = `(?:sig)?(?<signal>segv)(?:\b|_[am])|sig(?<signal>abrt|bus|ill|fpe|trap|sys)\b`
+		phrase = `(?<signal>segmentation (?:fault|violation)|seg ?fault|access violation|bus error|illegal instruction|floating[ -]point exception)`
+		filler = `(?: (?:with|by|on|of|from|due to|an?|the|fatal|deadly|unexpected|unix|target|signal|signal:|signal \d+))*`
+	)
+	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
+	return proseWords{
+		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
+		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
+		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
+		talk:          compile(`(?:^|[^=:] ?)"|` + "`" + `|//|/\*|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
+		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
+		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert`),
+		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at | in | [*=-])|` +
+			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault)\b)`),
+	}
+})
+
+// readProse yields a heading, if the line is one.
+func readProse(m *match) bool {
+	const longestHeading = 500
+	words := wordsOfProse()
+	text := lowerASCII(m.text[:min(len(m.text), longestHeading)])
+	var signal [1]pattern.Span
+	whole, namesSignal := words.signal.Match(text, signal[:])
+	heading := Heading{Title: Title(m.text)}
+	kind := Mention
+	switch {
+	case namesSignal:
+		heading.Crash = signalCalled(signal[0].In(text))
+		if words.statesArrival(text, whole, signal[0]) {
+			kind = Arrival
+		}
+	case words.assertion.Matches(text):
+		heading.Crash = "assertion"
+	case !words.failure.Matches(text):
+		return false
+	}
+	if kind == Mention && words.handlers.Matches(text) {
+		return false
+	}
+	m.yield(kind).Heading = new(heading)
+	return true
+}
+
+// statesArrival takes the words that name a signal, and the name or number among them.
+func (w *proseWords) statesArrival(text []byte, whole, signal pattern.Span) bool {
+	before, after := text[:whole.Start], text[signal.End:]
+	// "Fatal signal 11 (SIGSEGV), code 1" comes ahead of Android's tombstone, from another process.
+	if w.talk.Matches(before) || bytes.Contains(after, []byte("), code ")) {
+		return false
+	}
+	return w.arrivalBefore.Matches(before) || w.arrivalBefore.Matches(text[:signal.Start]) || w.arrivalAfter.Matches(after)
+}
+
+func signalCalled(name []byte) string {
+	switch string(name) {
+	case "4", "ill", "illegal instruction":
+		return "SIGILL"
+	case "5", "trap":
+		return "SIGTRAP"
+	case "6", "abrt", "abort", "aborted":
+		return "SIGABRT"
+	case "7", "bus", "bus error":
+		return "SIGBUS"
+	case "8", "fpe", "floating point exception", "floating-point exception":
+		return "SIGFPE"
+	case "31", "sys":
+		return "SIGSYS"
+	}
+	return "SIGSEGV"
+}
+
+func lowerASCII(text []byte) []byte {
+	lower := bytes.Clone(text)
+	for i, b := range lower {
+		if 'A' <= b && b <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return lower
+}

@@ -1,0 +1,280 @@
+package unlisted
+
+import (
+	"bytes"
+	"slices"
+
+	"btfilt/parse/internal/model"
+)
+
+// NoIndex stands for a frame's number where a line has none.
+const NoIndex = -1
+
+// A Row is a line that holds numbers.
+type Row struct {
+	Text []byte
+	Site model.Site
+	// Count is how many frames it could hold.
+	Count int
+	// Start is where the first of them is.
+	Start int
+	// Indexes are the first and last small numbers before that. Either could number the frames.
+	Indexes [2]int
+	// Placed is set if it names an object, or has an offset.
+	Placed bool
+	// Wordless is set if it has nothing but frames.
+	Wordless bool
+
+	// These are what an earlier run added below it.
+	Annotated bool
+	Locations []model.Location
+}
+
+// IsList reports whether the line is more likely a trace than a frame.
+func (r *Row) IsList() bool { return r.Count >= 3 }
+
+// An item is the numbers of one frame, and the names that they touch.
+type item struct {
+	start                        int
+	gap                          []byte // before its first number
+	address, offset, inFunction  uint64
+	hasAddress, hasOffset        bool
+	hasInFunction                bool
+	object, function, wordBefore []byte
+}
+
+// A Reader takes lines apart, in memory that it reuses.
+type Reader struct {
+	tokens []token
+	items  []item
+
+	base      uint64 // a load address that waits for its offset
+	object    []byte // one that waits for its number
+	registers int
+}
+
+// Read says what a line holds. If that is no frame, Count is zero.
+func (r *Reader) Read(text []byte) Row {
+	r.tokens = split(text, r.tokens[:0])
+	r.items = r.items[:0]
+	r.base, r.object, r.registers = 0, nil, 0
+	if r.isListing() {
+		return Row{}
+	}
+	for i := range r.tokens {
+		switch r.tokens[i].kind {
+		case number:
+			r.takeNumber(i)
+		case objectPath:
+			r.takeObject(i)
+		case word, sourcePath:
+		}
+	}
+	if len(r.items) > 1 {
+		r.items = slices.DeleteFunc(r.items, func(it item) bool { return it.isPlain() && isOnStack(it.address) })
+	}
+	if len(r.items) == 0 || r.registers >= 2 {
+		return Row{}
+	}
+	return r.summary(text)
+}
+
+func (it *item) isPlain() bool { return !it.hasOffset && !it.hasInFunction }
+
+func (r *Reader) summary(text []byte) Row {
+	row := Row{Text: text, Count: len(r.items), Start: r.items[0].start, Indexes: [2]int{NoIndex, NoIndex}, Wordless: true}
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		isAnchor := i+1 < len(r.tokens) && r.tokens[i+1].follows('+')
+		row.Placed = row.Placed || t.kind == objectPath || t.kind == word && isAnchor
+		row.Wordless = row.Wordless && (t.kind != word || isAnchor)
+		if index, ok := indexIn(t); ok && t.start < row.Start {
+			row.Indexes[1] = index
+			if row.Indexes[0] == NoIndex {
+				row.Indexes[0] = index
+			}
+		}
+	}
+	return row
+}
+
+func indexIn(t *token) (int, bool) {
+	const longest = 4
+	if t.kind != number || t.prefixed || len(t.text) > longest || t.follows('+') {
+		return 0, false
+	}
+	n, ok := parseDecimal(t.text)
+	return int(n), ok
+}
+
+// isListing recognises a line of a disassembly or of a dump of memory, which
+// starts with its own address:
+//
+//	11b5:	e8 96 fe ff ff       	call   1050 <backtrace@plt>
+//	0x7ffd1c0de440:	0x000055d0c1a0121a	0x0000000000000000
+func (r *Reader) isListing() bool {
+	first := slices.IndexFunc(r.tokens, func(t token) bool { return t.kind == number && len(t.text) >= 4 })
+	if first < 0 || first == len(r.tokens)-1 {
+		return false
+	}
+	rest := r.tokens[first+1:]
+	if slices.ContainsFunc(rest[:min(len(rest), 10)], func(t token) bool {
+		return isInstruction(t.text) && len(bytes.Trim(t.gap, "> \t:")) == 0 && len(t.gap) > 1
+	}) {
+		return true
+	}
+	at, _ := parseHex(r.tokens[first].text)
+	words := 0
+	for words < len(rest) && rest[words].kind == number && len(rest[words].text) == len(rest[0].text) {
+		words++
+	}
+	hasColon := bytes.HasPrefix(rest[0].gap, []byte(":")) && len(rest[0].gap) > 1
+	isLabel := hasColon || isOnStack(at) || r.tokens[first].prefixed && !rest[0].prefixed && words >= 4
+	return isLabel && at%8 == 0 && words >= 2 && (r.tokens[first].prefixed || len(r.tokens[first].text) > 4)
+}
+
+// before returns the token before the i'th, or one that is nothing.
+func (r *Reader) before(i int) *token {
+	if i == 0 {
+		return &token{kind: sourcePath}
+	}
+	return &r.tokens[i-1]
+}
+
+// keyOf returns what the word before the i'th token says of it.
+func (r *Reader) keyOf(i int) meaning {
+	if key := r.before(i); key.kind == word && r.tokens[i].isValue() {
+		return meaningOf(key.text)
+	}
+	return unsaid
+}
+
+func (r *Reader) last() *item {
+	if len(r.items) == 0 {
+		return nil
+	}
+	return &r.items[len(r.items)-1]
+}
+
+// takeObject gives an object to the number after it, unless the line's first number came before its own.
+func (r *Reader) takeObject(i int) {
+	isAnchor := i+1 < len(r.tokens) && r.tokens[i+1].kind == number && r.tokens[i+1].follows('@')
+	trails := len(r.items) > 0 && r.items[0].wordBefore == nil
+	if last := r.last(); last != nil && last.object == nil && trails && !isAnchor {
+		last.object = r.tokens[i].text
+		return
+	}
+	r.object = r.tokens[i].text
+}
+
+func (r *Reader) takeNumber(i int) {
+	t, key := &r.tokens[i], r.keyOf(i)
+	isArgument := t.enclosed && t.follows('=') && key != codeAddress && key != offset
+	switch {
+	case key == register:
+		r.registers++
+	case key == irrelevant || isArgument:
+	case t.follows('+'):
+		r.takeAdded(i)
+	default:
+		if n, ok := r.valueOf(i, key); ok {
+			r.takePlain(i, n, key)
+		}
+	}
+}
+
+// valueOf reads a number that is added to nothing.
+func (r *Reader) valueOf(i int, key meaning) (uint64, bool) {
+	const lowest, lowestBesideObject = 0x100, 3
+	t := &r.tokens[i]
+	before := r.before(i)
+	isBesideObject := before.kind == objectPath || before.kind == word && string(t.gap) == "@"
+	isJSONNumber := bytes.HasSuffix(bytes.TrimRight(t.gap, " "), []byte(`":`))
+	switch {
+	case t.prefixed:
+		n, ok := parseHex(t.text)
+		return n, ok && (n >= lowest || key == offset) && n != ^uint64(0)
+	case isJSONNumber && (key == offset || key == codeAddress):
+		return parseDecimal(t.text)
+	case key == offset, (isBesideObject || key == codeAddress) && len(t.text) >= lowestBesideObject:
+		return parseHex(t.text)
+	}
+	return bareAddress(t.text)
+}
+
+func (r *Reader) takePlain(i int, n uint64, key meaning) {
+	last := r.last()
+	isBase := n%pageSize == 0 && n >= 16*pageSize
+	switch {
+	case isBase && key != codeAddress:
+		r.base = n
+	case r.base != 0 && n < offsetEnd && n < r.base:
+		r.addOffset(i, n)
+	case last != nil && last.hasAddress && !last.hasOffset && n < last.address && n < offsetEnd && (key == offset || samePlaceInPage(n, last.address)):
+		last.offset, last.hasOffset = n, true
+	case last != nil && last.isPlain() && last.address < offsetEnd && n > last.address && samePlaceInPage(n, last.address):
+		last.offset, last.hasOffset = last.address, true
+		last.address = n
+	case key == offset:
+		r.addOffset(i, n)
+	case last != nil && !last.hasAddress && r.object == nil && (n >= offsetEnd || last.hasInFunction || samePlaceInPage(n, last.offset)):
+		last.address, last.hasAddress = n, true
+	default:
+		it := r.open(i)
+		it.address, it.hasAddress = n, true
+	}
+}
+
+// samePlaceInPage holds for an address and its offset, since objects are loaded at whole pages.
+func samePlaceInPage(a, b uint64) bool { return a%pageSize == b%pageSize }
+
+// takeAdded is for the number after a plus, which counts from what stands before that.
+func (r *Reader) takeAdded(i int) {
+	t, anchor := &r.tokens[i], r.before(i)
+	n, ok := parseHex(t.text)
+	switch {
+	case !ok || n >= offsetEnd:
+	case anchor.kind == word && !isStopWord(anchor.text):
+		// gdb, lldb and Android count in decimal, but a program's name is followed by more digits.
+		if decimal, ok := parseDecimal(t.text); ok && !t.prefixed && (len(t.text) < 4 || anchor.qualified) {
+			n = decimal
+		}
+		it := r.last()
+		if it == nil || it.hasInFunction {
+			it = r.open(i)
+		}
+		it.function = anchor.text
+		it.inFunction, it.hasInFunction = n, true
+	case anchor.kind != number || r.base != 0:
+		r.addOffset(i, n)
+	}
+}
+
+func (r *Reader) addOffset(i int, n uint64) {
+	it := r.last()
+	if it == nil || it.hasOffset || it.hasAddress && it.address < offsetEnd && !samePlaceInPage(it.address, n) && it.address != n+1 {
+		it = r.open(i)
+	}
+	if anchor := r.before(i); anchor.kind == objectPath {
+		it.object, r.object = anchor.text, nil
+	}
+	it.offset, it.hasOffset = n, true
+	if r.base != 0 && !it.hasAddress {
+		it.address, it.hasAddress = r.base+n, true
+	}
+	r.base = 0
+}
+
+// open starts an item at the i'th token.
+func (r *Reader) open(i int) *item {
+	it := item{start: r.tokens[i].start, gap: r.tokens[i].gap, object: r.object}
+	switch before := r.before(i); {
+	case r.object != nil:
+		it.wordBefore = r.object
+	case before.kind == word && len(r.tokens[i].gap) == 1 && r.tokens[i].gap[0] != ' ' && r.tokens[i].gap[0] != '=':
+		it.wordBefore = before.text
+	}
+	r.object = nil
+	r.items = append(r.items, it)
+	return r.last()
+}

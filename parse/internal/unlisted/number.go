@@ -1,0 +1,111 @@
+package unlisted
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strconv"
+)
+
+const (
+	pageSize = 4096
+	// A program's code lies below userEnd, and a kernel's from kernelStart on.
+	userEnd     = 1 << 48
+	kernelStart = 0xffff << 48
+	// Offsets into an object lie below offsetEnd.
+	offsetEnd = 1 << 32
+)
+
+func parseHex(digits []byte) (uint64, bool) {
+	n, err := strconv.ParseUint(string(digits), 16, 64)
+	return n, err == nil
+}
+
+func parseDecimal(digits []byte) (uint64, bool) {
+	n, err := strconv.ParseUint(string(digits), 10, 64)
+	return n, err == nil
+}
+
+func isDecimal(digits []byte) bool {
+	return !bytes.ContainsFunc(digits, func(r rune) bool { return r > '9' })
+}
+
+// bareAddress returns the address that digits with no 0x can be. Most such
+// numbers are counts, times and hashes.
+func bareAddress(digits []byte) (uint64, bool) {
+	const shortest, longest = 6, 16
+	if len(digits) < shortest || len(digits) > longest {
+		return 0, false
+	}
+	n, _ := parseHex(digits)
+	if isDecimal(digits) && digits[0] != '0' {
+		switch len(digits) {
+		case 9, 10, 11, 13: // seconds or milliseconds since 1970
+			return 0, false
+		case 14, 15: // where Linux loads a program, in decimal
+			n, _ = parseDecimal(digits)
+			return n, n >= 0x55<<40 && n < userEnd/2
+		}
+	}
+	return n, n < userEnd || n >= kernelStart
+}
+
+// isOnStack recognises the main thread's stack on x86-64. With no ASLR, libraries lie just below it.
+func isOnStack(n uint64) bool {
+	return n >= 0x7ffc<<32 && n < 0x7ffff<<28 || n >= 0x7ffffff<<20 && n < 0x8000<<32
+}
+
+// NextBareAddress returns a place inside the first address from at on that has
+// no 0x and eight digits or more, or -1. It looks at eight bytes at a time.
+func NextBareAddress(text []byte, at int) int {
+	const firstHalf, secondHalf = 0x80808080, 0x80808080 << 32
+	for ; at < len(text); at += 8 {
+		var hexBytes uint64
+		if len(text)-at >= 8 {
+			hexBytes = hexDigitsIn(binary.LittleEndian.Uint64(text[at:]))
+		} else {
+			hexBytes = hexDigitsIn(padded(text[at:]))
+		}
+		if hexBytes&firstHalf == firstHalf && isBareAddressAround(text, at) {
+			return at
+		}
+		if hexBytes&secondHalf == secondHalf && isBareAddressAround(text, at+4) {
+			return at + 4
+		}
+	}
+	return -1
+}
+
+func padded(text []byte) uint64 {
+	var word [8]byte
+	copy(word[:], text)
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// hexDigitsIn sets the top bit of each byte that is a hexadecimal digit, its own top bit aside.
+func hexDigitsIn(word uint64) uint64 {
+	const ones = 0x0101010101010101
+	word &= 0x7f * ones
+	lower := word | 0x20*ones
+	digits := (word + (0x80-'0')*ones) &^ (word + (0x80-'9'-1)*ones)
+	letters := (lower + (0x80-'a')*ones) &^ (lower + (0x80-'f'-1)*ones)
+	return digits | letters
+}
+
+func isBareAddressAround(text []byte, at int) bool {
+	const shortest, reach = 8, 17
+	start, end := at, at
+	for start > max(0, at-reach) && isHexDigit(text[start-1]) {
+		start--
+	}
+	for end < min(len(text), at+reach) && isHexDigit(text[end]) {
+		end++
+	}
+	isJoined := func(at int) bool {
+		return at >= 0 && at < len(text) && (isWordByte(text[at]) || text[at] == '-' || text[at] == '.')
+	}
+	if end-start < shortest || isJoined(start-1) || isJoined(end) && text[end] != '.' {
+		return false
+	}
+	_, ok := bareAddress(text[start:end])
+	return ok
+}
