@@ -119,11 +119,15 @@ func (p *Parser) scanLines() {
 				nextEscape[i] = p.nextByte(unwrap.Escapes[i])
 			}
 		}
+		firstEscape := min(nextEscape[0], nextEscape[1])
+		if p.scanner.IsIdle() && p.passLines(end, firstEscape) {
+			continue
+		}
 		line.Text = p.lineUpTo(end)
 		line.Offset = p.start + int64(p.scanned)
 		line.Break = p.lineBreak
 		line.Hinted = p.scanner.HintsAt(end)
-		line.Escaped = min(nextEscape[0], nextEscape[1]) < end
+		line.Escaped = firstEscape < end
 		p.scanner.Read(&line)
 		p.scanned, p.searched = end+1, end+1
 	}
@@ -132,6 +136,20 @@ func (p *Parser) scanLines() {
 		p.markOverlong()
 		p.scanned = p.searched
 	}
+}
+
+// passLines passes over all the lines before the next hint or escape at once, and
+// reports whether there were any. The first of them would end at an offset.
+func (p *Parser) passLines(firstEnd, firstEscape int) bool {
+	limit := min(p.scanner.UnhintedUpTo(p.scanned), firstEscape, p.scanned+maxLine)
+	if limit <= firstEnd || p.overlong {
+		return false
+	}
+	end := firstEnd + bytes.LastIndexByte(p.text[firstEnd:limit], '\n')
+	p.scanner.Pass(p.text[p.scanned : end+1])
+	p.lineUpTo(end) // for its line break
+	p.scanned, p.searched = end+1, end+1
+	return true
 }
 
 // lineUpTo returns the text of the line whose newline is at end, and notes how it was ended.

@@ -16,7 +16,11 @@ func (a *Assembler) MayBeAnnotated() bool { return a.justFound != nil }
 func (a *Assembler) FoundOnlyHeading() bool { return a.justFound.run == nil && a.justFound.count == 0 }
 
 // EndAnnotations is for a line that no earlier run added.
-func (a *Assembler) EndAnnotations() { a.justFound = nil }
+func (a *Assembler) EndAnnotations() {
+	if a.justFound != nil { // which spares most lines a write
+		a.justFound = nil
+	}
+}
 
 // Annotate keeps what an earlier run found for the latest frames, for when the
 // objects are gone. It takes the text after the mark.

@@ -46,7 +46,9 @@ func (d *draft) finish() {
 
 func addressesOf(frames []model.Frame) (addresses []model.Address) {
 	const enough = 24
-	for i := range frames[:min(len(frames), enough)] {
+	frames = frames[:min(len(frames), enough)]
+	addresses = make([]model.Address, 0, len(frames))
+	for i := range frames {
 		if frames[i].HasAddress {
 			addresses = append(addresses, frames[i].Address)
 		}

@@ -75,8 +75,16 @@ func (s *stream) continuesRun(e *dialect.Event) bool {
 		return false
 	case gap == 0 || row.Site.Break == unwrap.Member:
 		return true
+	case !r.viable && s.isMerePointer(row):
+		return false
 	}
 	return gap <= maxRowGap && !slices.ContainsFunc(s.linesSince(d.heard, gap), separatesTraces)
+}
+
+// isMerePointer reports whether nothing but its number suggests that a row is a
+// frame. Ordinary logs have many of those.
+func (s *stream) isMerePointer(row *unlisted.Row) bool {
+	return !row.Placed && !row.Named && s.state() != headed && !s.hasMention()
 }
 
 // skipsNumbers allows for frames that have only a name, and so are no rows.
@@ -126,7 +134,11 @@ func (s *stream) addRow(e *dialect.Event) {
 	d.heard = s.now
 	d.lastLine = s.line.Offset
 	s.justFound = d
-	if !r.viable && (len(r.rows) > 1 || e.Row.Count > 1) {
+	least := 2
+	if r.direction == 0 && s.isMerePointer(e.Row) {
+		least = 3
+	}
+	if !r.viable && max(len(r.rows), e.Row.Count) >= least {
 		s.introduceRun()
 	}
 	if r.heading != nil {

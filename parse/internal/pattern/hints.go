@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 )
 
@@ -15,6 +16,8 @@ type Hints struct {
 	buckets [1 << 16]uint8
 	lists   [][]hint
 	used    int // buckets
+	// fourths has, for each bucket's value, a bit for each byte that can follow its three.
+	fourths [1 << 8]uint64
 
 	setLength int
 }
@@ -37,7 +40,7 @@ func threeBytes[Text string | []byte](text Text) uint32 {
 // at least three bytes long, and somewhere the byte also, unless that is zero.
 func (h *Hints) Add(literal string, also byte, n int) {
 	anchor := 0
-	for at := range len(literal) - 2 {
+	for at := range len(literal) - 3 {
 		if rarity(literal[at:at+3]) > rarity(literal[anchor:anchor+3]) {
 			anchor = at
 		}
@@ -49,6 +52,11 @@ func (h *Hints) Add(literal string, also byte, n int) {
 		}
 		*bucket = uint8(1 + h.used%math.MaxUint8)
 		h.used++
+	}
+	if len(literal) > 3 {
+		h.fourths[*bucket] |= 1 << (literal[anchor+3] % 64)
+	} else {
+		h.fourths[*bucket] = math.MaxUint64
 	}
 	h.setLength = max(h.setLength, n/64+1)
 	list := &h.lists[*bucket-1]
@@ -67,7 +75,7 @@ func (h *Hints) SetLength() int { return h.setLength }
 
 // rarity guesses how seldom text occurs in logs.
 func rarity(text string) (score int) {
-	const commonestFirst = " e0t1a2oinsr:3456789dlc-.upmfhgb/="
+	const commonestFirst = " e0t1a2oinsr:3456789dlc-.upmfhgbxk/=vwy"
 	for _, r := range text {
 		if rank := strings.IndexRune(commonestFirst, r); rank >= 0 {
 			score += rank
@@ -119,17 +127,31 @@ func (h *hint) isAt(text []byte, at int) bool {
 		string(text[start:start+len(h.literal)]) == h.literal
 }
 
-// skip returns the first place from at on whose three bytes have a bucket.
+// skip returns the first place from at on that can be a literal's anchor.
 func (h *Hints) skip(text []byte, at int) int {
 	rest, buckets := text[min(at, len(text)):], &h.buckets
 	in := func(b *[16]byte, i int) uint8 { return buckets[hash(binary.LittleEndian.Uint32(b[i:]))] }
 	for ; len(rest) >= 16; rest = rest[8:] {
-		if b := (*[16]byte)(rest); in(b, 0)|in(b, 1)|in(b, 2)|in(b, 3)|in(b, 4)|in(b, 5)|in(b, 6)|in(b, 7) != 0 {
-			break
+		b := (*[16]byte)(rest)
+		if in(b, 0)|in(b, 1)|in(b, 2)|in(b, 3)|in(b, 4)|in(b, 5)|in(b, 6)|in(b, 7) == 0 {
+			continue
+		}
+		if places := h.anchorsIn(b); places != 0 {
+			return len(text) - len(rest) + bits.TrailingZeros8(places)
 		}
 	}
 	for len(rest) >= 3 && buckets[hash(threeBytes(rest))] == 0 {
 		rest = rest[1:]
 	}
 	return len(text) - len(rest)
+}
+
+// anchorsIn has a bit for each of eight places that its fourth byte leaves
+// possible too. It has no branch that depends on the text.
+func (h *Hints) anchorsIn(b *[16]byte) (places uint8) {
+	for i := range 8 {
+		bucket := h.buckets[hash(binary.LittleEndian.Uint32(b[i:]))]
+		places |= uint8(h.fourths[bucket]>>(b[i+3]%64)&1) << i
+	}
+	return places
 }

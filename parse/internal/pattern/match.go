@@ -102,6 +102,12 @@ func (m *matcher) run(n *node, at, marked int) (int, bool) {
 				}
 			}
 		case opEither:
+			for n.op == opEither && n.class != nil && (at == len(text) || !n.class[text[at]]) {
+				n = n.other
+			}
+			if n.op != opEither {
+				return m.run(n, at, marked)
+			}
 			if total, ok := m.run(n.next, at, marked); ok {
 				return total, true
 			}

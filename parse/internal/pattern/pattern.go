@@ -36,7 +36,7 @@ type node struct {
 	min, max    int
 	boundary    int // twice the group's index, plus one for its end
 	literal     string
-	class       *class
+	class       *class // of a run; of a choice, the bytes that next can start with, if it needs one
 	next, other *node
 }
 
@@ -57,6 +57,7 @@ func MustCompile(expr string, indexOf func(name string) int) *Pattern {
 	}
 	p := &Pattern{start: compiler{indexOf}.compile(tree, &node{op: opAccept})}
 	p.first.addFirst(p.start, map[*node]bool{})
+	p.start.findGuards(map[*node]bool{})
 	p.anchored = p.first == class{}
 	return p
 }
@@ -204,4 +205,33 @@ func (set *class) addFirst(n *node, seen map[*node]bool) {
 		case opMark, opBoundary:
 		}
 	}
+}
+
+// findGuards lets each choice pass over a branch by its first byte, which a long list of prefixes needs.
+func (n *node) findGuards(seen map[*node]bool) {
+	for ; n != nil && !seen[n]; n = n.next {
+		seen[n] = true
+		if n.op != opEither {
+			continue
+		}
+		if n.next.needsByte(map[*node]bool{}) {
+			n.class = new(class)
+			n.class.addFirst(n.next, map[*node]bool{})
+		}
+		n.other.findGuards(seen)
+	}
+}
+
+// needsByte reports whether every match from n on starts by taking a byte.
+func (n *node) needsByte(seen map[*node]bool) bool {
+	for ; !seen[n]; n = n.next {
+		seen[n] = true
+		switch {
+		case n.op == opLiteral, n.op == opRun && n.min > 0:
+			return true
+		case n.op == opAccept, n.op == opBegin, n.op == opEnd, n.op == opEither && !n.other.needsByte(seen):
+			return false
+		}
+	}
+	return true
 }

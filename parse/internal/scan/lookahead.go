@@ -16,6 +16,7 @@ type lookahead struct {
 	grammar    *dialect.Grammar
 	near, far  hintedLines
 	farStart   int // offset of the lines that far covers
+	end        int // and of their end
 	farRunning sync.WaitGroup
 	pending    hintedLines // those of near, or later of far, that have not been asked for
 }
@@ -29,10 +30,10 @@ type hintedLines struct {
 // start looks through the whole lines of text from an offset on. Every one of them must then be asked for.
 func (l *lookahead) start(text []byte, from int) {
 	const worthSharing = 64 << 10
-	l.farStart = len(text)
+	l.farStart, l.end = len(text), len(text)
 	if len(text)-from > worthSharing {
 		// The caller also has the near lines to read, so it takes less than half.
-		near := text[from : from+(len(text)-from)/3]
+		near := text[from : from+(len(text)-from)*2/5]
 		l.farStart = from + bytes.LastIndexByte(near, '\n') + 1
 		l.farRunning.Go(func() { l.far = l.far.search(l.grammar, text, l.farStart) })
 	}
@@ -83,14 +84,29 @@ func orEnd(at int, text []byte) int {
 	return at
 }
 
-// rulesFor returns the rules that the next line, which ends at an offset, has
-// hints for, or nil.
-func (l *lookahead) rulesFor(end int) pattern.Set {
-	if end >= l.farStart {
+// clearUpTo returns an offset up to which the lines from another on have no
+// hints: where the next hinted line ends, or else the end of those looked through.
+func (l *lookahead) clearUpTo(from int) int {
+	l.reach(from)
+	if len(l.pending.ends) > 0 {
+		return l.pending.ends[0]
+	}
+	return min(l.farStart, l.end)
+}
+
+// reach waits for the far lines, if an offset is among them.
+func (l *lookahead) reach(offset int) {
+	if offset >= l.farStart && l.farStart < l.end {
 		l.farRunning.Wait()
 		l.pending = l.far
 		l.farStart = math.MaxInt
 	}
+}
+
+// rulesFor returns the rules that the next line, which ends at an offset, has
+// hints for, or nil.
+func (l *lookahead) rulesFor(end int) pattern.Set {
+	l.reach(end)
 	if len(l.pending.ends) == 0 || l.pending.ends[0] != end {
 		return nil
 	}

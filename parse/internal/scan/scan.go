@@ -75,6 +75,21 @@ func (s *Scanner) HintsIn(raw []byte) (hinted pattern.Set) {
 	return hinted
 }
 
+// IsIdle reports whether lines with no hint and no escape can go to [Scanner.Pass].
+func (s *Scanner) IsIdle() bool {
+	return !s.Assembler.MayBeAnnotated() && !s.unhinted.anyAt(s.transcript.Now()) && s.transcript.TakesStretches()
+}
+
+// UnhintedUpTo returns an offset such that the whole lines between from and it have no hints.
+func (s *Scanner) UnhintedUpTo(from int) int { return s.lookahead.clearUpTo(from) }
+
+// Pass takes whole lines that need no reading, with their terminators.
+func (s *Scanner) Pass(lines []byte) {
+	count := bytes.Count(lines, []byte("\n"))
+	s.line.Number += count
+	s.transcript.AddStretch(lines, count)
+}
+
 // A RawLine is a line as it stands in the log, without its terminator.
 type RawLine struct {
 	Text   []byte
@@ -89,13 +104,18 @@ type RawLine struct {
 // Read takes the log's next line.
 func (s *Scanner) Read(raw *RawLine) {
 	s.line.Number++
-	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.Assembler.MayBeAnnotated() {
+	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.mayBeAnnotation(raw.Text) {
+		s.Assembler.EndAnnotations()
 		s.transcript.AddRaw(raw.Text)
 		return
 	}
 	s.line.Offset = raw.Offset
 	s.rawLength, s.rawHints = len(raw.Text), raw.Hinted
 	s.unwrapper.Read(raw.Text, raw.Break)
+}
+
+func (s *Scanner) mayBeAnnotation(raw []byte) bool {
+	return s.Assembler.MayBeAnnotated() && bytes.IndexByte(raw, '>') >= 0
 }
 
 // readPrinted handles one line as it was printed, and reports whether it may have held frames.

@@ -27,15 +27,26 @@ type Tick int
 type Transcript struct {
 	now     Tick
 	size    int64 // of all lines so far
+	trimmed int64 // the size when it was last trimmed
 	recent  [Memory]pastLine
+	// unsplit are the stretches whose lines have yet to be put in recent.
+	unsplit []stretch
 	running map[string]bool // the speakers that are tests under way
 }
 
 type pastLine struct {
 	text    []byte
+	tick    Tick
 	end     int64 // the transcript's size after it
 	speaker []byte
 	owner   owner
+}
+
+// A stretch is whole raw lines, with their terminators.
+type stretch struct {
+	text       []byte
+	start, end Tick
+	size       int64 // the transcript's, before it
 }
 
 // An owner says what is known of who printed a line.
@@ -66,8 +77,56 @@ func (t *Transcript) AddRaw(raw []byte) {
 	}
 }
 
+// TakesStretches is false while each line has to be looked at as it comes.
+func (t *Transcript) TakesStretches() bool { return len(t.running) == 0 }
+
+// AddStretch is like AddRaw for many lines. In an ordinary log, nobody ever asks for them.
+func (t *Transcript) AddStretch(text []byte, lines int) {
+	t.forgetStretches()
+	t.unsplit = append(t.unsplit, stretch{text, t.now, t.now + Tick(lines), t.size})
+	t.now += Tick(lines)
+	t.size += int64(len(text))
+}
+
+func (t *Transcript) forgetStretches() {
+	for len(t.unsplit) > 0 {
+		oldest := &t.unsplit[0]
+		if t.now-oldest.end < Memory && t.size-oldest.size-int64(len(oldest.text)) <= maxRemembered {
+			return
+		}
+		*oldest = stretch{}
+		t.unsplit = t.unsplit[1:]
+	}
+}
+
+// lineAt returns the line at a tick, or nil if that is forgotten. The tick is within Memory.
+func (t *Transcript) lineAt(at Tick) *pastLine {
+	for last := len(t.unsplit) - 1; last >= 0 && t.unsplit[last].end > at; last-- {
+		t.splitBackTo(&t.unsplit[last], at)
+		if len(t.unsplit[last].text) == 0 {
+			t.unsplit = t.unsplit[:last]
+		}
+	}
+	line := &t.recent[at&(Memory-1)]
+	if line.tick != at || t.size-line.end > maxRemembered {
+		return nil
+	}
+	return line
+}
+
+// splitBackTo moves the lines of a stretch from a tick on into recent.
+func (t *Transcript) splitBackTo(s *stretch, at Tick) {
+	for s.end > max(at, s.start) {
+		s.end--
+		start := bytes.LastIndexByte(s.text[:len(s.text)-1], '\n') + 1
+		t.recent[s.end&(Memory-1)] = pastLine{text: bytes.TrimRight(s.text[start:], "\r\n"), tick: s.end, end: s.size + int64(len(s.text))}
+		s.text = s.text[:start]
+	}
+}
+
 func (t *Transcript) add(text []byte) *pastLine {
 	line := &t.recent[t.now&(Memory-1)]
+	line.tick = t.now
 	t.now++
 	t.size += int64(len(text))
 	line.text = text
@@ -91,8 +150,8 @@ func (l *pastLine) examine(bodyOf func([]byte) Body) {
 
 // ownLine returns the line at a tick, if it is a speaker's and is still remembered.
 func (t *Transcript) ownLine(speaker []byte, at Tick) (text []byte, own bool) {
-	line := &t.recent[at&(Memory-1)]
-	if t.size-line.end > maxRemembered {
+	line := t.lineAt(at)
+	if line == nil {
 		return nil, false
 	}
 	if line.owner == unexamined {
@@ -127,7 +186,7 @@ func (t *Transcript) Count(speaker []byte, since, limit Tick) (count Tick) {
 	if since >= t.now {
 		return 0
 	}
-	if t.now-since > Memory || t.size-t.recent[since&(Memory-1)].end > maxRemembered {
+	if t.now-since > Memory || t.lineAt(since) == nil {
 		return limit
 	}
 	for at := since; at < t.now && count < limit; at++ {
@@ -142,11 +201,14 @@ func (t *Transcript) Count(speaker []byte, since, limit Tick) (count Tick) {
 // Trim lets go of the lines that are too far back to be consulted. Each of them
 // keeps a buffer of the log alive, which in a log of long lines is a large one.
 func (t *Transcript) Trim() {
-	for at := max(t.now-Memory, 0); at < t.now; at++ {
-		line := &t.recent[at&(Memory-1)]
-		if t.size-line.end <= maxRemembered {
-			return
+	t.forgetStretches()
+	if t.size-t.trimmed < maxRemembered {
+		return
+	}
+	t.trimmed = t.size
+	for i := range min(Memory, t.now) {
+		if line := &t.recent[i]; line.text != nil && t.size-line.end > maxRemembered {
+			line.text, line.speaker = nil, nil
 		}
-		line.text, line.speaker = nil, nil
 	}
 }

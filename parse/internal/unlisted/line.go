@@ -22,6 +22,8 @@ type Row struct {
 	Indexes [2]int
 	// Placed is set if it names an object, or has an offset.
 	Placed bool
+	// Named is set if it has a word that can only be a function.
+	Named bool
 	// Wordless is set if it has nothing but frames.
 	Wordless bool
 
@@ -87,6 +89,7 @@ func (r *Reader) summary(text []byte) Row {
 		t := &r.tokens[i]
 		isAnchor := i+1 < len(r.tokens) && r.tokens[i+1].follows('+')
 		row.Placed = row.Placed || t.kind == objectPath || t.kind == word && isAnchor
+		row.Named = row.Named || t.qualified
 		row.Wordless = row.Wordless && (t.kind != word || isAnchor)
 		if index, ok := indexIn(t); ok && t.start < row.Start {
 			row.Indexes[1] = index

@@ -1,9 +1,8 @@
 package unlisted
 
 import (
-	"bytes"
 	"encoding/binary"
-	"strconv"
+	"slices"
 )
 
 const (
@@ -15,18 +14,23 @@ const (
 	offsetEnd = 1 << 32
 )
 
-func parseHex(digits []byte) (uint64, bool) {
-	n, err := strconv.ParseUint(string(digits), 16, 64)
-	return n, err == nil
+// parseHex and parseDecimal take hexadecimal digits.
+func parseHex(digits []byte) (n uint64, ok bool) {
+	for _, digit := range digits {
+		n = n<<4 | uint64(digit&15+9*(digit>>6))
+	}
+	return n, len(digits) <= 16
 }
 
-func parseDecimal(digits []byte) (uint64, bool) {
-	n, err := strconv.ParseUint(string(digits), 10, 64)
-	return n, err == nil
+func parseDecimal(digits []byte) (n uint64, ok bool) {
+	for _, digit := range digits {
+		n = n*10 + uint64(digit-'0')
+	}
+	return n, len(digits) <= 19 && isDecimal(digits)
 }
 
 func isDecimal(digits []byte) bool {
-	return !bytes.ContainsFunc(digits, func(r rune) bool { return r > '9' })
+	return !slices.ContainsFunc(digits, func(digit byte) bool { return digit > '9' })
 }
 
 // bareAddress returns the address that digits with no 0x can be. Most such
@@ -65,12 +69,19 @@ func NextBareAddress(text []byte, at int) int {
 		} else {
 			hexBytes = hexDigitsIn(padded(text[at:]))
 		}
-		if hexBytes&firstHalf == firstHalf && isBareAddressAround(text, at) {
-			return at
+		inside := at
+		switch {
+		case hexBytes&firstHalf == firstHalf:
+		case hexBytes&secondHalf == secondHalf:
+			inside += 4
+		default:
+			continue
 		}
-		if hexBytes&secondHalf == secondHalf && isBareAddressAround(text, at+4) {
-			return at + 4
+		start, end := digitsAround(text, inside)
+		if isBareAddressAt(text, start, end) {
+			return inside
 		}
+		at = max(at, end-8)
 	}
 	return -1
 }
@@ -91,15 +102,20 @@ func hexDigitsIn(word uint64) uint64 {
 	return digits | letters
 }
 
-func isBareAddressAround(text []byte, at int) bool {
-	const shortest, reach = 8, 17
-	start, end := at, at
+func digitsAround(text []byte, at int) (start, end int) {
+	const reach = 17 // which is too many for an address
+	start, end = at, at+4
 	for start > max(0, at-reach) && isHexDigit(text[start-1]) {
 		start--
 	}
-	for end < min(len(text), at+reach) && isHexDigit(text[end]) {
+	for end < len(text) && isHexDigit(text[end]) {
 		end++
 	}
+	return start, end
+}
+
+func isBareAddressAt(text []byte, start, end int) bool {
+	const shortest = 8
 	isJoined := func(at int) bool {
 		return at >= 0 && at < len(text) && (isWordByte(text[at]) || text[at] == '-' || text[at] == '.')
 	}

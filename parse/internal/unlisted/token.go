@@ -75,10 +75,12 @@ func split(text []byte, tokens []token) []token {
 
 func (l *lexer) next() (t token, found bool) {
 	c := l.text[l.at]
-	if digits, prefixed := numberAt(l.text[l.at:]); digits != nil && l.isNumber(digits, prefixed) {
-		return l.number(digits, prefixed)
+	if isHexDigit(c) {
+		if digits, prefixed := numberAt(l.text[l.at:]); digits != nil && l.isNumber(digits, prefixed) {
+			return l.number(digits, prefixed)
+		}
 	}
-	if isWordByte(c) || c == '/' || l.has("./") || l.has("../") || l.has(anonymous) {
+	if isWordByte(c) || c == '/' || c == '.' && (l.has("./") || l.has("../")) || c == '(' && l.has(anonymous) {
 		return l.name(), true
 	}
 	switch c {
@@ -210,7 +212,7 @@ func (l *lexer) lineNumber() (line int) {
 
 // skipSignature passes over the rest of a C++ or Rust name.
 func (l *lexer) skipSignature() {
-	for {
+	for l.peek(0) != ' ' || l.peek(-1) == ')' {
 		before := l.at
 		switch {
 		case bytes.HasSuffix(l.text[:l.at], []byte("operator")) && !l.has("::"):
@@ -311,6 +313,10 @@ const decimalDigits = "0123456789"
 
 func isDigit(b byte) bool { return b-'0' < 10 }
 
-func isHexDigit(b byte) bool { return isDigit(b) || b|0x20-'a' < 6 }
+// isHexDigit has no branch, since digits and letters come in no order.
+func isHexDigit(b byte) bool {
+	const digits, letters = 0x3ff, 0x3f<<('A'-'0') | 0x3f<<('a'-'0')
+	return uint64(digits|letters)>>(b-'0')&1 != 0
+}
 
 func isWordByte(b byte) bool { return isDigit(b) || b|0x20-'a' < 26 || b == '_' || b == '$' }
