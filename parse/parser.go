@@ -107,6 +107,7 @@ func (p *Parser) scanLines() {
 		p.scanner.LookAhead(p.text[:p.searched+n+1], p.scanned)
 	}
 	nextEscape := [len(unwrap.Escapes)]int{-1, -1}
+	nextQuote := -1
 	var line scan.RawLine
 	for {
 		n := bytes.IndexByte(p.text[p.searched:], '\n')
@@ -128,6 +129,10 @@ func (p *Parser) scanLines() {
 		line.Break = p.lineBreak
 		line.Hinted = p.scanner.HintsAt(end)
 		line.Escaped = firstEscape < end
+		if nextQuote < p.scanned {
+			nextQuote = p.nextByte('"')
+		}
+		line.Quoted = nextQuote < end
 		p.scanner.Read(&line)
 		p.scanned, p.searched = end+1, end+1
 	}

@@ -62,7 +62,7 @@ func TestEachExampleTakesItsTransition(t *testing.T) {
 		scanner.Assembler.Watch(func(transition, state string) { taken[transition] = state })
 		for _, line := range row.log {
 			taken = map[string]string{}
-			scanner.Read(&scan.RawLine{Text: []byte(line), Hinted: scanner.HintsIn([]byte(line))})
+			scanner.Read(&scan.RawLine{Text: []byte(line), Escaped: true, Hinted: scanner.HintsIn([]byte(line))})
 		}
 		state, wasTaken := taken[row.name]
 		if !wasTaken || row.states[0] != "same" && !slices.Contains(row.states, state) {

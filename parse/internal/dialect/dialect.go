@@ -28,6 +28,8 @@ type Dialect struct {
 	OutermostFirst bool
 	// RepeatsNumbers says that all frames can have the same number.
 	RepeatsNumbers bool
+	// PrintsTwice says that one of its stacks can follow itself, with no heading.
+	PrintsTwice bool
 	// InProse says that its headings are any program's words, so that a
 	// dialect's own heading for the same crash takes over from them.
 	InProse bool

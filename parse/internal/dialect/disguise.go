@@ -11,7 +11,7 @@ import (
 // recogniseQuoted looks in the values of logfmt, as in: msg="#1 0x4011 in f ()" pod=a
 func (r *Reader) recogniseQuoted(m *match, candidates pattern.Set) bool {
 	text := m.line.Text
-	if bytes.IndexByte(text, '"') < 0 {
+	if !m.line.Quoted {
 		return false
 	}
 	for at := 0; ; {

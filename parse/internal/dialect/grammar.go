@@ -23,6 +23,8 @@ type Grammar struct {
 	BareRule int
 
 	rules []compiledRule
+	// follows holds, for each dialect, those of its rules that announce nothing and of those that do.
+	follows [][2]Follows
 	// The rules of unlisted layouts come last, and their dialect too.
 	firstNumbersRule int
 	justUnlisted     []int
@@ -32,7 +34,7 @@ type Grammar struct {
 type compiledRule struct {
 	rule
 	dialect           *Dialect
-	follows           func() Follows
+	dialectIndex      int
 	readsNumber       bool
 	line, before, one lazyPattern
 }
@@ -81,12 +83,15 @@ func newGrammar(listed []*Dialect, others *Dialect) *Grammar {
 	for _, r := range others.rules {
 		g.add(r, len(listed))
 	}
+	for i := range dialects {
+		g.follows = append(g.follows, [2]Follows{g.followsOf(false, i), g.followsOf(true, i)})
+	}
 	return g
 }
 
 // Find adds the rules that are worth trying on a line, and reports whether there are any.
 func (g *Grammar) Find(line []byte, found *pattern.Set) bool {
-	hinted := g.Hints.Find(line, 0, found)
+	hinted := g.Hints.Find(line, found)
 	if g.BareRule != 0 && unlisted.NextBareAddress(line, 0) >= 0 {
 		found.Add(g.BareRule)
 		return true
@@ -97,7 +102,7 @@ func (g *Grammar) Find(line []byte, found *pattern.Set) bool {
 // Lists reports whether a listed dialect has a rule that is worth trying on a line.
 func (g *Grammar) Lists(line []byte) bool {
 	var found pattern.Set
-	g.Hints.Find(line, 0, &found)
+	g.Hints.Find(line, &found)
 	for first := range found.All() {
 		return first < g.firstNumbersRule
 	}
@@ -110,7 +115,7 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 	}
 	compiled := compiledRule{rule: r, dialect: g.Dialects[dialectIndex], readsNumber: readsNumber(r.pattern)}
 	compiled.line, compiled.before, compiled.one = lazy(r.pattern), lazy(r.above), lazy(r.each)
-	compiled.follows = sync.OnceValue(func() Follows { return g.followsOf(r, dialectIndex) })
+	compiled.dialectIndex = dialectIndex
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
@@ -133,7 +138,9 @@ func (g *Grammar) addTabbedHints(literal string, also byte, number int) {
 			g.Hints.Add(literal[:i]+"\t"+literal[i+1:], also, number)
 		}
 	}
-	g.Hints.Add(strings.ReplaceAll(literal, " ", "\t"), also, number)
+	if strings.Count(literal, " ") > 1 {
+		g.Hints.Add(strings.ReplaceAll(literal, " ", "\t"), also, number)
+	}
 }
 
 func readsNumber(expr string) bool {
@@ -148,11 +155,18 @@ type Follows struct {
 	Prolongs []int
 }
 
-func (g *Grammar) followsOf(r rule, dialectIndex int) (follows Follows) {
+func (g *Grammar) followsRule(r *compiledRule) *Follows {
+	if r.announces {
+		return &g.follows[r.dialectIndex][1]
+	}
+	return &g.follows[r.dialectIndex][0]
+}
+
+func (g *Grammar) followsOf(announces bool, dialectIndex int) (follows Follows) {
 	for i, d := range g.Dialects {
 		switch {
 		case g.Unhinted[i] == nil:
-		case i == dialectIndex, r.announces && d.Announced:
+		case i == dialectIndex, announces && d.Announced:
 			follows.Wakes = append(follows.Wakes, i)
 		case d.Extends == g.Dialects[dialectIndex].Name:
 			follows.Prolongs = append(follows.Prolongs, i)

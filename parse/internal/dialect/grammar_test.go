@@ -32,7 +32,7 @@ func TestGrammarHoldsAnyNumberOfRules(t *testing.T) {
 	for n := range count {
 		text := []byte("at " + word(n) + " 0x401000")
 		var candidates pattern.Set
-		grammar.Hints.Find(text, 0, &candidates)
+		grammar.Hints.Find(text, &candidates)
 		got := reader.Describe(&Line{Body: speaker.Body{Text: text}, Printed: &unwrap.Line{Text: text}}, candidates)
 		if len(got.Events) == 0 || got.Events[0].Dialect.Name != word(n) {
 			t.Fatalf("rule %d does not read %q: %+v", n, text, got)

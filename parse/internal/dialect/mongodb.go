@@ -8,7 +8,7 @@ import "btfilt/parse/internal/model"
 //	{"a":"55D0C1A0121A","b":"55D0C1A00000","o":"121A","s":"_ZN4cart3addEi","s+":"1A"}
 func mongoDB() *Dialect {
 	const frame = `^\{(?:"a": ?"` + hex + `", ?)?"b": ?"{start}", ?"o": ?"{base}"(?:, ?"s": ?"(?<symbol>[^"]+)")?`
-	return &Dialect{Name: "mongodb", ManyStacks: true, rules: []rule{
+	return &Dialect{Name: "mongodb", ManyStacks: true, PrintsTwice: true, rules: []rule{
 		{hint: `"o":"|"o": "`, pattern: frame, records: true, do: addMongoFrame},
 	}}
 }

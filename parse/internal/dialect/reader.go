@@ -14,6 +14,8 @@ type Line struct {
 	// Number and Offset are those of the raw line that holds it.
 	Number int
 	Offset int64
+	// Quoted is false if that has no quotation mark.
+	Quoted bool
 }
 
 // A Description is what a rule has made of a line.
@@ -49,7 +51,7 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 	matched := r.recognise(m, candidates)
 	if matched {
 		m.rule.do(m)
-		d = Description{r.events, m.rule.follows()}
+		d = Description{r.events, *r.grammar.followsRule(m.rule)}
 	}
 	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
 		r.describeNumbers(&d, candidates, matched)
@@ -60,7 +62,7 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 // Classify reports whether a rule knows some text, and whether as a frame.
 func (r *Reader) Classify(text []byte) (known, frame bool) {
 	var candidates pattern.Set
-	r.grammar.Hints.Find(text, 0, &candidates)
+	r.grammar.Hints.Find(text, &candidates)
 	var m match
 	m.reset(r, &Line{Body: r.transcript.Body(text), Printed: &unwrap.Line{}})
 	if !r.recognise(&m, candidates) || m.rule.read != nil {

@@ -24,7 +24,7 @@ const hexPrefixes = "0x0|0x1|0x2|0x3|0x4|0x5|0x6|0x7|0x8|0x9|0xa|0xb|0xc|0xd|0xe
 // describeNumbers is for a line that no rule has found a frame in.
 func (r *Reader) describeNumbers(d *Description, candidates pattern.Set, matched bool) {
 	g, m := r.grammar, &r.match
-	wanted, wakes := false, slices.ContainsFunc(d.Events, func(e Event) bool { return e.Heading != nil || e.Kind == NextStack })
+	wanted, wakes := false, len(d.Events) > 0
 	for i := g.firstNumbersRule; i < len(g.rules); i++ {
 		if candidates.Has(i) {
 			wanted = true
@@ -53,5 +53,10 @@ func (r *Reader) describeNumbers(d *Description, candidates pattern.Set, matched
 
 // leavesNumbers reports whether a line's events have said nothing of its addresses.
 func leavesNumbers(events []Event) bool {
-	return !slices.ContainsFunc(events, func(e Event) bool { return e.Heading == nil && e.Kind != NextStack && e.Kind != Reset })
+	for i := range events {
+		if e := &events[i]; e.Heading == nil && e.Kind != NextStack && e.Kind != Reset {
+			return false
+		}
+	}
+	return true
 }

@@ -110,7 +110,7 @@ func FuzzHints(f *testing.F) {
 				want.Add(n * 37)
 			}
 		}
-		hints.Find([]byte(line), 0, &got)
+		hints.Find([]byte(line), &got)
 		if !slices.Equal(slices.Collect(got.All()), slices.Collect(want.All())) {
 			t.Errorf("in %q found %v, want %v", line, slices.Collect(got.All()), slices.Collect(want.All()))
 		}

@@ -10,8 +10,11 @@ type Set []uint64
 
 // Add puts n in the set.
 func (s *Set) Add(n int) {
-	s.grow(n/64 + 1)
-	(*s)[n/64] |= 1 << (n % 64)
+	word := uint(n) / 64
+	if word >= uint(len(*s)) {
+		s.grow(int(word) + 1)
+	}
+	(*s)[word] |= 1 << (uint(n) % 64)
 }
 
 // Has reports whether n is in the set.

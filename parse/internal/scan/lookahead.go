@@ -32,8 +32,7 @@ func (l *lookahead) start(text []byte, from int) {
 	const worthSharing = 64 << 10
 	l.farStart, l.end = len(text), len(text)
 	if len(text)-from > worthSharing {
-		// The caller also has the near lines to read, so it takes less than half.
-		near := text[from : from+(len(text)-from)*2/5]
+		near := text[from : from+(len(text)-from)/2]
 		l.farStart = from + bytes.LastIndexByte(near, '\n') + 1
 		l.farRunning.Go(func() { l.far = l.far.search(l.grammar, text, l.farStart) })
 	}
@@ -63,7 +62,7 @@ func (h hintedLines) search(grammar *dialect.Grammar, text []byte, from int) hin
 		}
 		start := from + bytes.LastIndexByte(text[from:at], '\n') + 1
 		end := at + bytes.IndexByte(text[at:], '\n')
-		hinted := nextHint < end && hints.Find(text[start:end], nextHint-start, &rules)
+		hinted := nextHint < end && hints.FindFrom(text[start:end], nextHint-start, &rules)
 		if nextAddress < end {
 			rules.Add(grammar.BareRule)
 			hinted = true

@@ -99,6 +99,8 @@ type RawLine struct {
 	Hinted pattern.Set
 	// Escaped is set if Text has one of [unwrap.Escapes].
 	Escaped bool
+	// Quoted is set if it has a quotation mark.
+	Quoted bool
 }
 
 // Read takes the log's next line.
@@ -110,8 +112,13 @@ func (s *Scanner) Read(raw *RawLine) {
 		return
 	}
 	s.line.Offset = raw.Offset
+	s.line.Quoted = raw.Quoted || raw.Escaped
 	s.rawLength, s.rawHints = len(raw.Text), raw.Hinted
-	s.unwrapper.Read(raw.Text, raw.Break)
+	if raw.Escaped || raw.Quoted {
+		s.unwrapper.Read(raw.Text, raw.Break)
+	} else {
+		s.unwrapper.ReadUnescaped(raw.Text, raw.Break)
+	}
 }
 
 func (s *Scanner) mayBeAnnotation(raw []byte) bool {
@@ -155,20 +162,31 @@ func (s *Scanner) attribute(line *dialect.Line) {
 // describe reports whether the line had events.
 func (s *Scanner) describe(line *dialect.Line) bool {
 	now := s.transcript.Now()
-	s.candidates.Clear()
-	if len(line.Printed.Text) == s.rawLength {
-		s.candidates.Merge(s.rawHints)
-	} else {
-		s.grammar.Find(line.Printed.Text, &s.candidates)
+	description := s.rules.Describe(line, s.rulesFor(line, now))
+	if len(description.Wakes)+len(description.Prolongs) > 0 {
+		s.unhinted.follow(&description, line.Speaker, now)
 	}
-	s.unhinted.addRules(&s.candidates, line.Speaker, now)
-	description := s.rules.Describe(line, s.candidates)
-	s.unhinted.follow(&description, line.Speaker, now)
 	if len(description.Events) == 0 {
 		return false
 	}
 	s.Assembler.Take(line, description.Events)
 	return true
+}
+
+// rulesFor returns those that are worth trying on a line.
+func (s *Scanner) rulesFor(line *dialect.Line, now speaker.Tick) pattern.Set {
+	isWhole := len(line.Printed.Text) == s.rawLength
+	if isWhole && !s.unhinted.anyAt(now) {
+		return s.rawHints
+	}
+	s.candidates.Clear()
+	if isWhole {
+		s.candidates.Merge(s.rawHints)
+	} else {
+		s.grammar.Find(line.Printed.Text, &s.candidates)
+	}
+	s.unhinted.addRules(&s.candidates, line.Speaker, now)
+	return s.candidates
 }
 
 func hasNumber(text []byte) bool {

@@ -133,6 +133,29 @@ func (r *Reader) Read(raw []byte, lineBreak Break) {
 	r.unwrap(Line{Text: raw, Break: lineBreak})
 }
 
+// ReadUnescaped is a quicker Read, for a line that has no quotation mark and none of [Escapes].
+func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break) {
+	if bytes.IndexByte(raw, '\r') >= 0 || mayHaveSyslogEscape(raw) {
+		r.Read(raw, lineBreak)
+		return
+	}
+	r.current = Line{Text: raw, Break: lineBreak}
+	r.Deliver(&r.current)
+}
+
+func mayHaveSyslogEscape(text []byte) bool {
+	for {
+		at := bytes.IndexByte(text, '#')
+		if at < 0 || len(text)-at < len("#012") {
+			return false
+		}
+		if text[at+1] == '0' && text[at+2] == '1' {
+			return true
+		}
+		text = text[at+1:]
+	}
+}
+
 // Ends returns the first and the last of the lines in raw, which holds no frame.
 func Ends(raw []byte) (first, last []byte) {
 	first, last = raw, raw
@@ -206,7 +229,7 @@ func (r *Reader) split(l Line, each func(Line)) {
 // unfold delivers the lines that were folded into l, if there are any.
 func (r *Reader) unfold(l Line) bool {
 	switch {
-	case bytes.Contains(l.Text, []byte("#01")) && hasSyslogEscape(l.Text):
+	case mayHaveSyslogEscape(l.Text) && hasSyslogEscape(l.Text):
 		if bytes.Contains(l.Text, []byte("#012")) {
 			l.Break = Syslog
 		}
