@@ -100,6 +100,9 @@ type Frame struct {
 	Interrupted bool
 	// Doubtful marks a value that the producer found on the stack but does not vouch for.
 	Doubtful bool
+	// Reworded marks a line in no listed layout, which stands among a dialect's
+	// frames. It is a frame only as far as the object's code bears that out.
+	Reworded bool
 	// Annotated is set if btfilt's own lines already follow the frame.
 	Annotated bool
 }

@@ -224,6 +224,8 @@ func TestInferenceTrials(t *testing.T) {
 	t.Run("AArch64", func(t *testing.T) {
 		runInferenceTrials(t, arm, intel, count, map[string]int{"5 nested": 75, "8 scattered, 2 exact": 98})
 	})
+	t.Run("unlisted x86-64", func(t *testing.T) { runUnlistedTrials(t, intel, arm, count, 98) })
+	t.Run("unlisted AArch64", func(t *testing.T) { runUnlistedTrials(t, arm, intel, count, 98) })
 	arm.page = 64 << 10
 	t.Run("AArch64 loaded at 64 KiB", func(t *testing.T) {
 		runInferenceTrials(t, arm, intel, count, map[string]int{"5 scattered": 97, "5 nested": 97, "8 scattered, 2 exact": 99})

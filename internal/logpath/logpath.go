@@ -42,23 +42,3 @@ func Split(name string) (folder, file string) {
 	end := strings.LastIndexAny(name, `\/`) + 1
 	return name[:end], name[end:]
 }
-
-// SplitList cuts a list of paths at each colon that is not a drive's.
-func SplitList(list string) []string {
-	if list == "" {
-		return nil
-	}
-	var paths []string
-	for {
-		start := 0
-		if hasDrive(list) {
-			start = driveLength
-		}
-		colon := strings.IndexByte(list[start:], ':')
-		if colon < 0 {
-			return append(paths, list)
-		}
-		paths = append(paths, list[:start+colon])
-		list = list[start+colon+1:]
-	}
-}

@@ -2,7 +2,6 @@ package logpath
 
 import (
 	"path"
-	"slices"
 	"testing"
 )
 
@@ -27,19 +26,6 @@ func TestWindowsPaths(t *testing.T) {
 		folder, file := Split(name)
 		if !IsAbs(name) || Base(name) != test.file || folder != test.folder || file != test.file {
 			t.Errorf("%q has base %q, parts %q and %q, and is absolute: %v", name, Base(name), folder, file, IsAbs(name))
-		}
-	}
-}
-
-func TestSplitList(t *testing.T) {
-	for list, want := range map[string][]string{
-		"":                nil,
-		"/usr/lib:lib::.": {"/usr/lib", "lib", "", "."},
-		`C:\src:/src`:     {`C:\src`, "/src"},
-		`/src:D:/src:`:    {"/src", "D:/src", ""},
-	} {
-		if got := SplitList(list); !slices.Equal(got, want) {
-			t.Errorf("SplitList(%q) = %q, want %q", list, got, want)
 		}
 	}
 }

@@ -19,9 +19,15 @@ func (s *stream) answersHeading(e *dialect.Event) bool {
 func (s *stream) borrowsHeading(e *dialect.Event) bool {
 	r := &s.report
 	isNear := s.isNearReport(e) || r.opening == bySignal && r.within(preambleWindow, s.now)
-	isWanted := !r.dialect.ManyStacks || r.coming == ownStack && s.followsHeadingOfStack()
+	isWanted := !r.dialect.ManyStacks || r.coming == ownStack && s.followsHeadingOfStack() || s.imitatesHeading(e)
 	isOutdated := s.draft.tentative && s.followsMention(e)
-	return isNear && isWanted && !isOutdated && !r.dialect.NotCrash && !r.deathNoted && (!e.Dialect.NotCrash || e.Dialect.JoinsCrash)
+	isAlive := !r.deathNoted || s.announcedOwnDeath()
+	return isNear && isWanted && !isOutdated && isAlive && !r.dialect.NotCrash && (!e.Dialect.NotCrash || e.Dialect.JoinsCrash)
+}
+
+// imitatesHeading is for a handler that borrows gdb's "Program received signal SIGSEGV".
+func (s *stream) imitatesHeading(e *dialect.Event) bool {
+	return e.Dialect.Decorated && s.report.dialect.Imitated && s.followsHeading(e)
 }
 
 // followsHeadingOfStack is for FreeBSD, whose "panic: " is Go's too.

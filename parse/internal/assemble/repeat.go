@@ -68,7 +68,7 @@ func (d *draft) repeats(before *sighting) bool {
 		if !isSameCrash || later.hasReason() || sameWords(earlier.Title, later.Title) {
 			return false
 		}
-	case later.opening == earlier.opening && d.family == before.draft.family && !later.dialect.PrintsTwice:
+	case (later.opening == earlier.opening || earlier.opening == byFrame) && d.family == before.draft.family && !later.dialect.PrintsTwice:
 		return false
 	}
 	return shareStack(before.draft.addresses, d.addresses)

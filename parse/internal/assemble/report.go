@@ -15,6 +15,7 @@ type report struct {
 	dialect *dialect.Dialect
 	pid     int
 	heard   speaker.Tick
+	opened  speaker.Tick
 
 	opening opening
 	stage   stage // if it is a kernel's
@@ -30,6 +31,7 @@ type report struct {
 
 	ended      bool // its last line has come
 	deathNoted bool // a shell or test runner has remarked on it
+	plainDeath bool // in words that the program could have printed itself
 }
 
 // An opening is the kind of line that began a report.
@@ -85,7 +87,7 @@ func (s *stream) startReport(d *dialect.Dialect, opening opening) {
 		before = s.sightingBefore()
 	}
 	s.reports++
-	s.report = report{number: s.reports, dialect: d, opening: opening, heard: s.now, pid: s.PID, before: before}
+	s.report = report{number: s.reports, dialect: d, opening: opening, heard: s.now, opened: s.now, pid: s.PID, before: before}
 }
 
 // startWithHeading starts a report, and a trace that waits for its frames.

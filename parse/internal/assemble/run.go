@@ -18,6 +18,8 @@ const (
 	// rowWindow is how far apart rows with consecutive numbers can be, and maxRowGap other rows.
 	rowWindow = 8
 	maxRowGap = 2
+	// maxAnnouncement is how long the words can be that announce a stack.
+	maxAnnouncement = len("stack trace of the failing thread (most recent call first):")
 )
 
 // A run is the rows of a draft that is only a candidate.
@@ -45,7 +47,8 @@ func (r *run) holdsLists() bool { return r.direction == 0 && (r.rows[0].IsList()
 // report whose stack a dialect has read.
 func (s *stream) isRestOfReport(*dialect.Event) bool {
 	r := &s.report
-	if r.stacks == 0 || s.hasMention() {
+	// The JVM gives its signal once more, above its registers.
+	if r.stacks == 0 || s.hasMention() && (r.dialect.InProse || !r.isUnderWay() || !s.retellsSignal(&s.mention.event)) {
 		return false
 	}
 	if r.isUnderWay() {
@@ -61,17 +64,19 @@ func (s *stream) continuesRun(e *dialect.Event) bool {
 		return false
 	}
 	r, row := d.run, e.Row
-	step := unlisted.Step(r.last(), row)
+	step := r.last().Indexes.StepTo(row.Indexes)
 	gap := int(s.now - d.heard - 1)
 	switch {
+	case s.report.opened > d.heard:
+		return false
 	case step != 0 && step != -r.direction && row.Count <= 4:
 		return true
 	case r.direction != 0:
 		return r.skipsNumbers(row, gap)
 	case r.rows[0].IsList(): // only a list that was wrapped goes on
-		return gap == 0 && row.Wordless && row.Indexes[0] == unlisted.NoIndex && (!r.last().Wordless || row.Count <= r.last().Count) &&
+		return gap == 0 && row.Wordless && !row.Indexes.Any() && (!r.last().Wordless || row.Count <= r.last().Count) &&
 			(row.Count == r.last().Count || len(r.rows) == 1 || r.last().Count == r.rows[1].Count)
-	case row.IsList():
+	case row.IsList(), row.Round && gap > 0:
 		return false
 	case gap == 0 || row.Site.Break == unwrap.Member:
 		return true
@@ -91,12 +96,14 @@ func (s *stream) isMerePointer(row *unlisted.Row) bool {
 func (r *run) skipsNumbers(row *unlisted.Row, gap int) bool {
 	for i, index := range row.Indexes {
 		step := (index - r.last().Indexes[i]) * r.direction
-		if index != unlisted.NoIndex && step > 1 && step <= gap+1 {
+		if row.Indexes.Any() && step > 1 && step <= gap+1 {
 			return true
 		}
 	}
 	return false
 }
+
+func (*stream) isLoadAddress(e *dialect.Event) bool { return e.Row.Round }
 
 func (s *stream) startRun(e *dialect.Event) {
 	s.closeRun()
@@ -128,7 +135,7 @@ func (s *stream) addRow(e *dialect.Event) {
 	d := s.run
 	r := d.run
 	if len(r.rows) > 0 && r.direction == 0 {
-		r.direction = unlisted.Step(r.last(), e.Row)
+		r.direction = r.last().Indexes.StepTo(e.Row.Indexes)
 	}
 	r.rows = append(r.rows, *e.Row)
 	d.heard = s.now
@@ -147,13 +154,11 @@ func (s *stream) addRow(e *dialect.Event) {
 	}
 }
 
-// introduceRun looks at what stands above a run, now that it could be a trace.
-func (s *stream) introduceRun() {
+// titleRun returns the lines above a run, latest first.
+func (s *stream) titleRun() [][]byte {
 	const linesToTitle = 4
-	const lastWords = len("stack trace of the failing thread (most recent call first):")
 	d := s.run
 	r := d.run
-	r.viable = true
 	own := int(s.now - r.started)
 	above := s.transcript.LinesAbove(s.Speaker, own+linesToTitle)
 	above = above[min(own, len(above)):]
@@ -161,9 +166,17 @@ func (s *stream) introduceRun() {
 		above = slices.Insert(above, 0, bytes.TrimRight(first.Text[:first.Start], " \t=:([{\"'"))
 	}
 	d.Crash, d.Title = unexplained, titleIn(above)
+	return above
+}
+
+// introduceRun looks at what stands above a run, now that it could be a trace.
+func (s *stream) introduceRun() {
+	r := s.run.run
+	r.viable = true
+	above := s.titleRun()
 	for _, line := range above[:min(len(above), 2)] {
 		line = bytes.ToLower(line)
-		r.announced = r.announced || announcesTrace(line[max(0, len(line)-lastWords):])
+		r.announced = r.announced || announcesTrace(line[max(0, len(line)-maxAnnouncement):])
 		r.outermostFirst = r.outermostFirst || saysOutermostFirst(line)
 	}
 
@@ -195,7 +208,7 @@ func (s *stream) takesRun(thread threadLine) bool {
 	r := &s.report
 	start := s.run.run.started
 	switch {
-	case r.Crash == "" || r.deathNoted || r.ended:
+	case r.Crash == "" || r.deathNoted && !s.announcedOwnDeath() || r.ended:
 		return false
 	case r.lastRow == 0:
 		return start-r.heard <= preambleWindow && (!s.draft.tentative || !s.hasMention())
@@ -251,7 +264,9 @@ func (a *Assembler) candidate(d *draft) (_ model.Candidate, ok bool) {
 	c := model.Candidate{Trace: d.Trace, Readings: stack.Readings, Headed: r.heading != nil}
 	if c.Headed {
 		c.Trace.Crash = r.heading.Crash
-		c.Announced = stack.Numbered || r.announced || stack.Regular && !r.looselyHeaded
+		// "a828a59b fix segfault" is a line of a project's history.
+		isVague := r.heading.tentative && !slices.ContainsFunc(r.rows, func(row unlisted.Row) bool { return !row.Vague })
+		c.Announced = r.announced || !isVague && (stack.Numbered || stack.Regular && !r.looselyHeaded)
 	}
 	return c, len(c.Readings) > 0
 }

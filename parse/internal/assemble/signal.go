@@ -1,7 +1,9 @@
 package assemble
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 
 	"btfilt/parse/internal/dialect"
 )
@@ -79,4 +81,14 @@ func (s *stream) noteDeath(*dialect.Event) { s.report.deathNoted = true }
 func (s *stream) startWithDeath(e *dialect.Event) {
 	s.startWithReason(e)
 	s.noteDeath(e)
+	s.report.plainDeath = e.Plain
+}
+
+// announcedOwnDeath reports whether what seemed a shell's remark came from a signal handler:
+//
+//	Segmentation fault
+//	Attempting backtrace...
+func (s *stream) announcedOwnDeath() bool {
+	announces := func(line []byte) bool { return announcesTrace(bytes.ToLower(line)) }
+	return s.report.plainDeath && s.isNearReport(nil) && slices.ContainsFunc(s.linesSince(s.report.heard, nearWindow), announces)
 }

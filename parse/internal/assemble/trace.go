@@ -7,6 +7,7 @@ import (
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unlisted"
 )
 
 // unexplained is the kind of crash of a stack that has no heading.
@@ -26,6 +27,10 @@ type draft struct {
 	number              int  // the last frame's
 	taken               bool // by a batch
 
+	// decorated is set if its lines can be in a program's own layout, with its own numbering.
+	decorated bool
+	numbering count
+
 	// run is set if it is only a candidate.
 	run *run
 	// runs are the candidates below a heading. If that only mentions a failure,
@@ -39,7 +44,7 @@ type draft struct {
 
 // putInOrder makes a draft ready for a batch.
 func (d *draft) putInOrder() {
-	if d.outermostFirst {
+	if d.outermostFirst || d.numbering.isDescending() {
 		slices.Reverse(d.Frames)
 	}
 	if d.plain && d.count == 1 && len(d.Frames) == 1 && d.Crash == unexplained {
@@ -107,6 +112,7 @@ func (s *stream) endTrace() {
 func (s *stream) open(d *dialect.Dialect) {
 	s.closeDraft(nil)
 	fresh := &draft{stream: s, state: headed, family: d.Family(), firstLine: s.line.Offset, lastLine: s.line.Offset, heard: s.now, number: dialect.Unnumbered}
+	fresh.numbering.last = unlisted.NoIndexes()
 	fresh.Line = s.line.Number
 	fresh.Dialect = d.Name
 	s.report.describe(&fresh.Trace)
@@ -178,8 +184,11 @@ func (s *stream) startStack(e *dialect.Event) {
 	if e.HasPID {
 		d.PID = e.PID
 	}
-	s.withdrawRun()
 	d.outermostFirst = e.Dialect.OutermostFirst
+	if e.Dialect.Decorated {
+		s.decorate()
+	}
+	s.withdrawRun()
 	d.plain = e.Plain
 	d.MapFollows = e.Dialect.MapFollows || r.dialect.MapFollows
 	d.Mappings = s.context.serving(e.Dialect, d.PID)
@@ -222,6 +231,15 @@ func (s *stream) addFrame(e *dialect.Event) {
 	if role == fault {
 		d.state = faulted
 	}
+	if d.decorated {
+		d.numbering.note(s.indexesBefore(e))
+	}
+	s.hearFrame()
+}
+
+// hearFrame notes that the line at hand belongs to the open trace.
+func (s *stream) hearFrame() {
+	d := s.draft
 	d.heard, s.report.heard = s.now, s.now
 	d.lastLine = s.line.Offset
 	s.justFound = d

@@ -11,8 +11,10 @@ func newTransitionTable() *transitionTable {
 		dialect.Source:       {{name: "source", from: anyState, when: (*stream).followsFrame, do: (*stream).addSource}},
 		dialect.StackEnd:     {{name: "stack-end", from: withFrames, do: (*stream).closeDraft}},
 		dialect.Numbers: {
+			{name: "reworded-frame", from: inStack, when: (*stream).rewordsFrame, do: (*stream).addRewordedFrame},
 			{name: "next-row", from: anyState, when: (*stream).continuesRun, do: (*stream).addRow},
 			{name: "rest-of-report", from: anyState, when: (*stream).isRestOfReport, do: func(*stream, *dialect.Event) {}},
+			{name: "load-address", from: anyState, when: (*stream).isLoadAddress, do: func(*stream, *dialect.Event) {}},
 			{name: "first-row", from: anyState, do: (*stream).startRun},
 		},
 		dialect.ForeignFrame: {
@@ -133,6 +135,7 @@ func frameTransitions() []transition {
 		{name: "next-number", from: inStack, when: (*stream).hasNextNumber, do: (*stream).addFrame},
 		{name: "same-number", from: inStack, when: (*stream).hasSameNumber, do: (*stream).addFrame},
 		endsTrace("other-number", inStack, (*stream).isNumbered),
+		{name: "own-number", from: inStack, when: (*stream).hasNextOwnNumber, do: (*stream).addFrame},
 		endsTrace("past-entry-point", inStack, (*stream).reachedEntryPoint),
 		{name: "next-line", from: inStack, when: (*stream).isAdjacent, do: (*stream).addFrame},
 		endsTrace("long-gap", inStack, (*stream).followsLongGap),

@@ -26,6 +26,10 @@ type Dialect struct {
 	ManyStacks bool
 	// OutermostFirst says that it prints a stack's callers before their callees.
 	OutermostFirst bool
+	// Decorated says that programs take its lines into layouts of their own.
+	Decorated bool
+	// Imitated says that programs print its heading above stacks of their own.
+	Imitated bool
 	// RepeatsNumbers says that all frames can have the same number.
 	RepeatsNumbers bool
 	// PrintsTwice says that one of its stacks can follow itself, with no heading.

@@ -140,7 +140,8 @@ type Event struct {
 	// PositionByHeading says that under a heading of the dialect that this one
 	// extends, the frame has that dialect's position.
 	PositionByHeading bool
-	// Plain says that alone, and with no heading, the line may be no frame.
+	// Plain says that ordinary text has the line's shape too: alone, and with no
+	// heading, it may be no frame, and a Death may not be the shell's.
 	Plain bool
 	// Distinctive says that the line could be nothing else, even with no heading.
 	Distinctive bool

@@ -34,7 +34,9 @@ func failures() *Dialect {
 
 // noteDeath is for a shell's remark that a program has died.
 func noteDeath(m *match) {
-	heading := m.yieldHeading(Death).Heading
+	e := m.yieldHeading(Death)
+	e.Plain = len(m.bytes(fTitle)) == len(m.text)
+	heading := e.Heading
 	if m.has(fSymbol) {
 		heading.Title = Title([]byte(m.string(fSymbol) + ": " + heading.Title))
 	}

@@ -14,7 +14,7 @@ func gdb() *Dialect {
 		// On a terminal, long argument lists go on in the next line.
 		call = `{symbol}(?:` + arguments + `(?: from {object}$|` + source + `|$)| \((?:[\w@#.]+=.*,)?$)`
 	)
-	return &Dialect{Name: "gdb", Traits: model.Traits{LoneFrameIsPartial: true}, FirstExact: true, ManyStacks: true, MapFollows: true, rules: []rule{
+	return &Dialect{Name: "gdb", Traits: model.Traits{LoneFrameIsPartial: true}, FirstExact: true, ManyStacks: true, MapFollows: true, Imitated: true, rules: []rule{
 		{hint: "<signal handler called>", pattern: `#{index} +<signal handler called>`, do: markTrampoline},
 		{hint: " in ", pattern: `#{index} +0x{address} (?:\[PAC\] )?in ` + call},
 		{hint: ") at ", pattern: `#{index} +(?<symbol>[^#]+?)` + arguments + source},

@@ -1,5 +1,11 @@
 package dialect
 
+import (
+	"bytes"
+
+	"btfilt/parse/internal/pattern"
+)
+
 // glibc is backtrace_symbols and backtrace_symbols_fd, which omits the blank:
 //
 //	libcart.so(_ZN4cart4pokeEPii+0x1f) [0x7f41e4ab114b]
@@ -13,8 +19,8 @@ func glibc() *Dialect {
 	// Other programs pad such numbers, or use them for small ones.
 	const codeAddress = `[1-9a-f][0-9a-f]{4,15}`
 	const longFixed = `\[0x(?<fixed>` + codeAddress + `)\]$`
-	return &Dialect{Name: "glibc", Announced: true, rules: []rule{
-		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses},
+	return &Dialect{Name: "glibc", Announced: true, Decorated: true, rules: []rule{
+		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses, each: `(?<object>[^\s()\[\],;|>]+)` + glibcParentheses, do: addFrameOrList},
 		// Ordinary text has brackets too, so these need a path, a line of their
 		// own, or a trace just before them.
 		{hint: "[0x", pattern: `(?:^|\s)(?<word>[^\s/]*/\S*[^\s)])` + longFixed, do: addPlainFrame},
@@ -28,6 +34,17 @@ func glibc() *Dialect {
 		{hint: "*** Error in |*** glibc detected", pattern: `\*\*\* (?:Error in .*':|glibc detected \*\*\*(?: \S+:)?) {title}: 0x` + hex + ` \*\*\*`,
 			do: giveReason, crash: "heap-corruption"},
 	}}
+}
+
+// addFrameOrList allows for a program that has joined the lines, as with " -> ".
+func addFrameOrList(m *match) {
+	const shortestList = 3
+	if bytes.Count(m.text[m.whole.Start:], []byte("[0x")) < shortestList {
+		m.yieldFrame(Frame)
+		return
+	}
+	m.spans[fList] = pattern.Span{Start: m.whole.Start, End: int32(len(m.text))}
+	addFrame(m)
 }
 
 // libSegFault prints glibc's lines from the faulting instruction on, and then a memory map.

@@ -7,10 +7,12 @@ import "btfilt/parse/internal/model"
 //	0x55d0c1a01219 ???
 //		???:0
 func libbacktrace() *Dialect {
+	// Valgrind's redirections end in the same way, after another address.
+	const firstAddress = `^(?:(?:[^0]|0+[^0x])*\s)?0x(?<address>[0-9a-f]{5,16})`
 	return &Dialect{Name: "libbacktrace", Position: model.Adjusted, rules: []rule{
 		{hint: "internal compiler error: ", do: giveReason, crash: "internal-compiler-error", pattern: `internal compiler error: `},
-		{hint: " ???", pattern: `(?:^|\s)0x(?<address>[0-9a-f]{5,16}) \?\?\?$`},
-		{pattern: `(?:^|\s)0x(?<address>[0-9a-f]{5,16}) (?<symbol>[A-Za-z_(][^/]*)$`, fallback: true},
+		{hint: " ???", pattern: firstAddress + ` \?\?\?$`},
+		{pattern: firstAddress + ` (?<symbol>[A-Za-z_(][^/]*)$`, fallback: true},
 		{pattern: `(?:^|\s)` + place + `$`, above: `0x` + hex + ` `, do: giveSource, fallback: true},
 	}}
 }

@@ -17,7 +17,7 @@ func prose() *Dialect {
 	const (
 		signals  = "ignal|IGNAL|SIGSEGV|SIGABRT|SIGBUS|SIGILL|SIGFPE|SIGTRAP|SIGSYS|sigsegv|SEGV|signo|signum"
 		phrases  = "egmentation|EGMENTATION|egfault|EGFAULT|egFault|us error|llegal instruction|oint exception|ccess violation"
-		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault"
+		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error "
 	)
 	return &Dialect{Name: "failure", InProse: true, rules: []rule{
 		{hint: signals + "|" + phrases + "|" + failures, read: readProse, do: ignore, fallback: true},
@@ -49,9 +49,9 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
 		talk:          compile(`(?:^|[^=:] ?)"|` + "`" + `|//|/\*|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
-		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert`),
-		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at | in | [*=-])|` +
-			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault)\b)`),
+		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b`),
+		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
+			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault|runtime error \d+)\b)`),
 	}
 })
 
@@ -89,7 +89,8 @@ func (w *proseWords) statesArrival(text []byte, whole, signal pattern.Span) bool
 	if w.talk.Matches(before) || bytes.Contains(after, []byte("), code ")) {
 		return false
 	}
-	return w.arrivalBefore.Matches(before) || w.arrivalBefore.Matches(text[:signal.Start]) || w.arrivalAfter.Matches(after)
+	isRecalled := bytes.HasSuffix(before, []byte("the ")) // "the segfault occurred when"
+	return w.arrivalBefore.Matches(before) || w.arrivalBefore.Matches(text[:signal.Start]) || !isRecalled && w.arrivalAfter.Matches(after)
 }
 
 func signalCalled(name []byte) string {

@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/speaker"
 	"btfilt/parse/internal/unlisted"
@@ -22,6 +24,11 @@ type Line struct {
 type Description struct {
 	Events []Event
 	Follows
+}
+
+// TellsOfSignal reports whether the line says that one arrived.
+func (d *Description) TellsOfSignal() bool {
+	return len(d.Events) > 0 && (d.Events[0].Kind == Signal || d.Events[0].Kind == Arrival)
 }
 
 // A Reader tries a grammar's rules on the lines of one log.
@@ -55,6 +62,8 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 	}
 	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
 		r.describeNumbers(&d, candidates, matched)
+	} else if matched && isDecorated(d.Events) {
+		d.Wakes = append(slices.Clip(d.Wakes), r.grammar.justUnlisted...)
 	}
 	return d
 }

@@ -51,6 +51,12 @@ func (r *Reader) describeNumbers(d *Description, candidates pattern.Set, matched
 	}
 }
 
+// isDecorated reports whether a program has put words of its own before a frame,
+// and so may have reworded the next.
+func isDecorated(events []Event) bool {
+	return len(events) == 1 && events[0].Dialect.Decorated && events[0].Frame.Lead != ""
+}
+
 // leavesNumbers reports whether a line's events have said nothing of its addresses.
 func leavesNumbers(events []Event) bool {
 	for i := range events {

@@ -67,8 +67,8 @@ type Frame struct {
 	Kind                          Kind
 	Position                      Position
 
-	HasAddress, HasSymbolOffset      bool
-	Interrupted, Doubtful, Annotated bool
+	HasAddress, HasSymbolOffset, Reworded bool
+	Interrupted, Doubtful, Annotated      bool
 }
 
 // A Location is a function and a place in its source.

@@ -162,7 +162,12 @@ func (s *Scanner) attribute(line *dialect.Line) {
 // describe reports whether the line had events.
 func (s *Scanner) describe(line *dialect.Line) bool {
 	now := s.transcript.Now()
-	description := s.rules.Describe(line, s.rulesFor(line, now))
+	rules := s.rulesFor(line, now)
+	description := s.rules.Describe(line, rules)
+	if description.TellsOfSignal() && s.transcript.StartRank(&line.Body) {
+		line.Body = s.transcript.Body(line.Printed.Text)
+		description = s.rules.Describe(line, rules)
+	}
 	if len(description.Wakes)+len(description.Prolongs) > 0 {
 		s.unhinted.follow(&description, line.Speaker, now)
 	}

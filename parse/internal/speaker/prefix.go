@@ -36,6 +36,7 @@ func prefixes() []string {
 		`(?:<\d{1,3}>)?(?:` + uptime + `(?: ?` + caller + `| ` + kernel + `)?|` + caller + `)` + end, // dmesg, a console
 		`<[0-7]>|kern  :[a-z]+ *: |\d{1,3},\d+,\d+,[-c+](?:,caller=\w+)?;|kernel:` + end,             // dmesg -r and -x, /dev/kmsg
 		`\[(?<speaker>rank\d+|[a-z][\w.-]*:\d{5,7})\]:?` + end,                                       // torchrun, Open MPI
+		`(?<speaker>pid=(?<pid>\d{1,9})|\[pid +(?<pid>\d{1,9})\])` + end,                             // logfmt, strace -f
 		`(?<speaker>[A-Za-z][\w.-]+) +\|` + end,                                                      // compose
 		`(?<speaker>#\d+) \d+\.\d+` + end,                                                            // docker build
 		`(?<speaker>\w[^\t]*)\t[^\t]+\t` + date + end,                                                // gh run view --log

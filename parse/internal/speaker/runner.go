@@ -18,15 +18,35 @@ func (t *Transcript) EndTest(test []byte) (started bool) {
 
 // withoutTestNumber removes the prefix of a running test, and those inside it.
 func (t *Transcript) withoutTestNumber(b Body) Body {
-	width := len(b.Text) - len(bytes.TrimLeft(b.Text, "0123456789"))
-	rest, isNumbered := bytes.CutPrefix(b.Text[width:], []byte(":"))
-	if width == 0 || !isNumbered || len(rest) > 0 && rest[0] != ' ' {
+	label, rest := cutLabel(b.Text)
+	if label == nil {
 		return b
 	}
-	test := Nested(b.Speaker, b.Text[:width])
+	test := Nested(b.Speaker, label)
 	if !t.running[string(test)] {
 		return b
 	}
-	rest = bytes.TrimPrefix(rest, []byte(" "))
 	return withoutPrefixes(Body{Origin{Speaker: test}, rest, b.Start + len(b.Text) - len(rest)})
+}
+
+// StartRank makes the number before a crash's heading a prefix, as srun --label prints
+// it. Elsewhere, "  7: " could as well number a frame. It reports whether there was one.
+func (t *Transcript) StartRank(heading *Body) bool {
+	label, _ := cutLabel(heading.Text)
+	if label == nil || len(t.running) == MaxSpeakers {
+		return false
+	}
+	t.StartTest(Nested(heading.Speaker, label))
+	return true
+}
+
+// cutLabel returns a line's leading number, with the blanks that pad it, and what follows its colon.
+func cutLabel(line []byte) (label, rest []byte) {
+	digits := bytes.TrimLeft(line, " ")
+	rest = bytes.TrimLeft(digits, "0123456789")
+	label = line[:len(line)-len(rest)]
+	if len(rest) == len(digits) || !bytes.HasPrefix(rest, []byte(": ")) && string(rest) != ":" {
+		return nil, line
+	}
+	return label, rest[min(len(rest), len(": ")):]
 }

@@ -7,9 +7,6 @@ import (
 	"btfilt/parse/internal/model"
 )
 
-// NoIndex stands for a frame's number where a line has none.
-const NoIndex = -1
-
 // A Row is a line that holds numbers.
 type Row struct {
 	Text []byte
@@ -17,15 +14,18 @@ type Row struct {
 	// Count is how many frames it could hold.
 	Count int
 	// Start is where the first of them is.
-	Start int
-	// Indexes are the first and last small numbers before that. Either could number the frames.
-	Indexes [2]int
+	Start   int
+	Indexes Indexes
 	// Placed is set if it names an object, or has an offset.
 	Placed bool
 	// Named is set if it has a word that can only be a function.
 	Named bool
 	// Wordless is set if it has nothing but frames.
 	Wordless bool
+	// Vague is set if its numbers could as well be tickets or short hashes.
+	Vague bool
+	// Round is set if its one number is a whole page, as a load address or a trampoline is.
+	Round bool
 
 	// These are what an earlier run added below it.
 	Annotated bool
@@ -34,6 +34,19 @@ type Row struct {
 
 // IsList reports whether the line is more likely a trace than a frame.
 func (r *Row) IsList() bool { return r.Count >= 3 }
+
+// IsLike reports whether a row that names its frame is laid out like the line next to it.
+func (r *Row) IsLike(other *Row) bool {
+	if r.Count == 0 || r.IsList() || r.Wordless && !r.Placed || other.Count == 0 {
+		return false
+	}
+	if r.Indexes.StepTo(other.Indexes) != 0 {
+		return true
+	}
+	lead := r.Text[:r.Start]
+	isCutShort := bytes.HasSuffix(lead, []byte("+"))
+	return !r.Indexes.Any() && !isCutShort && bytes.Equal(lead, other.Text[:other.Start])
+}
 
 // An item is the numbers of one frame, and the names that they touch.
 type item struct {
@@ -51,8 +64,10 @@ type Reader struct {
 	items  []item
 
 	base      uint64 // a load address that waits for its offset
+	baseAt    int    // its token
 	object    []byte // one that waits for its number
 	registers int
+	decimal   bool // the line's numbers are
 }
 
 // Read says what a line holds. If that is no frame, Count is zero.
@@ -60,9 +75,10 @@ func (r *Reader) Read(text []byte) Row {
 	r.tokens = split(text, r.tokens[:0])
 	r.items = r.items[:0]
 	r.base, r.object, r.registers = 0, nil, 0
-	if r.isListing() {
+	if r.isListing(text) {
 		return Row{}
 	}
+	r.decimal = r.isDecimalList()
 	for i := range r.tokens {
 		switch r.tokens[i].kind {
 		case number:
@@ -75,65 +91,55 @@ func (r *Reader) Read(text []byte) Row {
 	if len(r.items) > 1 {
 		r.items = slices.DeleteFunc(r.items, func(it item) bool { return it.isPlain() && isOnStack(it.address) })
 	}
+	round := len(r.items) == 0 && r.base != 0
+	if round {
+		it := r.open(r.baseAt)
+		it.address, it.hasAddress = r.base, true
+	}
 	if len(r.items) == 0 || r.registers >= 2 {
 		return Row{}
 	}
-	return r.summary(text)
+	row := r.summary(text)
+	row.Round = round
+	return row
+}
+
+// isDecimalList recognises so many long numbers with no letter that they are not hexadecimal.
+func (r *Reader) isDecimalList() bool {
+	const long, many = 7, 4
+	count := 0
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		if t.kind != number || len(t.text) < long && !t.prefixed {
+			continue
+		}
+		if t.prefixed || t.text[0] == '0' || !isDecimal(t.text) {
+			return false
+		}
+		count++
+	}
+	return count >= many
 }
 
 func (it *item) isPlain() bool { return !it.hasOffset && !it.hasInFunction }
 
 func (r *Reader) summary(text []byte) Row {
-	row := Row{Text: text, Count: len(r.items), Start: r.items[0].start, Indexes: [2]int{NoIndex, NoIndex}, Wordless: true}
+	row := Row{Text: text, Count: len(r.items), Start: r.items[0].start, Wordless: true, Vague: true}
+	row.Indexes = r.indexesBefore(row.Start)
 	for i := range r.tokens {
 		t := &r.tokens[i]
 		isAnchor := i+1 < len(r.tokens) && r.tokens[i+1].follows('+')
 		row.Placed = row.Placed || t.kind == objectPath || t.kind == word && isAnchor
 		row.Named = row.Named || t.qualified
 		row.Wordless = row.Wordless && (t.kind != word || isAnchor)
-		if index, ok := indexIn(t); ok && t.start < row.Start {
-			row.Indexes[1] = index
-			if row.Indexes[0] == NoIndex {
-				row.Indexes[0] = index
-			}
-		}
+		row.Vague = row.Vague && (t.start != row.Start || isVague(t))
 	}
 	return row
 }
 
-func indexIn(t *token) (int, bool) {
-	const longest = 4
-	if t.kind != number || t.prefixed || len(t.text) > longest || t.follows('+') {
-		return 0, false
-	}
-	n, ok := parseDecimal(t.text)
-	return int(n), ok
-}
-
-// isListing recognises a line of a disassembly or of a dump of memory, which
-// starts with its own address:
-//
-//	11b5:	e8 96 fe ff ff       	call   1050 <backtrace@plt>
-//	0x7ffd1c0de440:	0x000055d0c1a0121a	0x0000000000000000
-func (r *Reader) isListing() bool {
-	first := slices.IndexFunc(r.tokens, func(t token) bool { return t.kind == number && len(t.text) >= 4 })
-	if first < 0 || first == len(r.tokens)-1 {
-		return false
-	}
-	rest := r.tokens[first+1:]
-	if slices.ContainsFunc(rest[:min(len(rest), 10)], func(t token) bool {
-		return isInstruction(t.text) && len(bytes.Trim(t.gap, "> \t:")) == 0 && len(t.gap) > 1
-	}) {
-		return true
-	}
-	at, _ := parseHex(r.tokens[first].text)
-	words := 0
-	for words < len(rest) && rest[words].kind == number && len(rest[words].text) == len(rest[0].text) {
-		words++
-	}
-	hasColon := bytes.HasPrefix(rest[0].gap, []byte(":")) && len(rest[0].gap) > 1
-	isLabel := hasColon || isOnStack(at) || r.tokens[first].prefixed && !rest[0].prefixed && words >= 4
-	return isLabel && at%8 == 0 && words >= 2 && (r.tokens[first].prefixed || len(r.tokens[first].text) > 4)
+func isVague(t *token) bool {
+	const longestShortHash = 11
+	return !t.prefixed && len(t.text) <= longestShortHash && !bytes.HasPrefix(t.text, []byte("00")) && !t.follows('+') && !t.follows('@')
 }
 
 // before returns the token before the i'th, or one that is nothing.
@@ -188,7 +194,7 @@ func (r *Reader) takeNumber(i int) {
 
 // valueOf reads a number that is added to nothing.
 func (r *Reader) valueOf(i int, key meaning) (uint64, bool) {
-	const lowest, lowestBesideObject = 0x100, 3
+	const lowest, lowestDecimal, lowestBesideObject = 0x100, 1_000_000, 3
 	t := &r.tokens[i]
 	before := r.before(i)
 	isBesideObject := before.kind == objectPath || before.kind == word && string(t.gap) == "@"
@@ -201,6 +207,9 @@ func (r *Reader) valueOf(i int, key meaning) (uint64, bool) {
 		return parseDecimal(t.text)
 	case key == offset, (isBesideObject || key == codeAddress) && len(t.text) >= lowestBesideObject:
 		return parseHex(t.text)
+	case r.decimal:
+		n, ok := parseDecimal(t.text)
+		return n, ok && n >= lowestDecimal && n < userEnd
 	}
 	return bareAddress(t.text)
 }
@@ -210,7 +219,7 @@ func (r *Reader) takePlain(i int, n uint64, key meaning) {
 	isBase := n%pageSize == 0 && n >= 16*pageSize
 	switch {
 	case isBase && key != codeAddress:
-		r.base = n
+		r.base, r.baseAt = n, i
 	case r.base != 0 && n < offsetEnd && n < r.base:
 		r.addOffset(i, n)
 	case last != nil && last.hasAddress && !last.hasOffset && n < last.address && n < offsetEnd && (key == offset || samePlaceInPage(n, last.address)):
@@ -236,21 +245,30 @@ func (r *Reader) takeAdded(i int) {
 	t, anchor := &r.tokens[i], r.before(i)
 	n, ok := parseHex(t.text)
 	switch {
-	case !ok || n >= offsetEnd:
+	case !ok:
+	case n >= offsetEnd: // a library's frame, counted from the program's load address
+		if anchor.kind != objectPath && n < userEnd {
+			r.takePlain(i, n, unsaid)
+		}
 	case anchor.kind == word && !isStopWord(anchor.text):
 		// gdb, lldb and Android count in decimal, but a program's name is followed by more digits.
 		if decimal, ok := parseDecimal(t.text); ok && !t.prefixed && (len(t.text) < 4 || anchor.qualified) {
 			n = decimal
 		}
 		it := r.last()
-		if it == nil || it.hasInFunction {
+		if it == nil || it.hasInFunction || isSeparator(anchor.gap) {
 			it = r.open(i)
 		}
 		it.function = anchor.text
 		it.inFunction, it.hasInFunction = n, true
-	case anchor.kind != number || r.base != 0:
+	case anchor.kind != number || r.base != 0 || bytes.ContainsAny(t.gap, "[(<"):
 		r.addOffset(i, n)
 	}
+}
+
+// isSeparator recognises the arrows between the frames of a list.
+func isSeparator(gap []byte) bool {
+	return bytes.Contains(gap, []byte("->")) || bytes.Contains(gap, []byte("<-"))
 }
 
 func (r *Reader) addOffset(i int, n uint64) {

@@ -22,16 +22,6 @@ type Stack struct {
 	Descending bool
 }
 
-// Step returns by how much the frames' numbers go on from one row to a later one, or 0.
-func Step(earlier, later *Row) int {
-	for i, index := range later.Indexes {
-		if step := index - earlier.Indexes[i]; index != NoIndex && earlier.Indexes[i] != NoIndex && (step == 1 || step == -1) {
-			return step
-		}
-	}
-	return 0
-}
-
 // StackOf reads a run of rows, each with one frame or each with a list. It has no
 // readings if they are plainly something else.
 func (r *Reader) StackOf(rows []Row, lists bool) (stack Stack) {
@@ -57,11 +47,24 @@ func (r *Reader) StackOf(rows []Row, lists bool) (stack Stack) {
 	return stack
 }
 
+// FrameOf reads one row that stands among the frames of a dialect. Where it has an
+// address, an offset beside that could count from anything, and is left out.
+func (r *Reader) FrameOf(row *Row) model.Frame {
+	t := r.tableOf([]Row{*row})
+	e := &t.entries[0]
+	f := t.clue(e, &e.items[0]).Frame
+	if f.HasAddress && f.Object != "" {
+		f.Kind, f.Offset = model.Absolute, 0
+		f.SymbolOffset, f.HasSymbolOffset = 0, false
+	}
+	return f
+}
+
 // numbered drops what comes before the first of numbered rows, such as the fault's address.
 func numbered(rows []Row) ([]Row, Stack) {
 	first, steps, direction := -1, 0, 0
 	for i := 1; i < len(rows); i++ {
-		step := Step(&rows[i-1], &rows[i])
+		step := rows[i-1].Indexes.StepTo(rows[i].Indexes)
 		if step == 0 {
 			continue
 		}
@@ -74,7 +77,7 @@ func numbered(rows []Row) ([]Row, Stack) {
 	if steps == 0 || 2*steps < len(rows)-1 {
 		return rows, Stack{}
 	}
-	if rows[0].Indexes[0] == NoIndex {
+	if !rows[0].Indexes.Any() {
 		rows = rows[first:]
 	}
 	return rows, Stack{Regular: true, Numbered: true, Descending: direction < 0}

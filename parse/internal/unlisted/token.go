@@ -75,6 +75,10 @@ func split(text []byte, tokens []token) []token {
 
 func (l *lexer) next() (t token, found bool) {
 	c := l.text[l.at]
+	if digits := pascalNumberAt(l.text[l.at:]); digits != nil {
+		l.at += len("$") + len(digits)
+		return token{kind: number, text: digits, prefixed: true}, true
+	}
 	if isHexDigit(c) {
 		if digits, prefixed := numberAt(l.text[l.at:]); digits != nil && l.isNumber(digits, prefixed) {
 			return l.number(digits, prefixed)
@@ -120,6 +124,19 @@ func numberAt(text []byte) (digits []byte, prefixed bool) {
 	return text[:n], prefixed
 }
 
+// pascalNumberAt is for "$00000000004010A9".
+func pascalNumberAt(text []byte) []byte {
+	const shortest = 8
+	if text[0] != '$' {
+		return nil
+	}
+	digits, prefixed := numberAt(text[1:])
+	if prefixed || len(digits) < shortest {
+		return nil
+	}
+	return digits
+}
+
 // isNumber tells digits from words such as "add" and "face".
 func (l *lexer) isNumber(digits []byte, prefixed bool) bool {
 	before := l.peek(-1)
@@ -160,7 +177,7 @@ func (l *lexer) name() token {
 	switch {
 	case isSource(text):
 		return token{kind: sourcePath, text: text, line: l.lineNumber()}
-	case isObject(text):
+	case isObject(text) && !l.hasPID():
 		return token{kind: objectPath, text: text}
 	}
 	plainEnd := l.at
@@ -169,6 +186,15 @@ func (l *lexer) name() token {
 	l.skipVersion()
 	mangled := bytes.HasPrefix(text, []byte("_Z")) || bytes.HasPrefix(text, []byte("_R"))
 	return token{kind: word, text: text, qualified: start+len(text) > plainEnd || mangled}
+}
+
+// hasPID recognises the end of a logger's tag, as in "/usr/bin/shop[812]: ".
+func (l *lexer) hasPID() bool {
+	end := 1
+	for isDigit(l.peek(end)) {
+		end++
+	}
+	return l.peek(0) == '[' && end > 1 && l.peek(end) == ']' && l.peek(end+1) == ':'
 }
 
 func (l *lexer) skipPath() {
@@ -298,7 +324,8 @@ func isObject(name []byte) bool {
 		return true
 	}
 	isFolder := bytes.IndexByte(name, '/') >= 0 && len(bytes.Trim(name, "/.")) > 1 && !bytes.HasPrefix(name, []byte("/0x"))
-	return isFolder && string(name) != "n/a" || bytes.Contains(name, []byte(".so."))
+	isAbbreviation := len(name) > 1 && name[1] == '/' && name[0] != '.' // "n/a", "I/O", a log's level in "E/shop"
+	return isFolder && !isAbbreviation || bytes.Contains(name, []byte(".so."))
 }
 
 func endingOf(name []byte) []byte {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/address"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/mapped"
 )
@@ -143,6 +145,9 @@ func (p *Placer) framesOf(clues []parse.Clue) []parse.Frame {
 		default:
 			p.takeObjectFrom(clue.Words, f)
 		}
+		if f.Object == "" && f.Symbol != "" && len(p.objects.given) > 1 {
+			f.Object = p.objectWithName(f)
+		}
 	}
 	return frames
 }
@@ -161,6 +166,22 @@ func (p *Placer) takeObjectFrom(words []string, f *parse.Frame) {
 		}
 		return
 	}
+}
+
+// objectWithName returns the given object that has a frame's function at its offset.
+// Without the name, a small offset would lie in all of them.
+func (p *Placer) objectWithName(f *parse.Frame) string {
+	offset := f.Offset
+	if f.Kind != parse.ELFAddress {
+		offset = parse.Offset(f.Address)
+	}
+	for _, t := range p.objects.given {
+		a, ok := address.FromOffset(&t.Description, parse.ELFAddress, offset)
+		if ok && t.Linkage == image.Movable && t.holds(a) && t.Symbols().IsCalled(a, f.Symbol) {
+			return t.Path
+		}
+	}
+	return ""
 }
 
 // objectCalled allows for a library's name without its ending.

@@ -28,7 +28,10 @@ func (o *option) choice() choice { return choice{target: o.target, logged: o.Log
 
 func (p *Placer) option(c locate.Candidate, group []*frame) option {
 	t := p.objects.target(c.File)
-	return option{c, t, p.fitOf(t, group)}
+	fit := p.fitOf(t, group)
+	// Every machine has a libc.so.6, so a log from another needs only one frame to get a wrong line.
+	fit.foreign = fit.alien && t.system && !c.Given && group[0].mapping == nil && p.sample == nil && c.File.BuildID != group[0].name.BuildID
+	return option{c, t, fit}
 }
 
 // chooseClean is the usual case: the likeliest file is the only one, and nothing speaks against it.

@@ -32,6 +32,8 @@ type fit struct {
 	hits   int
 	misses int // at distinct addresses, so that recursion counts once
 	firm   int // misses that no exact frame or junk would explain
+	// alien is set if nothing but a miss speaks of the object, and that is no first frame.
+	alien bool
 	// agreed counts the frames whose logged names the symbols bear out. It is
 	// only worked out where calls are few.
 	agreed int
@@ -39,6 +41,8 @@ type fit struct {
 	// mapping does not suit it. If misnamed is set, another function lies there.
 	contradiction *parse.Frame
 	misnamed      bool
+	// foreign is set if the file is only this machine's library of that name, and alien.
+	foreign bool
 }
 
 const (
@@ -63,7 +67,7 @@ func (f fit) confirms() bool { return f.hits > 0 && f.firm == 0 && !f.refutes() 
 // refutes must never hold for the right object.
 func (f fit) refutes() bool {
 	tooMany := f.misses >= refutingMisses || f.misses >= refutingMissesIfFirm && f.firm > 0
-	return f.contradiction != nil || f.misses > f.hits && tooMany
+	return f.contradiction != nil || f.foreign || f.misses > f.hits && tooMany
 }
 
 func (f fit) compare(other fit) int {
@@ -103,12 +107,14 @@ func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
 	t.Code.Fetch(addresses)
 
 	var missed []source.Address
+	total.alien = len(frames) > 0 && frames[0].index > 0
 	for i, f := range frames {
 		tried := trial{frame: f, at: addresses[i]}
 		if i > 0 && frames[i-1].index == f.index-1 {
 			tried.adjacent, tried.before = true, addresses[i-1]
 		}
 		result := p.classify(t, tried)
+		total.alien = total.alien && result == miss
 		if result == hit {
 			total.hits++
 		}
@@ -138,6 +144,8 @@ func (p *Placer) classify(t *target, tried trial) outcome {
 		return noCallExpected
 	case t.returnsTo(a, tried.position):
 		return hit
+	case tried.logged.Reworded:
+		return noCallExpected
 	case t.holds(a) && !t.Code.Readable():
 		return unreadable
 	case t.isSigreturnNear(a), p.repeatsFault(tried.frame):

@@ -2,6 +2,7 @@ package place
 
 import (
 	"slices"
+	"strings"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
@@ -34,11 +35,46 @@ func (p *Placer) settlePositions() {
 			f.restore(stepped, p.traits.FaultStep)
 		case f.position != parse.Adjusted && !f.followsCall():
 			p.takeAsExact(f)
+		case p.standsBehindHandler(f):
+			f.Interrupted, f.position = true, parse.Exact
+			p.frames[i-1].Trampoline = true
 		}
 		afterTrampoline = f.Trampoline
 	}
 	p.settleUnknown()
 	p.settleTraps()
+	p.dropMisread()
+}
+
+// dropMisread is for reworded frames that neither a call nor a signal explains.
+func (p *Placer) dropMisread() {
+	for i := range p.frames {
+		f := &p.frames[i]
+		if !f.logged.Reworded || !f.placed || f.Trampoline || f.followsCall() {
+			continue
+		}
+		if !f.Interrupted && !f.isNamedRightly() || f.hasCode() && !f.Interrupted && i > 0 {
+			f.placed = false
+			f.fail(OutsideCode, nil)
+		}
+	}
+}
+
+// standsBehindHandler recognises a fault in the instruction right after a call, where
+// the trampoline's code cannot be seen. One unknown frame parts it from the first
+// few, and the call before it stays inside its object, so did not lead there.
+func (p *Placer) standsBehindHandler(f *frame) bool {
+	const maxHandlerFrames = 4
+	if f.index < 2 || f.index > maxHandlerFrames+1 || f.position == parse.Adjusted || !strings.HasPrefix(p.trace.Crash, "SIG") {
+		return false
+	}
+	handler, between := p.frames[:f.index-1], &p.frames[f.index-1]
+	if between.placed || !between.logged.HasAddress || between.logged.Object != "" || between.logged.Symbol != "" ||
+		slices.ContainsFunc(handler, func(inner frame) bool { return !inner.placed || inner.Interrupted }) {
+		return false
+	}
+	callee, direct := f.target.Code.Callee(f.instruction())
+	return direct && f.target.Symbols().IsEntry(callee)
 }
 
 // callersWereStepped reports whether more of the frames lie in calls than after them.
@@ -131,8 +167,14 @@ func (p *Placer) settleUnknown() {
 		}
 		streak++
 		if streak >= convincingStreak {
-			for j := i - convincingStreak + 1; j <= i; j++ {
-				p.frames[j].position = parse.ReturnAddress
+			first := i - convincingStreak + 1
+			if p.trace.Crash != "" { // then the whole list is one stack
+				first = 0
+			}
+			for j := first; j <= i; j++ {
+				if earlier := &p.frames[j]; earlier.position == parse.UnknownPosition && earlier.followsCall() {
+					earlier.position = parse.ReturnAddress
+				}
 			}
 		}
 	}

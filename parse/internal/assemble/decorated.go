@@ -1,0 +1,113 @@
+package assemble
+
+import (
+	"bytes"
+
+	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/unlisted"
+)
+
+// This file is about programs that take glibc's lines into a layout of their own.
+// They number them, turn them round, and reword those that they could demangle:
+//
+//	2  0x55d0c1a012df shop::run(int) + 9
+//	1  0x55d0c1a012c8 ./shop(+0x12c8) [0x55d0c1a012c8]
+
+// A count is the numbering that a program has put before a dialect's frames.
+type count struct {
+	last     unlisted.Indexes
+	up, down int // how often it went each way
+}
+
+func (c *count) note(indexes unlisted.Indexes) {
+	switch c.last.StepTo(indexes) {
+	case 1:
+		c.up++
+	case -1:
+		c.down++
+	}
+	c.last = indexes
+}
+
+// isDescending takes several steps, since a clock or a countdown can make one.
+func (c *count) isDescending() bool { return c.down >= 2 && c.up == 0 }
+
+// goesOn reports whether a line's number is the next one.
+func (c *count) goesOn(indexes unlisted.Indexes) bool {
+	step := c.last.StepTo(indexes)
+	return step == 1 && c.down == 0 || step == -1 && c.up == 0
+}
+
+func (s *stream) indexesBefore(e *dialect.Event) unlisted.Indexes {
+	if !e.Dialect.Decorated || e.Frame.Lead == "" {
+		return unlisted.NoIndexes()
+	}
+	return s.numbers.IndexesIn([]byte(e.Frame.Lead))
+}
+
+func (s *stream) hasNextOwnNumber(e *dialect.Event) bool {
+	return s.draft.decorated && s.gap() <= maxRowGap && s.draft.numbering.goesOn(s.indexesBefore(e))
+}
+
+// decorate notes what the lines above a trace's first frame add to it.
+func (s *stream) decorate() {
+	d := s.draft
+	d.decorated = true
+	rows := s.rowsAbove()
+	if len(rows) == 0 {
+		above := s.transcript.LineAbove(s.Speaker)
+		d.outermostFirst = bytes.HasSuffix(above, []byte(":")) && saysOutermostFirst(bytes.ToLower(above))
+		return
+	}
+	if s.report.opening == byFrame {
+		s.titleRun()
+		s.report.Title, d.Title = s.run.Title, s.run.Title
+	}
+	s.run.run.viable = false
+	d.Line, d.firstLine = s.run.Line, min(d.firstLine, s.run.firstLine)
+	for i := range rows {
+		s.addRowAsFrame(&rows[i])
+	}
+}
+
+// rowsAbove returns those right above a frame that are laid out like its line.
+func (s *stream) rowsAbove() []unlisted.Row {
+	d := s.run
+	if d == nil || d.state == idle || s.now-d.heard != 1 {
+		return nil
+	}
+	below := s.numbers.Read(s.line.Text)
+	rows := d.run.rows
+	first := len(rows)
+	for first > 0 && rows[first-1].IsLike(&below) {
+		first--
+		below = rows[first]
+	}
+	return rows[first:]
+}
+
+// rewordsFrame reports whether a row is laid out like the frame right above it.
+func (s *stream) rewordsFrame(e *dialect.Event) bool {
+	d := s.draft
+	if !d.decorated || !s.isAdjacent(e) {
+		return false
+	}
+	above := s.numbers.Read(s.transcript.Body(s.transcript.LineAbove(s.Speaker)).Text)
+	return e.Row.IsLike(&above)
+}
+
+func (s *stream) addRewordedFrame(e *dialect.Event) {
+	s.makeRoom()
+	s.addRowAsFrame(e.Row)
+	s.hearFrame()
+}
+
+func (s *stream) addRowAsFrame(row *unlisted.Row) {
+	d := s.draft
+	f := s.numbers.FrameOf(row)
+	f.Position, f.Reworded = model.ReturnAddress, true
+	d.Frames = append(d.Frames, f)
+	d.count++
+	d.numbering.note(row.Indexes)
+}
