@@ -92,6 +92,7 @@ func TestInnocentLinesAreNoCrash(t *testing.T) {
 		"expected: child received signal 6",
 		"    100c8: ldr r1, [pc, #0x18]         @ 0x100e4 <poke+0x14>",
 		"[0x7f41e4ab1234] thread started",
+		"--12--     new: 0x040222c0 (index               ) R-> (0000.0) 0x580bb0fc ???",
 	} {
 		checkCrashes(t, "start\n"+line+"\nend\n")
 	}
@@ -123,6 +124,7 @@ func TestOneCrashIsOneCrash(t *testing.T) {
 
 		"but the same words twice are two": {strings.Repeat("shop caught signal 11\n"+threeFrames, 2), []string{"SIGSEGV 3", "SIGSEGV 3"}},
 		"and so with no stack":             {"shop caught signal 11\nshop caught signal 11\n", []string{"SIGSEGV 0", "SIGSEGV 0"}},
+		"and a signal after a traced call": {threeFrames + "--- SIGSEGV {si_signo=SIGSEGV} ---\n" + threeFrames, []string{"backtrace 3", "SIGSEGV 3"}},
 		"and another run is another": {
 			"*** SIGSEGV received at time=1 ***\n" + asGlog + "shop caught signal 11\n" + strings.ReplaceAll(threeFrames, "55f0", "5600"),
 			[]string{"SIGSEGV 3", "SIGSEGV 3"},

@@ -162,6 +162,28 @@ func TestListingsStayUntouched(t *testing.T) {
 	}
 }
 
+func TestUnlistedStacksInARowAreACrashEach(t *testing.T) {
+	t.Parallel()
+	layout := "till: caught signal 11\n" + eachCaller("  at 0x{{x .Abs}}\n")
+	log := dialects.Render(t, dialects.Run{}, layout) + dialects.Render(t, dialects.Run{Slide: 0x30000}, layout)
+	got := traces(t, log, sampleArgs(dialects.Objects(t), true)...)
+	assertEqual(t, len(got), 2)
+	assertEqual(t, places(got[1]), faultStack(t)[1:])
+}
+
+func TestRestOfAListedReportStaysUntouched(t *testing.T) {
+	t.Parallel()
+	const report = `#  SIGSEGV (0xb) at pc=0x00007f41e4ab112f, pid=812, tid=813
+Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)
+C  [libgone.so+0x112f]
+
+siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR)
+
+`
+	log := dialects.Render(t, dialects.Run{}, report+eachCaller("slot {{$i}} holds 0x{{x16 .Abs}} in {{.Path}}\n"))
+	assertEqual(t, btfilt(t, log, "-d", dialects.Objects(t)).stdout, log)
+}
+
 // confirmed has btfilt read stacks of offsets in an unlisted layout, and counts those that it takes for traces.
 func (p trialProgram) confirmed(t testing.TB, count int, stack func(*rand.Rand) []uint64) int {
 	random := rand.New(rand.NewPCG(2, uint64(count)))

@@ -1,6 +1,8 @@
 package place
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -198,6 +200,50 @@ func TestThresholds(t *testing.T) {
 	} {
 		if test.fit.confirms() != test.confirms || test.fit.refutes() != test.refutes {
 			t.Errorf("%+v confirms: %v, refutes: %v", test.fit, test.fit.confirms(), test.fit.refutes())
+		}
+	}
+}
+
+func TestThisMachinesLibraryNeedsOneFrameThatFits(t *testing.T) {
+	library := filepath.Join(t.TempDir(), "libc.so.6")
+	code, err := os.ReadFile(testenv.Path("dialects/bin/shop"))
+	if err == nil {
+		err = os.WriteFile(library, code, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		offsets []parse.Offset
+		want    []result
+	}{
+		{[]parse.Offset{inRingUp}, failed(WrongBinary, 1)},
+		{[]parse.Offset{inRingUp, afterRingUp}, at(inRingUp, afterRingUp-1)},
+	} {
+		trace := parse.Trace{Frames: slices.Concat(linked("gone", 0x1234), linked(library, test.offsets...))}
+		got := resultsOf(placerFor(t).Place(&trace, Surroundings{}))[1:]
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%x: got %+v, want %+v", test.offsets, got, test.want)
+		}
+	}
+}
+
+// afterRingUp follows a direct call inside shop, which cannot have led to the unknown address.
+func TestFaultRightAfterACallBehindAnUnknownTrampoline(t *testing.T) {
+	for crash, want := range map[string]source.Address{"SIGSEGV": afterRingUp, "backtrace": afterRingUp - 1} {
+		trace := parse.Trace{Crash: crash, Frames: bare(parse.ReturnAddress, afterBacktrace, bias+0x50, afterRingUp)}
+		if got := resultsOf(placerFor(t, "shop").Place(&trace, Surroundings{}))[2]; got.at != want {
+			t.Errorf("under %s: got %+v, want %#x", crash, got, want)
+		}
+	}
+}
+
+func TestBareAddressesUnderAHeadingAreOneStack(t *testing.T) {
+	frames := bare(parse.UnknownPosition, afterBacktrace, bias+0x50, afterFatal, afterCheckout, afterRingUp)
+	for crash, want := range map[string]source.Address{"assertion": afterBacktrace - 1, "": afterBacktrace} {
+		trace := parse.Trace{Crash: crash, Frames: frames}
+		if got := resultsOf(placerFor(t, "shop").Place(&trace, Surroundings{}))[0]; got.at != want {
+			t.Errorf("under %q: got %+v, want %#x", crash, got, want)
 		}
 	}
 }
