@@ -92,6 +92,10 @@ func TestInnocentLinesAreNoCrash(t *testing.T) {
 		"expected: child received signal 6",
 		"    100c8: ldr r1, [pc, #0x18]         @ 0x100e4 <poke+0x14>",
 		"[0x7f41e4ab1234] thread started",
+		"305513  killed by fatal signal: SIGSEGV",
+		"    # the till crashed with a segmentation fault when",
+		`    pattern = (r"Fatal Python error: no till"`,
+		"test_till: caught signal 11 as expected ... ok",
 		"--12--     new: 0x040222c0 (index               ) R-> (0000.0) 0x580bb0fc ???",
 	} {
 		checkCrashes(t, "start\n"+line+"\nend\n")
@@ -131,6 +135,14 @@ func TestOneCrashIsOneCrash(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) { checkCrashes(t, c.log, c.want...) })
+	}
+}
+
+func TestStackThatStartsAtTheEntryPointIsTurnedRound(t *testing.T) {
+	const start = "./shop(+0x10a1) [0x55f0518e10a1]\nlibc.so.6(__libc_start_main+0x85) [0x7f41e4a27305]\n"
+	got := tracesIn(start + "libc.so.6(+0x2724a) [0x7f41e4a2724a]\n" + threeFrames)
+	if len(got) != 1 || got[0].Frames[0].Offset != 0x12c3 {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -46,6 +46,8 @@ func homeMadeLayouts() []homeMade {
 		{name: "offsets told apart by their names", layout: eachCaller(" {{$i}} 0x{{x16 .ELF}} {{.Symbol}}  ???:0\n")},
 		{name: "behind a logger's tag", layout: eachCaller("/usr/bin/till[10]: #{{$i}} 0x{{x16 .Abs}} {{.Symbol}} + 0x{{x .Into}}\n")},
 		{name: "Pascal's dollars", layout: "Runtime error 216 at $00000000004010A8\n\n\n\n" + eachCaller(`  ${{printf "%016X" .Abs}}`+"\n")},
+		{name: "decimal offsets", named: true, layout: eachCaller("  at {{.Path}} + {{.ELF}}\n")},
+		{name: "behind an arrow", named: true, layout: eachCaller(" -> 0x{{x .ELF}} in {{.Path}}\n")},
 		{name: "double spaced", named: true, layout: eachCaller("#{{$i}} ~ {{.Path}} ~ 0x{{x .ELF}}\n\n")},
 		{name: "a shell's remark below", named: true, layout: eachCaller("#{{$i}} ~ {{.Path}} ~ 0x{{x .ELF}}\n") + "Aborted (core dumped)\n", crash: "SIGABRT"},
 	}
@@ -182,6 +184,13 @@ siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR)
 `
 	log := dialects.Render(t, dialects.Run{}, report+eachCaller("slot {{$i}} holds 0x{{x16 .Abs}} in {{.Path}}\n"))
 	assertEqual(t, btfilt(t, log, "-d", dialects.Objects(t)).stdout, log)
+}
+
+func TestObjectThatPartlyFitsGetsNoLine(t *testing.T) {
+	t.Parallel()
+	layout := eachCaller("#{{$i}} ~ {{.Path}} ~ 0x{{if eq $i 1}}{{x .Back.Back.ELF}}{{else}}{{x .ELF}}{{end}}\n")
+	got := btfilt(t, dialects.Render(t, dialects.Run{}, "till: caught signal 11\n"+layout), "-d", dialects.Objects(t))
+	assertEqual(t, strings.Contains(got.stdout, "cart.cc"), false)
 }
 
 // confirmed has btfilt read stacks of offsets in an unlisted layout, and counts those that it takes for traces.

@@ -50,6 +50,14 @@ func (s *stream) hasNextOwnNumber(e *dialect.Event) bool {
 	return s.draft.decorated && s.gap() <= maxRowGap && s.draft.numbering.goesOn(s.indexesBefore(e))
 }
 
+// startsAtEntryPoint tells _start, __libc_start_main and its callee from a stack that main printed.
+func startsAtEntryPoint(frames []model.Frame) bool {
+	if len(frames) != 3 || frames[1].Symbol != "__libc_start_main" {
+		return false
+	}
+	return frames[0].Symbol == "_start" || frames[2].Symbol == "main" || frames[2].Object == frames[1].Object
+}
+
 // decorate notes what the lines above a trace's first frame add to it.
 func (s *stream) decorate() {
 	d := s.draft

@@ -43,6 +43,17 @@ func (r *run) last() *unlisted.Row { return &r.rows[len(r.rows)-1] }
 // holdsLists is false for numbered rows of several columns.
 func (r *run) holdsLists() bool { return r.direction == 0 && (r.rows[0].IsList() || len(r.rows) == 1) }
 
+// isVague recognises a project's history, with lines such as "a828a59b fix segfault".
+func (r *run) isVague() bool {
+	vague := 0
+	for i := range r.rows {
+		if row := &r.rows[i]; row.Vague && !row.Wordless && r.direction == 0 {
+			vague++
+		}
+	}
+	return 2*vague > len(r.rows)
+}
+
 // isRestOfReport reports whether numbers are the registers or stack slots of a
 // report whose stack a dialect has read.
 func (s *stream) isRestOfReport(*dialect.Event) bool {
@@ -264,9 +275,7 @@ func (a *Assembler) candidate(d *draft) (_ model.Candidate, ok bool) {
 	c := model.Candidate{Trace: d.Trace, Readings: stack.Readings, Headed: r.heading != nil}
 	if c.Headed {
 		c.Trace.Crash = r.heading.Crash
-		// "a828a59b fix segfault" is a line of a project's history.
-		isVague := r.heading.tentative && !slices.ContainsFunc(r.rows, func(row unlisted.Row) bool { return !row.Vague })
-		c.Announced = r.announced || !isVague && (stack.Numbered || stack.Regular && !r.looselyHeaded)
+		c.Announced = !r.isVague() && (r.announced || stack.Numbered || stack.Regular && !r.looselyHeaded)
 	}
 	return c, len(c.Readings) > 0
 }

@@ -233,6 +233,7 @@ func (s *stream) addFrame(e *dialect.Event) {
 	}
 	if d.decorated {
 		d.numbering.note(s.indexesBefore(e))
+		d.outermostFirst = d.outermostFirst || startsAtEntryPoint(d.Frames)
 	}
 	s.hearFrame()
 }

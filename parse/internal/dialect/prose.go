@@ -30,9 +30,9 @@ type proseWords struct {
 	signal *pattern.Pattern
 	// arrival stands before a signal, or after it, to say that it came.
 	arrivalBefore, arrivalAfter *pattern.Pattern
-	// talk shows that nothing came: the line is source code, or a plan, or about handlers.
-	talk, handlers     *pattern.Pattern
-	assertion, failure *pattern.Pattern
+	// talk shows that nothing came: the line is source code, a list of tickets, a plan, or about handlers.
+	talk, talkAfter, handlers *pattern.Pattern
+	assertion, failure        *pattern.Pattern
 }
 
 var wordsOfProse = sync.OnceValue(func() proseWords {
@@ -47,7 +47,8 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
 		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
 		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
-		talk:          compile(`(?:^|[^=:] ?)"|` + "`" + `|//|/\*|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
+		talk:          compile(`(?:^|[^=:] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
+		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
 		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
@@ -86,7 +87,7 @@ func readProse(m *match) bool {
 func (w *proseWords) statesArrival(text []byte, whole, signal pattern.Span) bool {
 	before, after := text[:whole.Start], text[signal.End:]
 	// "Fatal signal 11 (SIGSEGV), code 1" comes ahead of Android's tombstone, from another process.
-	if w.talk.Matches(before) || bytes.Contains(after, []byte("), code ")) {
+	if w.talk.Matches(before) || w.talkAfter.Matches(after) || bytes.Contains(after, []byte("), code ")) {
 		return false
 	}
 	isRecalled := bytes.HasSuffix(before, []byte("the ")) // "the segfault occurred when"

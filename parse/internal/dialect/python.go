@@ -7,12 +7,14 @@ package dialect
 func python() *Dialect {
 	const (
 		heading = `Fatal Python error: `
-		advice  = "Python 3.14 or later, or " + gdbAdvice
-		at      = `(?: at (?:\+0x{base}|(?<symbol>[^\s+]+)(?:\+0x{symoffset}|-0x` + hex + `)))?`
+		// In quotes, it is the source of a test.
+		start  = `(?:^|[^"']|=")` + heading
+		advice = "Python 3.14 or later, or " + gdbAdvice
+		at     = `(?: at (?:\+0x{base}|(?<symbol>[^\s+]+)(?:\+0x{symoffset}|-0x` + hex + `)))?`
 	)
 	return &Dialect{Name: "python", rules: []rule{
-		{hint: heading, pattern: heading + deathBySignal + `$`, do: giveSignal, advice: advice},
-		{hint: heading, pattern: heading + `[\w]`, do: giveReason, crash: "fatal-error", advice: advice},
+		{hint: heading, pattern: start + deathBySignal + `$`, do: giveSignal, advice: advice},
+		{hint: heading, pattern: start + `[\w]`, do: giveReason, crash: "fatal-error", advice: advice},
 		{hint: `Binary file "`, pattern: `Binary file "(?<object>[^"]+)",?` + at + ` \[0x{address}\]`},
 		{hint: `Binary file '<unknown>'`, pattern: `Binary file '<unknown>' \[0x{address}\]`},
 		{pattern: `File ".*", line \S+ in `, do: keepWaiting},

@@ -10,7 +10,7 @@ import (
 // isOurs recognises a line that btfilt added.
 func isOurs(line []byte) bool {
 	indent := speaker.Indent(line)
-	return indent > 0 && bytes.HasPrefix(line[indent:], []byte(model.Mark))
+	return indent >= len("    ") && bytes.HasPrefix(line[indent:], []byte(model.Mark))
 }
 
 // annotationIn returns what follows the mark, in a line that comes right after frames.

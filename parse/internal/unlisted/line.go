@@ -55,6 +55,7 @@ type item struct {
 	address, offset, inFunction  uint64
 	hasAddress, hasOffset        bool
 	hasInFunction                bool
+	inDecimal                    uint64 // its offset, if that could be decimal
 	object, function, wordBefore []byte
 }
 
@@ -280,6 +281,9 @@ func (r *Reader) addOffset(i int, n uint64) {
 		it.object, r.object = anchor.text, nil
 	}
 	it.offset, it.hasOffset = n, true
+	if t := &r.tokens[i]; !t.prefixed && t.text[0] != '0' && isDecimal(t.text) {
+		it.inDecimal, _ = parseDecimal(t.text)
+	}
 	if r.base != 0 && !it.hasAddress {
 		it.address, it.hasAddress = r.base+n, true
 	}

@@ -38,7 +38,20 @@ func (r *Reader) tableOf(rows []Row) *table {
 		}
 	}
 	t.trim()
+	t.settleRadix()
 	return t
+}
+
+// settleRadix takes offsets for decimal if several in a row have no letter.
+func (t *table) settleRadix() {
+	const several = 4
+	if len(t.entries) < several || slices.ContainsFunc(t.entries, func(e entry) bool { return e.items[0].inDecimal == 0 || e.items[0].hasAddress }) {
+		return
+	}
+	for i := range t.entries {
+		it := &t.entries[i].items[0]
+		it.offset = it.inDecimal
+	}
 }
 
 // keyText tells one source line from another.

@@ -69,8 +69,24 @@ func (h *hearing) weighAs(position parse.Position) evidence {
 	for range h.byNames {
 		e.chance /= nameChance
 	}
-	e.coherent = e.hits >= convincingHits && misses <= 1+e.hits/4 && 2*besideAnother >= e.hits
+	e.coherent = e.hits >= convincingHits && misses <= 1+e.hits/4 && 2*besideAnother >= e.hits && !h.walksThroughCode()
 	return e
+}
+
+// walksThroughCode recognises a table of lines, whose rows go on within one function.
+func (h *hearing) walksThroughCode() bool {
+	placed, onward := 0, 0
+	for i := 1; i < len(h.frames); i++ {
+		before, f := &h.frames[i-1], &h.frames[i]
+		if f.In == nil || f.In != before.In {
+			continue
+		}
+		placed++
+		if start, ok := f.target.Symbols().StartOf(f.Address); ok && start <= before.Address && before.Address < f.Address {
+			onward++
+		}
+	}
+	return onward >= 2 && 3*onward > 2*placed
 }
 
 // distinctPlaces returns a frame for each address in some object's code, in order of address.
@@ -168,20 +184,45 @@ func (h *hearing) isOutermostFirst() bool {
 
 // dropUnsure leaves out the frames of a confirmed trace that could get a wrong line.
 func (h *hearing) dropUnsure(position parse.Position) {
+	fits := map[*target]fit{}
+	defer h.dropOtherBuilds(fits)
 	for i := range h.frames {
 		f := &h.frames[i]
-		if f.In == nil || f.Trampoline || f.target.returnsTo(f.callSite(position), position) {
+		if f.In == nil || f.Trampoline {
+			continue
+		}
+		total := fits[f.target]
+		if f.target.returnsTo(f.callSite(position), position) {
+			total.hits++
+			fits[f.target] = total
 			continue
 		}
 		// A signal can have stopped the first frame, or the one after its trampoline.
-		mayBeExact := i == 0 || h.frames[i-1].In != f.In || h.frames[i-1].Trampoline || h.frames[i-1].Address == f.Address
+		mayBeExact := i == 0 || !h.frames[i-1].hasCode() || h.frames[i-1].Trampoline || h.frames[i-1].Address == f.Address
 		switch {
 		case f.hasCode() && !mayBeExact && !f.target.Symbols().IsEntry(f.instruction()):
 			f.logged.Doubtful = true
 			f.In, f.Problem = nil, OutsideCode
+			if h.isInside(f) {
+				total.firm++
+				fits[f.target] = total
+			}
 		case mayBeExact && !f.isSureOfItsLine(position):
 			f.In = nil
 			f.fail(NoDebugInfo, &Cause{Detail: "the log does not say whether this address is exact", Advice: "give the object with its code"})
+		}
+	}
+}
+
+// dropOtherBuilds is for an object that the others have carried through. In a build
+// with one small change, the calls before that change still fit.
+func (h *hearing) dropOtherBuilds(fits map[*target]fit) {
+	const hitsPerSlip = 4
+	for i := range h.frames {
+		f := &h.frames[i]
+		if total := fits[f.target]; f.placed && total.hits < hitsPerSlip*total.firm {
+			f.In, f.logged.Doubtful = nil, false
+			f.fail(WrongBinary, &Cause{Detail: "some of the return addresses follow no call in " + f.target.Path})
 		}
 	}
 }

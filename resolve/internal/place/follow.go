@@ -86,7 +86,7 @@ func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 		start := address.FunctionStart(address.AsLinked(logged.Address), logged.SymbolOffset)
 		matches = t.Symbols().NamedAtPageOffset(logged.Symbol, t.Code.WithoutThumbBit(start))
 	} else {
-		matches = t.Symbols().Named(logged.Symbol)
+		matches = t.Symbols().NamedInLog(logged.Symbol)
 	}
 	if len(matches) > 1 {
 		matches = slices.DeleteFunc(matches, func(r source.Range) bool {

@@ -1,6 +1,7 @@
 package symtab
 
 import (
+	"bytes"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -37,13 +38,40 @@ func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.R
 	if len(found) > 0 || !strings.ContainsAny(name, ":(") {
 		return found
 	}
-	// Demanglers differ in spacing and abbreviations, but not in the short form.
+	return t.ranges(nearby, t.demanglesTo(name))
+}
+
+// NamedInLog is like [Table.Named], for a name that a log may have demangled. That
+// takes a search of every symbol, so only the first few such names are answered.
+func (t *Table) NamedInLog(name string) []source.Range {
+	const maxSearches = 256
+	found := t.Named(name)
+	if len(found) > 0 || !strings.ContainsAny(name, ":(") {
+		return found
+	}
+	found, searched := t.searched[name]
+	if !searched && len(t.searched) < maxSearches {
+		all := make([]int32, len(t.symbols))
+		for i := range all {
+			all[i] = int32(i)
+		}
+		found = t.ranges(all, t.demanglesTo(name))
+		if t.searched == nil {
+			t.searched = map[string][]source.Range{}
+		}
+		t.searched[name] = found
+	}
+	return slices.Clone(found)
+}
+
+// demanglesTo compares short forms, since demanglers differ in spacing and abbreviations.
+func (t *Table) demanglesTo(name string) func(symbol) bool {
 	short := names.Function(name, names.Short)
-	last := identifier(short)
-	return t.ranges(nearby, func(s symbol) bool {
-		mangled := string(t.name(s))
-		return strings.Contains(mangled, last) && names.Function(mangled, names.Short) == short
-	})
+	last := []byte(identifier(short))
+	return func(s symbol) bool {
+		mangled := t.name(s)
+		return bytes.Contains(mangled, last) && names.Function(string(mangled), names.Short) == short
+	}
 }
 
 func (t *Table) ranges(indexes []int32, wanted func(symbol) bool) (found []source.Range) {

@@ -22,6 +22,7 @@ type Table struct {
 	byName       map[uint64][]int32 // by hash, so that no name is copied
 	seed         maphash.Seed
 	byPageOffset map[source.Address][]int32
+	searched     map[string][]source.Range // by demangled name
 }
 
 type symbol struct {
