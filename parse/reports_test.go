@@ -42,17 +42,18 @@ func checkCrashes(t *testing.T, log string, want ...string) {
 
 func TestWordsThatSayASignalArrived(t *testing.T) {
 	for heading, crash := range map[string]string{
-		"Caught signal 11 (SIGSEGV)":                             "SIGSEGV",
-		"handle_crash: Program crashed with signal 11":           "SIGSEGV",
-		"Received signal 6 at 1772600767; aborting...":           "SIGABRT",
-		"shop received signal 8 (Floating point exception)":      "SIGFPE",
-		"!!! FATAL SIGNAL 7 !!!":                                 "SIGBUS",
-		"Got signal: 4 (Illegal instruction).":                   "SIGILL",
-		" *** caught segfault ***":                               "SIGSEGV",
-		"SIGABRT received, stopping":                             "SIGABRT",
-		"Segmentation fault detected in lane 3":                  "SIGSEGV",
-		`level=error msg="caught signal 11" lane=3`:              "SIGSEGV",
-		"qemu: uncaught target signal 5 (Trace/breakpoint trap)": "SIGTRAP",
+		"Caught signal 11 (SIGSEGV)":                                "SIGSEGV",
+		"handle_crash: Program crashed with signal 11":              "SIGSEGV",
+		"Received signal 6 at 1772600767; aborting...":              "SIGABRT",
+		"shop received signal 8 (Floating point exception)":         "SIGFPE",
+		"!!! FATAL SIGNAL 7 !!!":                                    "SIGBUS",
+		"Got signal: 4 (Illegal instruction).":                      "SIGILL",
+		" *** caught segfault ***":                                  "SIGSEGV",
+		`[ERROR] ["till: Received signal Segmentation fault(11)."]`: "SIGSEGV",
+		"SIGABRT received, stopping":                                "SIGABRT",
+		"Segmentation fault detected in lane 3":                     "SIGSEGV",
+		`level=error msg="caught signal 11" lane=3`:                 "SIGSEGV",
+		"qemu: uncaught target signal 5 (Trace/breakpoint trap)":    "SIGTRAP",
 	} {
 		checkCrashes(t, heading+"\n", crash+" 0")
 		checkCrashes(t, heading+"\nversion 1.2\nBacktrace:\n"+threeFrames+"Aborted (core dumped)\n", crash+" 3")
@@ -72,6 +73,10 @@ func TestMentionCountsOnlyWithAStack(t *testing.T) {
 		checkCrashes(t, heading+"\n"+threeFrames, crash+" 3")
 	}
 	checkCrashes(t, threeFrames+"shop was terminated by signal 6\n", "SIGABRT 3")
+	checkCrashes(t, threeFrames+"Aborted\n", "SIGABRT 3")
+	checkCrashes(t, threeFrames+strings.Repeat("\n", 6)+"Got a SIGSEGV while ringing up\n", "SIGSEGV 3")
+	checkCrashes(t, "WARN|SIGSEGV detected, backtrace:\n"+threeFrames, "SIGSEGV 3")
+	checkCrashes(t, "==8== till crashed by Signal 11\n==8== Invalid data: 191\n"+threeFrames, "SIGSEGV 3")
 	checkCrashes(t, "installed a handler for SIGSEGV\n"+threeFrames, "backtrace 3")
 	// Between two stacks, it heads the second.
 	checkCrashes(t, threeFrames+"Error: signal 11:\n"+strings.ReplaceAll(threeFrames, "55f0", "5600"), "backtrace 3", "SIGSEGV 3")

@@ -27,6 +27,7 @@ func TestGlibcLinesInAProgramsOwnLayout(t *testing.T) {
 		"counting down, double spaced": heading + "{{range $i, $f := reversed .Callers}}ERR depth {{sub 9 $i}}: " + glibcLine + "\n\n{{end}}",
 		"most recent call last":        heading + "Traceback (most recent call last):\n{{range reversed .Callers}}" + glibcLine + "\n{{end}}",
 		"reworded with no address":     heading + eachCaller("{{$i}}: "+rewordEverySecond("{{.Path}} : {{.Pretty}}+0x{{x .Into}}")),
+		"behind a time and a tab":      heading + eachCaller("00:21:38.748 \t{{.Name}}(+0x{{x .ELF}}) [0x{{x .Abs}}]\n"),
 		"on one line":                  heading + "Raw backtrace: " + eachCaller(glibcLine+" -> ") + "end\n",
 		"under gdb's heading":          "Program received signal SIGSEGV, Segmentation fault.\n" + eachCaller(glibcLine+"\n"),
 		"under a shell's words":        "Segmentation fault\nAttempting backtrace...\n" + eachCaller(glibcLine+"\n"),

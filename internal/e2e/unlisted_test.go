@@ -48,6 +48,9 @@ func homeMadeLayouts() []homeMade {
 		{name: "Pascal's dollars", layout: "Runtime error 216 at $00000000004010A8\n\n\n\n" + eachCaller(`  ${{printf "%016X" .Abs}}`+"\n")},
 		{name: "decimal offsets", named: true, layout: eachCaller("  at {{.Path}} + {{.ELF}}\n")},
 		{name: "behind an arrow", named: true, layout: eachCaller(" -> 0x{{x .ELF}} in {{.Path}}\n")},
+		{name: "a doubled 0x", layout: eachCaller("[0{{$i}}] 0x0x{{x .Abs}}\n")},
+		{name: "names stuck to paths", named: true, layout: eachCaller(
+			"dump [{{$i}}] {{.Path}}{{if eq $i 1 4}}{{.Symbol}}+0x{{x .Into}}{{else}}+0x{{x .ELF}}{{end}} [0x{{x .Abs}}]\n")},
 		{name: "double spaced", named: true, layout: eachCaller("#{{$i}} ~ {{.Path}} ~ 0x{{x .ELF}}\n\n")},
 		{name: "a shell's remark below", named: true, layout: eachCaller("#{{$i}} ~ {{.Path}} ~ 0x{{x .ELF}}\n") + "Aborted (core dumped)\n", crash: "SIGABRT"},
 	}
@@ -114,6 +117,23 @@ func TestAnnouncedStackKeepsItsNames(t *testing.T) {
 	// With no heading, nothing says that it is a trace.
 	_, headless, _ := strings.Cut(log, "\n")
 	assertNoTrace(t, headless)
+}
+
+func TestHeadingsThatAnnounceAStackWithNoObjects(t *testing.T) {
+	t.Parallel()
+	for log, want := range map[string]string{
+		"till.d(8): Assertion failure\n------\n??:? ring_up [0x4819e9]\n??:? checkout [0x481918]\n": "assertion: ring_up < checkout",
+		"FATAL SIGNAL 6 RECEIVED\nbacktrace: a.c:4 (ring_up) 0x5573d6829224\nbacktrace: (null):0 ((null)) 0x7fc5fe8ae13f\n" +
+			"backtrace: a.c:9 (checkout) 0x5573d683cd26\n": "SIGABRT: ring_up < checkout",
+		"Unhandled exception\n" + strings.Repeat("lane=3\n", 9) + "--- Backtrace ---\n" +
+			"ring_up+0x14 (0x7FC5FE8D3B86 [libtill.so+0x1d3b86])\ncheckout+0x94 (0x7FC5FE8CE212 [libtill.so+0x1ce212])\n": "backtrace: ring_up < checkout",
+		"Stack Trace (from fault):\n[ 0] 0x7f2554dc3201 /srv/libtill.so+00004609\n[ 1] 0x7f2554dc3d4f /srv/libtill.so+00007503\n": "backtrace: libtill.so+0x1201 < libtill.so+0x1d4f",
+	} {
+		got := traces(t, log)
+		if len(got) != 1 || got[0].Signature != want {
+			t.Errorf("%q gives %+v, want %s", log, got, want)
+		}
+	}
 }
 
 func TestUnlistedTraceReadsBackWithNoObjects(t *testing.T) {

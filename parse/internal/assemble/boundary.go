@@ -81,7 +81,7 @@ func (s *stream) hasSameNumber(e *dialect.Event) bool {
 // reachedEntryPoint reports whether the trace already has _start, which has no caller.
 func (s *stream) reachedEntryPoint(*dialect.Event) bool {
 	frames := s.draft.Frames
-	return len(frames) >= 2 && !s.draft.outermostFirst && frames[len(frames)-2].Symbol == "__libc_start_main"
+	return len(frames) >= 2 && !s.draft.outermostFirst && !s.draft.turned && frames[len(frames)-2].Symbol == "__libc_start_main"
 }
 
 // comparableFirst returns the trace's first frame, if it is the code that prints

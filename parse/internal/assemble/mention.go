@@ -36,6 +36,15 @@ func (s *stream) hasMention() bool {
 	return s.now-m.said <= mentionWindow
 }
 
+// hasMentionAboveTitle reaches further, for a stack that a line such as "Backtrace:" announces.
+func (s *stream) hasMentionAboveTitle() bool {
+	m := s.mention
+	if m == nil || m.said < s.report.heard {
+		return false
+	}
+	return s.now-m.said <= mentionWindow || m.event.Heading.Crash != "" && s.now-m.said <= preambleWindow
+}
+
 // rememberMention keeps the first that names a kind of crash, or else the latest.
 func (s *stream) rememberMention(e *dialect.Event) {
 	if s.hasMention() && s.mention.event.Heading.Crash != "" {
@@ -78,7 +87,10 @@ func (s *stream) confirmMention(e *dialect.Event) {
 
 // explainsStack reports whether a signal comes right below a stack that has no heading.
 func (s *stream) explainsStack(e *dialect.Event) bool {
-	const lastWords = 3
+	lastWords := speaker.Tick(3)
+	if e.Kind == dialect.Arrival { // Mono calls gdb first
+		lastWords = nearWindow
+	}
 	return s.report.Crash == unexplained && !s.report.deathNoted && isSignal(e.Heading.Crash) && s.gap() <= lastWords
 }
 

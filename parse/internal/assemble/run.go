@@ -54,6 +54,17 @@ func (r *run) isVague() bool {
 	return 2*vague > len(r.rows)
 }
 
+// namesItsCode reports whether most rows have both a C++ function and an object or offset.
+func (r *run) namesItsCode() bool {
+	named := 0
+	for i := range r.rows {
+		if r.rows[i].Named && r.rows[i].Placed {
+			named++
+		}
+	}
+	return 2*named > len(r.rows)
+}
+
 // isRestOfReport reports whether numbers are the registers or stack slots of a
 // report whose stack a dialect has read.
 func (s *stream) isRestOfReport(*dialect.Event) bool {
@@ -191,11 +202,15 @@ func (s *stream) introduceRun() {
 		r.outermostFirst = r.outermostFirst || saysOutermostFirst(line)
 	}
 
+	if lead := r.last().Text[:r.last().Start]; len(r.rows) > 1 && announcesTrace(bytes.ToLower(lead)) {
+		r.announced = true // each row does so
+	}
+
 	thread := threadIn(above)
 	switch {
 	case s.state() == headed && s.takesRun(thread):
 		r.looselyHeaded = s.draft.tentative
-	case s.hasMention():
+	case s.hasMention(), r.announced && s.hasMentionAboveTitle():
 		r.looselyHeaded = s.mention.event.Heading.Crash == "" || r.started-s.mention.said > maxRowGap+1
 		s.startWithMention(nil)
 		s.draft.tentative = true
@@ -275,7 +290,7 @@ func (a *Assembler) candidate(d *draft) (_ model.Candidate, ok bool) {
 	c := model.Candidate{Trace: d.Trace, Readings: stack.Readings, Headed: r.heading != nil}
 	if c.Headed {
 		c.Trace.Crash = r.heading.Crash
-		c.Announced = !r.isVague() && (r.announced || stack.Numbered || stack.Regular && !r.looselyHeaded)
+		c.Announced = !r.isVague() && (r.announced || stack.Numbered || stack.Regular && (!r.looselyHeaded || r.namesItsCode()))
 	}
 	return c, len(c.Readings) > 0
 }

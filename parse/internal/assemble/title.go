@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"bytes"
+	"unicode"
 
 	"btfilt/parse/internal/dialect"
 )
@@ -28,7 +29,7 @@ func (s *stream) linesSinceTrace(limit int) [][]byte {
 func isFiller(line []byte) bool {
 	const longestAnnouncement = len("Begin stack backtrace:")
 	words := bytes.Trim(line, " \t=-*#")
-	return len(words) == 0 || len(words) <= longestAnnouncement && announcesTrace(bytes.ToLower(words))
+	return !bytes.ContainsFunc(words, unicode.IsLetter) || len(words) <= longestAnnouncement && announcesTrace(bytes.ToLower(words))
 }
 
 // withoutPID drops the ==PID== that valgrind and the sanitizers start lines with.

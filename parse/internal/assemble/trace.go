@@ -30,6 +30,7 @@ type draft struct {
 	// decorated is set if its lines can be in a program's own layout, with its own numbering.
 	decorated bool
 	numbering count
+	turned    bool // its own frames show that the outermost came first
 
 	// run is set if it is only a candidate.
 	run *run
@@ -44,7 +45,7 @@ type draft struct {
 
 // putInOrder makes a draft ready for a batch.
 func (d *draft) putInOrder() {
-	if d.outermostFirst || d.numbering.isDescending() {
+	if d.outermostFirst || d.turned || d.numbering.isDescending() {
 		slices.Reverse(d.Frames)
 	}
 	if d.plain && d.count == 1 && len(d.Frames) == 1 && d.Crash == unexplained {
@@ -233,8 +234,8 @@ func (s *stream) addFrame(e *dialect.Event) {
 	}
 	if d.decorated {
 		d.numbering.note(s.indexesBefore(e))
-		d.outermostFirst = d.outermostFirst || startsAtEntryPoint(d.Frames)
 	}
+	d.turned = d.turned || !d.outermostFirst && startsAtEntryPoint(d.Frames)
 	s.hearFrame()
 }
 

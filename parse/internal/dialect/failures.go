@@ -28,7 +28,6 @@ func failures() *Dialect {
 
 		{hint: "Segmentation fault|(core dumped)|Aborted  |Aborted (|Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: gdbAdvice,
 			pattern: `(?:^|: +{pid} |\] )(?<title>` + deathBySignal + `)(?: +\(core dumped\)| \([A-Z].* (?:\[\S+\]|\d+ \d+)\)$|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
-		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: ignore, announces: true},
 	}}
 }
 

@@ -20,7 +20,8 @@ func prose() *Dialect {
 		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error "
 	)
 	return &Dialect{Name: "failure", InProse: true, rules: []rule{
-		{hint: signals + "|" + phrases + "|" + failures, read: readProse, do: ignore, fallback: true},
+		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
+		{hint: signals + "|" + phrases + "|" + failures + "|tack Trace", read: readProse, do: ignore, fallback: true},
 	}}
 }
 
@@ -39,7 +40,9 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 	const (
 		number = `(?:si_|term_?)?sig(?:nal|no|num)?(?: number| no\.?| code| received| caught)?[ \t:=#(\["']+(?:si_signo=)?(?<signal>4|5|6|7|8|11|31|abort(?:ed)?)(?:$|[^\w.]|\.(?:\s|$))`
 		name   = `(?:sig)?(?<signal>segv)(?:\b|_[am])|sig(?<signal>abrt|bus|ill|fpe|trap|sys)\b`
-		phrase = `(?<signal>segmentation (?:fault|violation)|seg ?fault|access violation|bus error|illegal instruction|floating[ -]point exception)`
+		phrase = `(?<signal>segmentation (?:fault|violation|error)|^aborted$|seg ?fault|access violation|bus error|illegal instruction|floating[ -]point exception)`
+		cause  = `(?:fault|crash|exception|panic)`
+		stack  = `(?:back ?trace|stack ?trace|call ?stack)`
 		filler = `(?: (?:with|by|on|of|from|due to|an?|the|fatal|deadly|unexpected|unix|target|signal|signal:|signal \d+))*`
 	)
 	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
@@ -47,12 +50,13 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
 		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
 		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
-		talk:          compile(`(?:^|[^=:] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
+		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
 		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
-			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault|runtime error \d+)\b)`),
+			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault|runtime error \d+)\b)|` +
+			`\b` + cause + ` ` + stack + `|` + stack + `\W+(?:\w+ ){0,2}` + cause + `\b`),
 	}
 })
 

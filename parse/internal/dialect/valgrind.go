@@ -19,7 +19,7 @@ func valgrind() *Dialect {
 		// With -v, each error is listed again at the end. That is no second crash.
 		{hint: " in context ", pattern: pid + `\d+ errors? in context \d+ of \d+:$`, do: ignore},
 		{pattern: pid + `{title}`, above: ` in context \d+ of \d+:$`, do: giveReason},
-		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+).*)`, do: giveReason},
+		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+)(?:[^\w:].*)?)$`, do: giveReason},
 		{hint: "== Jump to the invalid", pattern: pid + `(?<title>Jump to the invalid address)`, do: giveReason, crash: "invalid-jump"},
 		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: giveReason, crash: "use-of-uninitialized-value"},
 		{hint: "still reachable in ", pattern: pid + `(?<title>.* still reachable) in loss record `, do: headBackground},

@@ -274,6 +274,9 @@ func isSeparator(gap []byte) bool {
 
 func (r *Reader) addOffset(i int, n uint64) {
 	it := r.last()
+	if decimal, ok := parseDecimal(r.tokens[i].text); ok && it != nil && it.hasAddress && !samePlaceInPage(it.address, n) && samePlaceInPage(it.address, decimal) {
+		n = decimal
+	}
 	if it == nil || it.hasOffset || it.hasAddress && it.address < offsetEnd && !samePlaceInPage(it.address, n) && it.address != n+1 {
 		it = r.open(i)
 	}

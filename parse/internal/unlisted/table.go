@@ -108,7 +108,15 @@ func (t *table) isAlike() bool {
 	for _, count := range starts {
 		alike = max(alike, count)
 	}
-	return alike >= least && t.isShared(alike)
+	return alike >= least && t.isShared(alike) || t.isBracketedAlike()
+}
+
+// isBracketedAlike is for rows that start with their names, as in "_d_assertp [0x4819e9]".
+func (t *table) isBracketedAlike() bool {
+	marks := func(e *entry) []byte { return bytes.TrimLeft(bytes.TrimSpace(e.items[0].gap), ")? ") }
+	first := marks(&t.entries[0])
+	return len(t.entries) >= 2 && len(first) == 1 && bytes.ContainsAny(first, "[(<@") &&
+		!slices.ContainsFunc(t.entries, func(e entry) bool { return !bytes.Equal(marks(&e), first) })
 }
 
 // label returns the words of its own with which a row explains its number.

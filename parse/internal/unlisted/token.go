@@ -75,6 +75,9 @@ func split(text []byte, tokens []token) []token {
 
 func (l *lexer) next() (t token, found bool) {
 	c := l.text[l.at]
+	if l.has("0x0x") { // from printf("0x%p")
+		l.at += len("0x")
+	}
 	if digits := pascalNumberAt(l.text[l.at:]); digits != nil {
 		l.at += len("$") + len(digits)
 		return token{kind: number, text: digits, prefixed: true}, true

@@ -50,7 +50,7 @@ func (n Name) spellings() (all []spelling) {
 	// the longer reading is the likelier.
 	var starts []int
 	for i := len(n.Lead); i >= 0 && len(starts) < maxWords; i-- {
-		if i < len(whole) && whole[i] != ' ' && (i == 0 || whole[i-1] == ' ') {
+		if i < len(whole) && !isBlank(whole[i]) && (i == 0 || isBlank(whole[i-1])) {
 			starts = append(starts, i)
 		}
 	}
@@ -75,6 +75,8 @@ func (n Name) spellings() (all []spelling) {
 	}
 	return all
 }
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
 
 // isUsable is false for what is no path, and for paths such as /proc/self/exe,
 // which would mean this program and not the one that logged them.

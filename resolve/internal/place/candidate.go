@@ -8,6 +8,7 @@ import (
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/infer"
 	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/source"
 )
 
 // This file is about numbers in a layout that no dialect lists. Each way to read
@@ -121,6 +122,7 @@ func (p *Placer) readingsOf(c *parse.Candidate) (readings [][]parse.Frame) {
 			add(withOffsetsAs(kind, guess))
 		}
 		add(addressesOnly(guess))
+		add(withoutOddObjects(guess))
 	}
 	return readings
 }
@@ -219,6 +221,18 @@ func addressesOnly(guess []parse.Frame) []parse.Frame {
 		if f := &frames[i]; f.HasAddress {
 			f.Kind, f.Offset = parse.Absolute, 0
 			f.SymbolOffset, f.HasSymbolOffset = 0, false
+		}
+	}
+	return frames
+}
+
+// withoutOddObjects is for offsets that cannot count from their objects, as where
+// a function is stuck to the path: "/srv/shopmain+0x24 [0x55d0c1a01311]".
+func withoutOddObjects(guess []parse.Frame) []parse.Frame {
+	frames := slices.Clone(guess)
+	for i := range frames {
+		if f := &frames[i]; f.HasAddress && f.Kind == parse.ELFAddress && uint64(f.Address)%source.PageSize != uint64(f.Offset)%source.PageSize {
+			f.Kind, f.Offset, f.Object = parse.Absolute, 0, ""
 		}
 	}
 	return frames

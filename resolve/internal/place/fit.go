@@ -32,7 +32,7 @@ type fit struct {
 	hits   int
 	misses int // at distinct addresses, so that recursion counts once
 	firm   int // misses that no exact frame or junk would explain
-	// alien is set if nothing but a miss speaks of the object, and that is no first frame.
+	// alien is set if all that a stack has in the object are misses.
 	alien bool
 	// agreed counts the frames whose logged names the symbols bear out. It is
 	// only worked out where calls are few.
@@ -107,7 +107,7 @@ func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
 	t.Code.Fetch(addresses)
 
 	var missed []source.Address
-	total.alien = len(frames) > 0 && frames[0].index > 0
+	total.alien = len(frames) > 0 && len(p.frames) > 1
 	for i, f := range frames {
 		tried := trial{frame: f, at: addresses[i]}
 		if i > 0 && frames[i-1].index == f.index-1 {
