@@ -129,7 +129,10 @@ func TestOneCrashIsOneCrash(t *testing.T) {
 				"\n812 shop *\n" + threeFrames + "\n813 bio_close\n" + idle,
 			[]string{"SIGSEGV 1 [2] 3 [2]"},
 		},
-		"one number for all": {strings.Repeat("  #00  pc 0001a2b4  /data/libcart.so\n", 3), []string{"backtrace 3"}},
+		"an old gdb's core":       {"Program terminated with signal 11, Segmentation fault.\n" + strings.Repeat("#0  0x0000000000401206 in add ()\n", 2), []string{"SIGSEGV 1 1"}},
+		"a damaged line":          {"#0 0x4011ba  (/srv/shop+0x11ba)\n#1 0x401281 in add(int) a.cc:5_*\n#2 0x4012c3  (/srv/shop+0x12c3)\n", []string{"backtrace 3"}},
+		"a list above its frames": {"Got signal: 11\nBacktrace:\n0x4011ba 0x401281 0x4012c3\n" + threeFrames, []string{"SIGSEGV 3"}},
+		"one number for all":      {strings.Repeat("  #00  pc 0001a2b4  /data/libcart.so\n", 3), []string{"backtrace 3"}},
 
 		"but the same words twice are two": {strings.Repeat("shop caught signal 11\n"+threeFrames, 2), []string{"SIGSEGV 3", "SIGSEGV 3"}},
 		"and so with no stack":             {"shop caught signal 11\nshop caught signal 11\n", []string{"SIGSEGV 0", "SIGSEGV 0"}},

@@ -126,8 +126,11 @@ func TestHeadingsThatAnnounceAStackWithNoObjects(t *testing.T) {
 		"FATAL SIGNAL 6 RECEIVED\nbacktrace: a.c:4 (ring_up) 0x5573d6829224\nbacktrace: (null):0 ((null)) 0x7fc5fe8ae13f\n" +
 			"backtrace: a.c:9 (checkout) 0x5573d683cd26\n": "SIGABRT: ring_up < checkout",
 		"Unhandled exception\n" + strings.Repeat("lane=3\n", 9) + "--- Backtrace ---\n" +
-			"ring_up+0x14 (0x7FC5FE8D3B86 [libtill.so+0x1d3b86])\ncheckout+0x94 (0x7FC5FE8CE212 [libtill.so+0x1ce212])\n": "backtrace: ring_up < checkout",
-		"Stack Trace (from fault):\n[ 0] 0x7f2554dc3201 /srv/libtill.so+00004609\n[ 1] 0x7f2554dc3d4f /srv/libtill.so+00007503\n": "backtrace: libtill.so+0x1201 < libtill.so+0x1d4f",
+			"ring_up+0x14 (0x7FC5FE8D3B86 [libtill.so+0x1d3b86])\ncheckout+0x94 (0x7FC5FE8CE212 [libtill.so+0x1ce212])\n": "exception: ring_up < checkout",
+		"error: Guarantee failed: [n <= 3]\nerror: Backtrace:\n1 [0xb20f81]: ring_up() at ??:?\n2 [0xb212e3]: checkout(bool) at ??:?\n":    "assertion: ring_up < checkout",
+		"EAccessViolation: Access violation\n  $00000000009F1804  RINGUP,  line 13\n  $00000000009F2A5E  CHECKOUT,  line 16\n":             "SIGSEGV: RINGUP < CHECKOUT",
+		"Error: signal 11:\ntill(crash_handler+0x2d)[0x4ae7fd]\n/gone/libc.so.6(+0x354c0)[0x7f5df8df24c0]\ntill(ring_up+0x59)[0x4f3299]\n": "SIGSEGV: ring_up",
+		"Stack Trace (from fault):\n[ 0] 0x7f2554dc3201 /srv/libtill.so+00004609\n[ 1] 0x7f2554dc3d4f /srv/libtill.so+00007503\n":          "backtrace: libtill.so+0x1201 < libtill.so+0x1d4f",
 	} {
 		got := traces(t, log)
 		if len(got) != 1 || got[0].Signature != want {

@@ -112,7 +112,7 @@ func weigh(t *resolve.Trace, steps []Step) weight {
 // handlers and start-up code.
 func (s *Signer) steps(t *resolve.Trace) (steps []Step) {
 	language := parse.TraitsOf(t.Logged).Language
-	for i := range t.Frames {
+	for i := afterHandler(t); i < len(t.Frames); i++ {
 		f := &t.Frames[i]
 		if f.Interrupted && (f.Logged.Address != 0 || !f.Logged.HasAddress) {
 			steps = steps[:0]

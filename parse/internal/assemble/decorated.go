@@ -47,7 +47,7 @@ func (s *stream) indexesBefore(e *dialect.Event) unlisted.Indexes {
 }
 
 func (s *stream) hasNextOwnNumber(e *dialect.Event) bool {
-	return s.draft.decorated && s.gap() <= maxRowGap && s.draft.numbering.goesOn(s.indexesBefore(e))
+	return s.draft.printer.Decorated && s.gap() <= maxRowGap && s.draft.numbering.goesOn(s.indexesBefore(e))
 }
 
 // startsAtEntryPoint tells _start, __libc_start_main and its callee from a stack that main printed.
@@ -61,7 +61,6 @@ func startsAtEntryPoint(frames []model.Frame) bool {
 // decorate notes what the lines above a trace's first frame add to it.
 func (s *stream) decorate() {
 	d := s.draft
-	d.decorated = true
 	rows := s.rowsAbove()
 	if len(rows) == 0 {
 		above := s.transcript.LineAbove(s.Speaker)
@@ -98,11 +97,17 @@ func (s *stream) rowsAbove() []unlisted.Row {
 // rewordsFrame reports whether a row is laid out like the frame right above it.
 func (s *stream) rewordsFrame(e *dialect.Event) bool {
 	d := s.draft
-	if !d.decorated || !s.isAdjacent(e) {
+	if d.Crash == "" || d.Excerpt || d.printer.Traits.Language == model.Kernel || !s.isAdjacent(e) {
 		return false
 	}
 	above := s.numbers.Read(s.transcript.Body(s.transcript.LineAbove(s.Speaker)).Text)
 	return e.Row.IsLike(&above)
+}
+
+// isWrappedAddress is for the end of another producer's line, which alone looks like glibc's.
+func (s *stream) isWrappedAddress(e *dialect.Event) bool {
+	frames := s.draft.Frames
+	return e.Plain && e.Frame.Object == "" && s.isOtherProducer(e) && s.isAdjacent(e) && len(frames) > 0 && frames[len(frames)-1].Reworded
 }
 
 func (s *stream) addRewordedFrame(e *dialect.Event) {
@@ -114,7 +119,7 @@ func (s *stream) addRewordedFrame(e *dialect.Event) {
 func (s *stream) addRowAsFrame(row *unlisted.Row) {
 	d := s.draft
 	f := s.numbers.FrameOf(row)
-	f.Position, f.Reworded = model.ReturnAddress, true
+	f.Position, f.Reworded = d.printer.Position, true
 	d.Frames = append(d.Frames, f)
 	d.count++
 	d.numbering.note(row.Indexes)

@@ -55,7 +55,7 @@ func (s *stream) rememberMention(e *dialect.Event) {
 
 // followsMention reports whether a line above a frame has named its kind of crash.
 func (s *stream) followsMention(e *dialect.Event) bool {
-	return s.hasMention() && s.mention.event.Heading.Crash != "" && !e.Dialect.NotCrash
+	return s.hasMention() && s.mention.event.Heading.Crash != "" && (!e.Dialect.NotCrash || e.Dialect.JoinsCrash && s.followsHeadingOfStack())
 }
 
 // startWithMention makes it the heading that the frame answers.

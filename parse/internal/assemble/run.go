@@ -108,6 +108,26 @@ func (s *stream) continuesRun(e *dialect.Event) bool {
 	return gap <= maxRowGap && !slices.ContainsFunc(s.linesSince(d.heard, gap), separatesTraces)
 }
 
+// outgrowsPadding is for a run that looks like a dialect once its numbers have two digits:
+//
+//	# 9: [0x55d0c1a012df] shop run()
+//	#10: [0x55d0c1a01311] shop main()
+func (s *stream) outgrowsPadding(e *dialect.Event) bool {
+	const firstWithTwoDigits = 10
+	d := s.run
+	if e.Number < firstWithTwoDigits || d == nil || d.state == idle || d.run.direction != 1 || s.now-d.heard != 1 || len(d.run.rows) == unlisted.MaxRows {
+		return false
+	}
+	row := s.numbers.Read(s.line.Text)
+	return row.Count > 0 && d.run.last().Indexes.StepTo(row.Indexes) == 1
+}
+
+func (s *stream) addFrameAsRow(e *dialect.Event) {
+	row := s.numbers.Read(s.line.Text)
+	row.Site = e.Frame.Site
+	s.addRow(&dialect.Event{Row: &row})
+}
+
 // isMerePointer reports whether nothing but its number suggests that a row is a
 // frame. Ordinary logs have many of those.
 func (s *stream) isMerePointer(row *unlisted.Row) bool {

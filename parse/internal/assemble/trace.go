@@ -27,8 +27,8 @@ type draft struct {
 	number              int  // the last frame's
 	taken               bool // by a batch
 
-	// decorated is set if its lines can be in a program's own layout, with its own numbering.
-	decorated bool
+	// printer is the dialect of its first frame.
+	printer   *dialect.Dialect
 	numbering count
 	turned    bool // its own frames show that the outermost came first
 
@@ -112,7 +112,7 @@ func (s *stream) endTrace() {
 // open starts a trace with no frames, in the current report.
 func (s *stream) open(d *dialect.Dialect) {
 	s.closeDraft(nil)
-	fresh := &draft{stream: s, state: headed, family: d.Family(), firstLine: s.line.Offset, lastLine: s.line.Offset, heard: s.now, number: dialect.Unnumbered}
+	fresh := &draft{stream: s, state: headed, printer: d, family: d.Family(), firstLine: s.line.Offset, lastLine: s.line.Offset, heard: s.now, number: dialect.Unnumbered}
 	fresh.numbering.last = unlisted.NoIndexes()
 	fresh.Line = s.line.Number
 	fresh.Dialect = d.Name
@@ -185,6 +185,7 @@ func (s *stream) startStack(e *dialect.Event) {
 	if e.HasPID {
 		d.PID = e.PID
 	}
+	d.printer = e.Dialect
 	d.outermostFirst = e.Dialect.OutermostFirst
 	if e.Dialect.Decorated {
 		s.decorate()
@@ -232,7 +233,7 @@ func (s *stream) addFrame(e *dialect.Event) {
 	if role == fault {
 		d.state = faulted
 	}
-	if d.decorated {
+	if e.Dialect.Decorated {
 		d.numbering.note(s.indexesBefore(e))
 	}
 	d.turned = d.turned || !d.outermostFirst && startsAtEntryPoint(d.Frames)

@@ -124,10 +124,12 @@ func frameTransitions() []transition {
 		return transition{name: name, from: from, when: when, do: (*stream).closeDraft, again: true}
 	}
 	return []transition{
+		{name: "row-past-nine", from: idle | headed, when: (*stream).outgrowsPadding, do: (*stream).addFrameAsRow},
 		{name: "first-frame", from: headed, when: (*stream).answersHeading, do: (*stream).addFirstFrame},
 		{name: "borrowed-heading", from: headed, when: (*stream).borrowsHeading, do: (*stream).addFirstFrame},
 		endsTrace("unanswered-heading", headed, nil),
 
+		{name: "wrapped-address", from: inStack, when: (*stream).isWrappedAddress, do: (*stream).keepTraceGoing},
 		endsTrace("other-producer", withFrames, (*stream).isOtherProducer),
 		endsTrace("new-fault", withFrames, (*stream).isFault),
 		{name: "stack-after-fault", from: faulted, do: (*stream).addFrame},

@@ -112,3 +112,6 @@ func fieldCalled(name string) int {
 	}
 	return index
 }
+
+// beforeAnyAddress matches the start of a line, and any prefix that holds no "0x".
+const beforeAnyAddress = `^(?:(?:[^0]|0+[^0x])*0*\s)?`

@@ -22,6 +22,7 @@ func gdb() *Dialect {
 		{pattern: `#{index}  ?(?<symbol>[A-Za-z_][^#]*?) \((?:[\w@#.]+=.*)?[,)]$`},
 		{pattern: `(?:^|\s)   (?:|[\w@#.]+=.*\) )at (?<file>.+):{line}$`, above: `[,()]$`, do: giveSource},
 		{hint: " signal SIG", pattern: `(?:Program|Thread ` + thread + `(?: ".*")?) (?:received|terminated with) signal {crash}`, do: inOrder(giveSignal, blameThread)},
+		{hint: "terminated with signal ", pattern: `Program terminated with signal (?<crash>` + fatalSignal + `), `, do: giveSignal}, // in old releases
 		{hint: "[Current thread is ", pattern: `\[Current thread is ` + thread, do: blameThread},
 		{hint: "LWP |(process ", pattern: `Thread ` + thread + ` \(.*\):$`, do: announceThread},
 	}}

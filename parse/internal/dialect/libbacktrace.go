@@ -8,7 +8,7 @@ import "btfilt/parse/internal/model"
 //		???:0
 func libbacktrace() *Dialect {
 	// Valgrind's redirections end in the same way, after another address.
-	const firstAddress = `^(?:(?:[^0]|0+[^0x])*\s)?0x(?<address>[0-9a-f]{5,16})`
+	const firstAddress = beforeAnyAddress + `0x(?<address>[0-9a-f]{5,16})`
 	return &Dialect{Name: "libbacktrace", Position: model.Adjusted, rules: []rule{
 		{hint: "internal compiler error: ", do: giveReason, crash: "internal-compiler-error", pattern: `internal compiler error: `},
 		{hint: " ???", pattern: firstAddress + ` \?\?\?$`},

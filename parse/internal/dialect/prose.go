@@ -17,7 +17,8 @@ func prose() *Dialect {
 	const (
 		signals  = "ignal|IGNAL|SIGSEGV|SIGABRT|SIGBUS|SIGILL|SIGFPE|SIGTRAP|SIGSYS|sigsegv|SEGV|signo|signum"
 		phrases  = "egmentation|EGMENTATION|egfault|EGFAULT|egFault|us error|llegal instruction|oint exception|ccess violation"
-		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error "
+		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error " +
+			"|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error"
 	)
 	return &Dialect{Name: "failure", InProse: true, rules: []rule{
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
@@ -32,8 +33,8 @@ type proseWords struct {
 	// arrival stands before a signal, or after it, to say that it came.
 	arrivalBefore, arrivalAfter *pattern.Pattern
 	// talk shows that nothing came: the line is source code, a list of tickets, a plan, or about handlers.
-	talk, talkAfter, handlers *pattern.Pattern
-	assertion, failure        *pattern.Pattern
+	talk, talkAfter, handlers     *pattern.Pattern
+	assertion, exception, failure *pattern.Pattern
 }
 
 var wordsOfProse = sync.OnceValue(func() proseWords {
@@ -53,9 +54,10 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
-		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b`),
+		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail`),
+		exception:     compile(`\b(?:unhandled|uncaught) exception\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
-			`(?:crashed|panicked|(?:unhandled|uncaught) exception|hard ?fault|runtime error \d+)\b)|` +
+			`(?:crashed|panicked|(?:hard ?|page )fault|internal error|runtime error \d+)\b)|` +
 			`\b` + cause + ` ` + stack + `|` + stack + `\W+(?:\w+ ){0,2}` + cause + `\b`),
 	}
 })
@@ -77,6 +79,8 @@ func readProse(m *match) bool {
 		}
 	case words.assertion.Matches(text):
 		heading.Crash = "assertion"
+	case words.exception.Matches(text):
+		heading.Crash = "exception"
 	case !words.failure.Matches(text):
 		return false
 	}

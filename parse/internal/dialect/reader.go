@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"slices"
-
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/speaker"
 	"btfilt/parse/internal/unlisted"
@@ -37,6 +35,7 @@ type Reader struct {
 	transcript *speaker.Transcript
 	match      match // reused
 	events     []Event
+	wakes      []int
 	numbers    unlisted.Reader
 	row        unlisted.Row
 
@@ -62,8 +61,9 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 	}
 	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
 		r.describeNumbers(&d, candidates, matched)
-	} else if matched && isDecorated(d.Events) {
-		d.Wakes = append(slices.Clip(d.Wakes), r.grammar.justUnlisted...)
+	} else if matched && mayBeReworded(d.Events) {
+		r.wakes = append(append(r.wakes[:0], d.Wakes...), r.grammar.justUnlisted...)
+		d.Wakes = r.wakes
 	}
 	return d
 }

@@ -21,6 +21,6 @@ func seastar() *Dialect {
 		{hint: " on shard ", pattern: `(?<crash>Segmentation fault|Aborting) on shard \d+`, do: giveSignal},
 		{pattern: `^\s+` + entry + `$`},
 		// journald drops the indentation.
-		{pattern: `(?:^|\s)` + entry + `$`, above: `(?:Backtrace:|[\s+]0x` + hex + `|^0x` + hex + `)$`},
+		{pattern: beforeAnyAddress + entry + `$`, above: `(?:Backtrace:|[\s+]0x` + hex + `|^0x` + hex + `)$`},
 	}}
 }

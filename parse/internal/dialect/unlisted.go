@@ -51,10 +51,14 @@ func (r *Reader) describeNumbers(d *Description, candidates pattern.Set, matched
 	}
 }
 
-// isDecorated reports whether a program has put words of its own before a frame,
-// and so may have reworded the next.
-func isDecorated(events []Event) bool {
-	return len(events) == 1 && events[0].Dialect.Decorated && events[0].Frame.Lead != ""
+// mayBeReworded reports whether a crash's frame has a number or other words before
+// it, by which a next line that no rule knows could be told to be a frame too.
+func mayBeReworded(events []Event) bool {
+	if len(events) != 1 {
+		return false
+	}
+	e := &events[0]
+	return e.Kind == Frame && !e.Dialect.NotCrash && (e.Number != Unnumbered || e.Frame.Lead != "")
 }
 
 // leavesNumbers reports whether a line's events have said nothing of its addresses.

@@ -11,7 +11,7 @@ import "btfilt/parse/internal/model"
 // function, though it counts from the last exported one. The address is then false.
 func xorg() *Dialect {
 	return &Dialect{Name: "xorg", Traits: model.Traits{Alternative: model.SymbolRelative}, rules: []rule{
-		{hint: ") [0x", pattern: `\b{index}: (?<object>\?|\.?/[^(]*|[\w.-]+) \((?:0x` + hex + `\+0x{base}|\S*\.\.\.\+0x` + hex +
+		{hint: ") [0x", pattern: `\b{index}: (?<object>\?|\.?\.?/[^(]*|[\w.-]+) \((?:0x` + hex + `\+0x{base}|\S*\.\.\.\+0x` + hex +
 			`|(?<symbol>[^\s()]+)\+0x{symoffset})\) \[0x{address}\]`},
 		{hint: ": <signal handler called>", pattern: `\b{index}: <signal handler called>`, do: markTrampoline},
 	}}

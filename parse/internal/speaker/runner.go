@@ -30,10 +30,14 @@ func (t *Transcript) withoutTestNumber(b Body) Body {
 }
 
 // StartRank makes the number before a crash's heading a prefix, as srun --label prints
-// it. Elsewhere, "  7: " could as well number a frame. It reports whether there was one.
+// it. Elsewhere, "  7: " could as well number a frame. It reports whether it did.
 func (t *Transcript) StartRank(heading *Body) bool {
 	label, _ := cutLabel(heading.Text)
 	if label == nil || len(t.running) == MaxSpeakers {
+		return false
+	}
+	// If the line above has it too, the report may have begun there, and nothing interleaves.
+	if above, _ := cutLabel(t.LineAbove(heading.Speaker)); bytes.Equal(above, label) {
 		return false
 	}
 	t.StartTest(Nested(heading.Speaker, label))

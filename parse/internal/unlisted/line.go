@@ -37,7 +37,7 @@ func (r *Row) IsList() bool { return r.Count >= 3 }
 
 // IsLike reports whether a row that names its frame is laid out like the line next to it.
 func (r *Row) IsLike(other *Row) bool {
-	if r.Count == 0 || r.IsList() || r.Wordless && !r.Placed || other.Count == 0 {
+	if r.Count == 0 || r.Vague || r.IsList() || r.Wordless && !r.Placed || other.Count == 0 {
 		return false
 	}
 	if r.Indexes.StepTo(other.Indexes) != 0 {
@@ -45,7 +45,13 @@ func (r *Row) IsLike(other *Row) bool {
 	}
 	lead := r.Text[:r.Start]
 	isCutShort := bytes.HasSuffix(lead, []byte("+"))
-	return !r.Indexes.Any() && !isCutShort && bytes.Equal(lead, other.Text[:other.Start])
+	return !r.Indexes.Any() && !isCutShort && bytes.Equal(lead, other.Text[:other.Start]) && !bytes.Equal(r.firstWord(), other.firstWord())
+}
+
+// firstWord starts at the first number. If the next line has it too, it is a part of their prefix.
+func (r *Row) firstWord() []byte {
+	word, _, _ := bytes.Cut(r.Text[r.Start:], []byte(" "))
+	return word
 }
 
 // An item is the numbers of one frame, and the names that they touch.
@@ -230,7 +236,7 @@ func (r *Reader) takePlain(i int, n uint64, key meaning) {
 		last.address = n
 	case key == offset:
 		r.addOffset(i, n)
-	case last != nil && !last.hasAddress && r.object == nil && (n >= offsetEnd || last.hasInFunction || samePlaceInPage(n, last.offset)):
+	case last != nil && !last.hasAddress && r.object == nil && (n >= offsetEnd || last.hasInFunction || r.tokens[i].follows('[') || samePlaceInPage(n, last.offset)):
 		last.address, last.hasAddress = n, true
 	default:
 		it := r.open(i)

@@ -53,6 +53,10 @@ func (r *Reader) FrameOf(row *Row) model.Frame {
 	t := r.tableOf([]Row{*row})
 	e := &t.entries[0]
 	f := t.clue(e, &e.items[0]).Frame
+	// One row cannot show which plain words before its number are only the layout's.
+	if f.Symbol != "" && !row.Named && !f.HasSymbolOffset && !bytes.Contains(row.Text[row.Start:], []byte(f.Symbol)) {
+		f.Symbol = ""
+	}
 	if f.HasAddress && f.Object != "" {
 		f.Kind, f.Offset = model.Absolute, 0
 		f.SymbolOffset, f.HasSymbolOffset = 0, false

@@ -108,7 +108,16 @@ func (t *table) isAlike() bool {
 	for _, count := range starts {
 		alike = max(alike, count)
 	}
-	return alike >= least && t.isShared(alike) || t.isBracketedAlike()
+	return alike >= least && t.isShared(alike) || t.isBracketedAlike() || t.startsWithColumn()
+}
+
+// startsWithColumn reports whether each row starts with an address, padded to one width.
+func (t *table) startsWithColumn() bool {
+	first := &t.entries[0].tokens[0]
+	return len(t.entries) >= 2 && first.prefixed && !slices.ContainsFunc(t.entries, func(e entry) bool {
+		own := &e.tokens[0]
+		return !own.prefixed || own.start != first.start || own.end != first.end
+	})
 }
 
 // isBracketedAlike is for rows that start with their names, as in "_d_assertp [0x4819e9]".

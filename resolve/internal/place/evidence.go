@@ -182,64 +182,6 @@ func (h *hearing) isOutermostFirst() bool {
 	return votes > 0
 }
 
-// dropUnsure leaves out the frames of a confirmed trace that could get a wrong line.
-func (h *hearing) dropUnsure(position parse.Position) {
-	fits := map[*target]fit{}
-	defer h.dropOtherBuilds(fits)
-	for i := range h.frames {
-		f := &h.frames[i]
-		if f.In == nil || f.Trampoline {
-			continue
-		}
-		total := fits[f.target]
-		if f.target.returnsTo(f.callSite(position), position) {
-			total.hits++
-			fits[f.target] = total
-			continue
-		}
-		// A signal can have stopped the first frame, or the one after its trampoline.
-		mayBeExact := i == 0 || !h.frames[i-1].hasCode() || h.frames[i-1].Trampoline || h.frames[i-1].Address == f.Address
-		switch {
-		case f.hasCode() && !mayBeExact && !f.target.Symbols().IsEntry(f.instruction()):
-			f.logged.Doubtful = true
-			f.In, f.Problem = nil, OutsideCode
-			if h.isInside(f) {
-				total.firm++
-				fits[f.target] = total
-			}
-		case mayBeExact && !f.isSureOfItsLine(position):
-			f.In = nil
-			f.fail(NoDebugInfo, &Cause{Detail: "the log does not say whether this address is exact", Advice: "give the object with its code"})
-		}
-	}
-}
-
-// dropOtherBuilds is for an object that the others have carried through. In a build
-// with one small change, the calls before that change still fit.
-func (h *hearing) dropOtherBuilds(fits map[*target]fit) {
-	const hitsPerSlip = 4
-	for i := range h.frames {
-		f := &h.frames[i]
-		if total := fits[f.target]; f.placed && total.hits < hitsPerSlip*total.firm {
-			f.In, f.logged.Doubtful = nil, false
-			f.fail(WrongBinary, &Cause{Detail: "some of the return addresses follow no call in " + f.target.Path})
-		}
-	}
-}
-
-// isSureOfItsLine is for a frame that may be exact. With no code, that cannot be
-// told; and some producers that step back take a byte from an exact address too.
-func (f *frame) isSureOfItsLine(position parse.Position) bool {
-	at := f.instruction()
-	switch {
-	case !f.hasCode():
-		return f.target.agreeAt([]source.Address{address.StepFor(parse.ReturnAddress).Back(at), at}, 0)
-	case position == parse.Adjusted:
-		return f.target.agreeAt([]source.Address{at, address.Unstepped(at)}, 0)
-	}
-	return true
-}
-
 // biasesByNames returns the load addresses at which objects have the logged
 // names, for a trace that is too short for inference or objects that have no code.
 func (h *hearing) biasesByNames() (found []loaded) {

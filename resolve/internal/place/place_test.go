@@ -228,16 +228,6 @@ func TestThisMachinesLibraryNeedsOneFrameThatFits(t *testing.T) {
 	}
 }
 
-// afterRingUp follows a direct call inside shop, which cannot have led to the unknown address.
-func TestFaultRightAfterACallBehindAnUnknownTrampoline(t *testing.T) {
-	for crash, want := range map[string]source.Address{"SIGSEGV": afterRingUp, "backtrace": afterRingUp - 1} {
-		trace := parse.Trace{Crash: crash, Frames: bare(parse.ReturnAddress, afterBacktrace, bias+0x50, afterRingUp)}
-		if got := resultsOf(placerFor(t, "shop").Place(&trace, Surroundings{}))[2]; got.at != want {
-			t.Errorf("under %s: got %+v, want %#x", crash, got, want)
-		}
-	}
-}
-
 func TestBareAddressesUnderAHeadingAreOneStack(t *testing.T) {
 	frames := bare(parse.UnknownPosition, afterBacktrace, bias+0x50, afterFatal, afterCheckout, afterRingUp)
 	for crash, want := range map[string]source.Address{"assertion": afterBacktrace - 1, "": afterBacktrace} {

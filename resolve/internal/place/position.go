@@ -2,7 +2,6 @@ package place
 
 import (
 	"slices"
-	"strings"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
@@ -35,9 +34,6 @@ func (p *Placer) settlePositions() {
 			f.restore(stepped, p.traits.FaultStep)
 		case f.position != parse.Adjusted && !f.followsCall():
 			p.takeAsExact(f)
-		case p.standsBehindHandler(f):
-			f.Interrupted, f.position = true, parse.Exact
-			p.frames[i-1].Trampoline = true
 		}
 		afterTrampoline = f.Trampoline
 	}
@@ -50,7 +46,7 @@ func (p *Placer) settlePositions() {
 func (p *Placer) dropMisread() {
 	for i := range p.frames {
 		f := &p.frames[i]
-		if !f.logged.Reworded || !f.placed || f.Trampoline || f.followsCall() {
+		if !f.logged.Reworded || !f.placed || f.Trampoline || f.position != parse.Exact && f.target.returnsTo(f.callSite(f.position), f.position) {
 			continue
 		}
 		if !f.Interrupted && !f.isNamedRightly() || f.hasCode() && !f.Interrupted && i > 0 {
@@ -58,23 +54,6 @@ func (p *Placer) dropMisread() {
 			f.fail(OutsideCode, nil)
 		}
 	}
-}
-
-// standsBehindHandler recognises a fault in the instruction right after a call, where
-// the trampoline's code cannot be seen. One unknown frame parts it from the first
-// few, and the call before it stays inside its object, so did not lead there.
-func (p *Placer) standsBehindHandler(f *frame) bool {
-	const maxHandlerFrames = 4
-	if f.index < 2 || f.index > maxHandlerFrames+1 || f.position == parse.Adjusted || !strings.HasPrefix(p.trace.Crash, "SIG") {
-		return false
-	}
-	handler, between := p.frames[:f.index-1], &p.frames[f.index-1]
-	if between.placed || !between.logged.HasAddress || between.logged.Object != "" || between.logged.Symbol != "" ||
-		slices.ContainsFunc(handler, func(inner frame) bool { return !inner.placed || inner.Interrupted }) {
-		return false
-	}
-	callee, direct := f.target.Code.Callee(f.instruction())
-	return direct && f.target.Symbols().IsEntry(callee)
 }
 
 // callersWereStepped reports whether more of the frames lie in calls than after them.
