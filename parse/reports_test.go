@@ -130,7 +130,7 @@ func TestOneCrashIsOneCrash(t *testing.T) {
 			[]string{"SIGSEGV 1 [2] 3 [2]"},
 		},
 		"an old gdb's core":       {"Program terminated with signal 11, Segmentation fault.\n" + strings.Repeat("#0  0x0000000000401206 in add ()\n", 2), []string{"SIGSEGV 1 1"}},
-		"a damaged line":          {"#0 0x4011ba  (/srv/shop+0x11ba)\n#1 0x401281 in add(int) a.cc:5_*\n#2 0x4012c3  (/srv/shop+0x12c3)\n", []string{"backtrace 3"}},
+		"a damaged line":          {"Backtrace:\n#0 0x4011ba  (/srv/shop+0x11ba)\n#1 0x401281 in add(int) a.cc:5_*\n#2 0x4012c3  (/srv/shop+0x12c3)\n", []string{"backtrace 3"}},
 		"a list above its frames": {"Got signal: 11\nBacktrace:\n0x4011ba 0x401281 0x4012c3\n" + threeFrames, []string{"SIGSEGV 3"}},
 		"one number for all":      {strings.Repeat("  #00  pc 0001a2b4  /data/libcart.so\n", 3), []string{"backtrace 3"}},
 

@@ -61,9 +61,8 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 	}
 	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
 		r.describeNumbers(&d, candidates, matched)
-	} else if matched && mayBeReworded(d.Events) {
-		r.wakes = append(append(r.wakes[:0], d.Wakes...), r.grammar.justUnlisted...)
-		d.Wakes = r.wakes
+	} else if len(d.Events) == 1 {
+		r.expectRewording(&d)
 	}
 	return d
 }

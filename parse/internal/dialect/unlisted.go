@@ -51,14 +51,18 @@ func (r *Reader) describeNumbers(d *Description, candidates pattern.Set, matched
 	}
 }
 
-// mayBeReworded reports whether a crash's frame has a number or other words before
-// it, by which a next line that no rule knows could be told to be a frame too.
-func mayBeReworded(events []Event) bool {
-	if len(events) != 1 {
-		return false
+// expectRewording has the lines after a crash's frame taken apart, since one that no
+// rule knows may be a frame too. A program's own words before it make that likely.
+func (r *Reader) expectRewording(d *Description) {
+	e := &d.Events[0]
+	switch {
+	case e.Kind != Frame || e.Dialect.NotCrash:
+	case e.Frame.Lead != "" && e.Dialect.Decorated:
+		r.wakes = append(append(r.wakes[:0], d.Wakes...), r.grammar.justUnlisted...)
+		d.Wakes = r.wakes
+	case e.Number > 0 && d.Prolongs == nil:
+		d.Prolongs = r.grammar.justUnlisted
 	}
-	e := &events[0]
-	return e.Kind == Frame && !e.Dialect.NotCrash && (e.Number != Unnumbered || e.Frame.Lead != "")
 }
 
 // leavesNumbers reports whether a line's events have said nothing of its addresses.
