@@ -62,12 +62,15 @@ func TestWordsThatSayASignalArrived(t *testing.T) {
 
 func TestMentionCountsOnlyWithAStack(t *testing.T) {
 	for heading, crash := range map[string]string{
-		"Error: signal 11:":                      "SIGSEGV",
-		"lane died, signo=6":                     "SIGABRT",
-		"SIGBUS in lane 3":                       "SIGBUS",
-		"shop was terminated by signal 8":        "SIGFPE",
-		"Fatal signal 11 (SIGSEGV), code 1":      "SIGSEGV",
-		"ASSERT failure in Till: total is wrong": "assertion",
+		"Error: signal 11:":                            "SIGSEGV",
+		"lane died, signo=6":                           "SIGABRT",
+		"FATAL crash signal is 11":                     "SIGSEGV",
+		"Type: Aborted":                                "SIGABRT",
+		"till.c:10: REQUIRE(n > 0) failed, back trace": "assertion",
+		"SIGBUS in lane 3":                             "SIGBUS",
+		"shop was terminated by signal 8":              "SIGFPE",
+		"Fatal signal 11 (SIGSEGV), code 1":            "SIGSEGV",
+		"ASSERT failure in Till: total is wrong":       "assertion",
 	} {
 		checkCrashes(t, heading+"\n")
 		checkCrashes(t, heading+"\n"+threeFrames, crash+" 3")
@@ -93,6 +96,7 @@ func TestInnocentLinesAreNoCrash(t *testing.T) {
 		"==12== 8 bytes in 1 blocks are still reachable in loss record 1 of 1",
 		"   1: 0x00001000 - 0x00002000 RAM",
 		"config/base[0x400000]",
+		"(6) libtill.so: Till::~Till() (+0x4f) [0x2ab384fb29cf]",
 		`    puts("Caught signal 11");`,
 		"expected: child received signal 6",
 		"    100c8: ldr r1, [pc, #0x18]         @ 0x100e4 <poke+0x14>",

@@ -137,7 +137,7 @@ func separatesTraces(line []byte) bool {
 }
 
 func announcesTrace(lowerCase []byte) bool {
-	for _, word := range [...]string{"backtrace", "stack trace", "stacktrace", "call stack", "call trace"} {
+	for _, word := range [...]string{"backtrace", "back trace", "stack trace", "stacktrace", "call stack", "call trace"} {
 		if bytes.Contains(lowerCase, []byte(word)) {
 			return true
 		}

@@ -7,7 +7,7 @@ import "btfilt/parse/internal/model"
 //	mysqld(Cart::add(int)+0x2e) [0x55711453ef0b]
 func mysql() *Dialect {
 	return &Dialect{Name: "mysql", Extends: "glibc", rules: []rule{
-		{hint: ") [0x|)[0x", pattern: `(?:^|\s)(?<word>[^\s(]+)\({symbol}\+(?:0x)?{symoffset}\)` + glibcAddress},
+		{hint: ") [0x|)[0x", pattern: `(?:^|\s)(?<word>[^\s(]+)\((?<symbol>.*?[^(])\+(?:0x)?{symoffset}\)` + glibcAddress},
 		{hint: " got signal ", pattern: `(?:mysqld|mariadbd) got signal (?<crash>\d+)`, do: giveSignal},
 	}}
 }

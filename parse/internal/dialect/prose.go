@@ -18,7 +18,7 @@ func prose() *Dialect {
 		signals  = "ignal|IGNAL|SIGSEGV|SIGABRT|SIGBUS|SIGILL|SIGFPE|SIGTRAP|SIGSYS|sigsegv|SEGV|signo|signum"
 		phrases  = "egmentation|EGMENTATION|egfault|EGFAULT|egFault|us error|llegal instruction|oint exception|ccess violation"
 		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error " +
-			"|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error"
+			"|) failed|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error"
 	)
 	return &Dialect{Name: "failure", InProse: true, rules: []rule{
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
@@ -39,7 +39,7 @@ type proseWords struct {
 
 var wordsOfProse = sync.OnceValue(func() proseWords {
 	const (
-		number = `(?:si_|term_?)?sig(?:nal|no|num)?(?: number| no\.?| code| received| caught)?[ \t:=#(\["']+(?:si_signo=)?(?<signal>4|5|6|7|8|11|31|abort(?:ed)?)(?:$|[^\w.]|\.(?:\s|$))`
+		number = `(?:si_|term_?)?sig(?:nal|no|num)?(?: number| is| no\.?| code| received| caught)?[ \t:=#(\["']+(?:si_signo=)?(?<signal>4|5|6|7|8|11|31|abort(?:ed)?)(?:$|[^\w.]|\.(?:\s|$))`
 		name   = `(?:sig)?(?<signal>segv)(?:\b|_[am])|sig(?<signal>abrt|bus|ill|fpe|trap|sys)\b`
 		phrase = `(?<signal>segmentation (?:fault|violation|error)|^aborted$|seg ?fault|access violation|bus error|illegal instruction|floating[ -]point exception)`
 		cause  = `(?:fault|crash|exception|panic)`
@@ -54,7 +54,7 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
-		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail`),
+		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\b(?:require|insist|ensure|verify)\(.*\) failed`),
 		exception:     compile(`\b(?:unhandled|uncaught) exception\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
 			`(?:crashed|panicked|(?:hard ?|page )fault|internal error|runtime error \d+)\b)|` +
@@ -77,6 +77,8 @@ func readProse(m *match) bool {
 		if words.statesArrival(text, whole, signal[0]) {
 			kind = Arrival
 		}
+	case bytes.HasSuffix(text, []byte(": aborted")):
+		heading.Crash = "SIGABRT"
 	case words.assertion.Matches(text):
 		heading.Crash = "assertion"
 	case words.exception.Matches(text):

@@ -121,7 +121,11 @@ func numberAt(text []byte) (digits []byte, prefixed bool) {
 	for n < len(text) && isHexDigit(text[n]) {
 		n++
 	}
-	if n == 0 || n < len(text) && isWordByte(text[n]) {
+	end := n
+	if prefixed && n < len(text) && (text[n] == 'p' || text[n] == 'L') { // a slip in printf's format, or C's suffix
+		end++
+	}
+	if n == 0 || end < len(text) && isWordByte(text[end]) {
 		return nil, false
 	}
 	return text[:n], prefixed
@@ -152,6 +156,7 @@ func (l *lexer) number(digits []byte, prefixed bool) (t token, found bool) {
 	l.at += len(digits)
 	if prefixed {
 		l.at += len("0x")
+		l.skipWord()
 	}
 	joinedToNext := l.isJoint(0, 1, prefixed || l.peek(2) == 'x') && l.peek(0) != '/'
 	return token{kind: number, text: digits, prefixed: prefixed}, !joinedToLast && !joinedToNext

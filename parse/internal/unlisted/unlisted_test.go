@@ -52,6 +52,7 @@ func firstReading(text string) (spelled []string, stack Stack) {
 func TestPartsOfARow(t *testing.T) {
 	for row, want := range map[string]string{
 		"0x4011ba":                                              "@4011ba",
+		"0x4011bap":                                             "@4011ba",
 		"00007F41E4AB114A":                                      "@7f41e4ab114a",
 		"94355206250906":                                        "@55d0c88d219a",
 		"/srv/libstdc++.so.6+0x114a":                            "+114a in /srv/libstdc++.so.6",
