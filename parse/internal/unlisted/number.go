@@ -92,14 +92,14 @@ func padded(text []byte) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-// hexDigitsIn sets the top bit of each byte that is a hexadecimal digit, its own top bit aside.
+// hexDigitsIn sets the top bit of each byte that is a hexadecimal digit.
 func hexDigitsIn(word uint64) uint64 {
 	const ones = 0x0101010101010101
-	word &= 0x7f * ones
-	lower := word | 0x20*ones
-	digits := (word + (0x80-'0')*ones) &^ (word + (0x80-'9'-1)*ones)
+	ascii := word & (0x7f * ones)
+	lower := ascii | 0x20*ones
+	digits := (ascii + (0x80-'0')*ones) &^ (ascii + (0x80-'9'-1)*ones)
 	letters := (lower + (0x80-'a')*ones) &^ (lower + (0x80-'f'-1)*ones)
-	return digits | letters
+	return (digits | letters) &^ word
 }
 
 func digitsAround(text []byte, at int) (start, end int) {

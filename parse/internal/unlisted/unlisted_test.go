@@ -146,6 +146,7 @@ func FuzzRows(f *testing.F) {
 // The search eight bytes at a time must not depend on where in a word a number starts.
 func FuzzNextBareAddress(f *testing.F) {
 	f.Add("caller 3 is 55d0c1a0121a")
+	f.Add("00\xc6\xc6\xc6\xc6\xc6\xc67ac3")
 	f.Add("request 9f3c2b1a7ac376b5 00000000004011ba.")
 	word := regexp.MustCompile(`[\w$.-]+`)
 	address := regexp.MustCompile(`^[0-9a-fA-F]{8,16}(?:\.|$)`)
