@@ -110,13 +110,7 @@ func (s *stream) repeatsFirstFrame(e *dialect.Event) bool {
 	}
 	frames := s.draft.Frames
 	recurses := len(frames) == 1 || frames[1].Address == first.Address
-	return !recurses && first.Symbol == f.Symbol && samePlaceInPage(first.Address, f.Address)
-}
-
-// samePlaceInPage holds for one instruction in any two runs, since objects are loaded at whole pages.
-func samePlaceInPage(a, b model.Address) bool {
-	const smallestPage = 4096
-	return a%smallestPage == b%smallestPage
+	return !recurses && first.Symbol == f.Symbol && model.SamePlaceInPage(first.Address, f.Address)
 }
 
 // showsObjectMoved reports whether a frame's object lies elsewhere than it did

@@ -80,12 +80,11 @@ func (s *stream) decorate() {
 
 // rowsAbove returns those right above a frame that are laid out like its line.
 func (s *stream) rowsAbove() []unlisted.Row {
-	d := s.run
-	if d == nil || d.state == idle || s.now-d.heard != 1 {
+	if !s.isRightBelowRun() {
 		return nil
 	}
 	below := s.numbers.Read(s.line.Text)
-	rows := d.run.rows
+	rows := s.run.run.rows
 	first := len(rows)
 	for first > 0 && rows[first-1].IsLike(&below) {
 		first--

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"bytes"
+	"strings"
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/speaker"
@@ -25,24 +26,23 @@ type mention struct {
 	lent *draft
 }
 
-func (s *stream) hasMention() bool {
+func (s *stream) hasMention() bool { return s.hasMentionWithin(vagueWindow, mentionWindow) }
+
+// hasMentionAboveTitle reaches further, for a stack that a line such as "Backtrace:" announces.
+func (s *stream) hasMentionAboveTitle() bool {
+	return s.hasMentionWithin(mentionWindow, preambleWindow)
+}
+
+// hasMentionWithin takes one window for a vague word, and one for a kind of crash.
+func (s *stream) hasMentionWithin(vague, named speaker.Tick) bool {
 	m := s.mention
 	if m == nil || m.said < s.report.heard {
 		return false
 	}
 	if m.event.Heading.Crash == "" {
-		return s.now-m.said <= vagueWindow
+		return s.now-m.said <= vague
 	}
-	return s.now-m.said <= mentionWindow
-}
-
-// hasMentionAboveTitle reaches further, for a stack that a line such as "Backtrace:" announces.
-func (s *stream) hasMentionAboveTitle() bool {
-	m := s.mention
-	if m == nil || m.said < s.report.heard {
-		return false
-	}
-	return s.now-m.said <= mentionWindow || m.event.Heading.Crash != "" && s.now-m.said <= preambleWindow
+	return s.now-m.said <= named
 }
 
 // rememberMention keeps the first that names a kind of crash, or else the latest.
@@ -94,7 +94,7 @@ func (s *stream) explainsStack(e *dialect.Event) bool {
 	return s.report.Crash == unexplained && !s.report.deathNoted && isSignal(e.Heading.Crash) && s.gap() <= lastWords
 }
 
-func isSignal(crash string) bool { return len(crash) > len("SIG") && crash[:len("SIG")] == "SIG" }
+func isSignal(crash string) bool { return strings.HasPrefix(crash, "SIG") }
 
 func (s *stream) lendKind(e *dialect.Event) {
 	s.draft.Crash = e.Heading.Crash

@@ -44,25 +44,30 @@ func (r *run) holdsLists() bool { return r.direction == 0 && (r.rows[0].IsList()
 
 // isVague recognises a project's history, with lines such as "a828a59b fix segfault".
 func (r *run) isVague() bool {
-	vague := 0
-	for i := range r.rows {
-		if row := &r.rows[i]; row.Vague && !row.Wordless && r.direction == 0 {
-			vague++
-		}
-	}
-	return 2*vague > len(r.rows)
+	return r.direction == 0 && r.mostly(func(row *unlisted.Row) bool { return row.Vague && !row.Wordless })
 }
 
 // namesItsCode reports whether most rows have both a C++ function and an object or offset.
 func (r *run) namesItsCode() bool {
-	named := 0
+	return r.mostly(func(row *unlisted.Row) bool { return row.Named && row.Placed })
+}
+
+func (r *run) mostly(holds func(*unlisted.Row) bool) bool {
+	matching := 0
 	for i := range r.rows {
-		if r.rows[i].Named && r.rows[i].Placed {
-			named++
+		if holds(&r.rows[i]) {
+			matching++
 		}
 	}
-	return 2*named > len(r.rows)
+	return 2*matching > len(r.rows)
 }
+
+// hasOpenRun reports whether there is one whose last row is at most so many lines above.
+func (s *stream) hasOpenRun(lines speaker.Tick) bool {
+	return s.run != nil && s.run.state != idle && s.now-s.run.heard <= lines
+}
+
+func (s *stream) isRightBelowRun() bool { return s.hasOpenRun(1) && s.run.heard != s.now }
 
 // isRestOfReport reports whether numbers are the registers or stack slots of a
 // report whose stack a dialect has read.
@@ -81,7 +86,7 @@ func (s *stream) isRestOfReport(*dialect.Event) bool {
 // continuesRun reports whether a row belongs with those before it.
 func (s *stream) continuesRun(e *dialect.Event) bool {
 	d := s.run
-	if d == nil || d.state == idle || len(d.run.rows) == unlisted.MaxRows || s.now-d.heard > rowWindow {
+	if !s.hasOpenRun(rowWindow) || len(d.run.rows) == unlisted.MaxRows {
 		return false
 	}
 	r, row := d.run, e.Row
@@ -114,7 +119,7 @@ func (s *stream) continuesRun(e *dialect.Event) bool {
 func (s *stream) outgrowsPadding(e *dialect.Event) bool {
 	const firstWithTwoDigits = 10
 	d := s.run
-	if e.Number < firstWithTwoDigits || d == nil || d.state == idle || d.run.direction != 1 || s.now-d.heard != 1 || len(d.run.rows) == unlisted.MaxRows {
+	if e.Number < firstWithTwoDigits || !s.isRightBelowRun() || d.run.direction != 1 || len(d.run.rows) == unlisted.MaxRows {
 		return false
 	}
 	row := s.numbers.Read(s.line.Text)
@@ -166,8 +171,8 @@ func (s *stream) closeRun() {
 
 // withdrawRun is for numbers right above a stack that a dialect reads, which are part of its report.
 func (s *stream) withdrawRun() {
-	if d := s.run; d != nil && d.state != idle && s.now-d.heard <= 1 {
-		d.run.viable = false
+	if s.hasOpenRun(1) {
+		s.run.run.viable = false
 	}
 	s.closeRun()
 }

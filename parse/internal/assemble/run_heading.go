@@ -93,7 +93,7 @@ func (s *stream) giveRunToHeading(thread threadLine) {
 func (s *stream) followsRun(*dialect.Event) bool {
 	const lastWords = 3
 	d := s.run
-	return d != nil && !d.taken && d.state != idle && d.run.viable && d.run.heading == nil && s.now-d.heard <= lastWords+1
+	return s.hasOpenRun(lastWords+1) && !d.taken && d.run.viable && d.run.heading == nil
 }
 
 // startWithDeathAfterRun makes them the stack of the crash that a shell remarks on.

@@ -70,7 +70,7 @@ func (s *stream) explainsDeath(e *dialect.Event) bool {
 		return false
 	case crash == r.Crash || crash == "SIGABRT" || r.Crash == unexplained:
 		return r.within(reportWindow, s.now)
-	case r.Crash == "leak" || r.Crash == "panic" || e.PID != 0 && r.pid != 0 && e.PID != r.pid:
+	case r.Crash == "leak" || r.Crash == "panic" || s.isOtherProcess(e):
 		return false
 	}
 	return r.within(nearWindow, s.now)

@@ -63,6 +63,9 @@ func (s *stream) take(e *dialect.Event) {
 	}
 }
 
+// dropEvent is for a transition that only keeps later ones from being taken.
+func (*stream) dropEvent(*dialect.Event) {}
+
 func (s *stream) transitionFor(e *dialect.Event) *transition {
 	current := s.state()
 	candidates := s.transitions[e.Kind]

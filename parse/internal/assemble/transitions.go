@@ -13,8 +13,8 @@ func newTransitionTable() *transitionTable {
 		dialect.Numbers: {
 			{name: "reworded-frame", from: inStack, when: (*stream).rewordsFrame, do: (*stream).addRewordedFrame},
 			{name: "next-row", from: anyState, when: (*stream).continuesRun, do: (*stream).addRow},
-			{name: "rest-of-report", from: anyState, when: (*stream).isRestOfReport, do: func(*stream, *dialect.Event) {}},
-			{name: "load-address", from: anyState, when: (*stream).isLoadAddress, do: func(*stream, *dialect.Event) {}},
+			{name: "rest-of-report", from: anyState, when: (*stream).isRestOfReport, do: (*stream).dropEvent},
+			{name: "load-address", from: anyState, when: (*stream).isLoadAddress, do: (*stream).dropEvent},
 			{name: "first-row", from: anyState, do: (*stream).startRun},
 		},
 		dialect.ForeignFrame: {
@@ -101,7 +101,7 @@ func newTransitionTable() *transitionTable {
 		dialect.SampleStart:   {{name: "sample", from: anyState, do: (*stream).startSample}},
 		dialect.ProcessChange: {{name: "process-change", from: anyState, do: (*stream).changeProcess}},
 		dialect.SampledFrame: {
-			{name: "not-a-recording", from: anyState, when: (*stream).isOutsideRecording, do: func(*stream, *dialect.Event) {}},
+			{name: "not-a-recording", from: anyState, when: (*stream).isOutsideRecording, do: (*stream).dropEvent},
 			{name: "callchain", from: headed | withFrames, when: (*stream).continuesSample, do: (*stream).addSampledFrame},
 			{name: "callchain-alone", from: anyState, do: (*stream).startSampleAtFrame},
 		},

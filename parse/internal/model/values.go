@@ -70,3 +70,10 @@ const (
 	SanitizerLayout
 	ThriftLayout
 )
+
+// PageSize is the smallest that any system has.
+const PageSize = 4096
+
+// SamePlaceInPage holds for an address and its offset, and for one instruction in
+// any two runs, since objects are loaded at whole pages.
+func SamePlaceInPage[Number ~uint64](a, b Number) bool { return a%PageSize == b%PageSize }

@@ -223,29 +223,26 @@ func (r *Reader) valueOf(i int, key meaning) (uint64, bool) {
 
 func (r *Reader) takePlain(i int, n uint64, key meaning) {
 	last := r.last()
-	isBase := n%pageSize == 0 && n >= 16*pageSize
+	isBase := n%model.PageSize == 0 && n >= 16*model.PageSize
 	switch {
 	case isBase && key != codeAddress:
 		r.base, r.baseAt = n, i
 	case r.base != 0 && n < offsetEnd && n < r.base:
 		r.addOffset(i, n)
-	case last != nil && last.hasAddress && !last.hasOffset && n < last.address && n < offsetEnd && (key == offset || samePlaceInPage(n, last.address)):
+	case last != nil && last.hasAddress && !last.hasOffset && n < last.address && n < offsetEnd && (key == offset || model.SamePlaceInPage(n, last.address)):
 		last.offset, last.hasOffset = n, true
-	case last != nil && last.isPlain() && last.address < offsetEnd && n > last.address && samePlaceInPage(n, last.address):
+	case last != nil && last.isPlain() && last.address < offsetEnd && n > last.address && model.SamePlaceInPage(n, last.address):
 		last.offset, last.hasOffset = last.address, true
 		last.address = n
 	case key == offset:
 		r.addOffset(i, n)
-	case last != nil && !last.hasAddress && r.object == nil && (n >= offsetEnd || last.hasInFunction || r.tokens[i].follows('[') || samePlaceInPage(n, last.offset)):
+	case last != nil && !last.hasAddress && r.object == nil && (n >= offsetEnd || last.hasInFunction || r.tokens[i].follows('[') || model.SamePlaceInPage(n, last.offset)):
 		last.address, last.hasAddress = n, true
 	default:
 		it := r.open(i)
 		it.address, it.hasAddress = n, true
 	}
 }
-
-// samePlaceInPage holds for an address and its offset, since objects are loaded at whole pages.
-func samePlaceInPage(a, b uint64) bool { return a%pageSize == b%pageSize }
 
 // takeAdded is for the number after a plus, which counts from what stands before that.
 func (r *Reader) takeAdded(i int) {
@@ -280,10 +277,10 @@ func isSeparator(gap []byte) bool {
 
 func (r *Reader) addOffset(i int, n uint64) {
 	it := r.last()
-	if decimal, ok := parseDecimal(r.tokens[i].text); ok && it != nil && it.hasAddress && !samePlaceInPage(it.address, n) && samePlaceInPage(it.address, decimal) {
+	if decimal, ok := parseDecimal(r.tokens[i].text); ok && it != nil && it.hasAddress && !model.SamePlaceInPage(it.address, n) && model.SamePlaceInPage(it.address, decimal) {
 		n = decimal
 	}
-	if it == nil || it.hasOffset || it.hasAddress && it.address < offsetEnd && !samePlaceInPage(it.address, n) && it.address != n+1 {
+	if it == nil || it.hasOffset || it.hasAddress && it.address < offsetEnd && !model.SamePlaceInPage(it.address, n) && it.address != n+1 {
 		it = r.open(i)
 	}
 	if anchor := r.before(i); anchor.kind == objectPath {

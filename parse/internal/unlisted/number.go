@@ -6,7 +6,6 @@ import (
 )
 
 const (
-	pageSize = 4096
 	// A program's code lies below userEnd, and a kernel's from kernelStart on.
 	userEnd     = 1 << 48
 	kernelStart = 0xffff << 48

@@ -46,14 +46,22 @@ func (p *Placer) settlePositions() {
 func (p *Placer) dropMisread() {
 	for i := range p.frames {
 		f := &p.frames[i]
-		if !f.logged.Reworded || !f.placed || f.Trampoline || f.position != parse.Exact && f.target.returnsTo(f.callSite(f.position), f.position) {
-			continue
-		}
-		if !f.Interrupted && !f.isNamedRightly() || f.hasCode() && !f.Interrupted && i > 0 {
+		if f.logged.Reworded && f.placed && !f.isExplained() {
 			f.placed = false
 			f.fail(OutsideCode, nil)
 		}
 	}
+}
+
+// isExplained takes a name in place of a call for the first frame, or where there is no code.
+func (f *frame) isExplained() bool {
+	switch {
+	case f.Trampoline, f.Interrupted:
+		return true
+	case f.position != parse.Exact && f.target.returnsTo(f.callSite(f.position), f.position):
+		return true
+	}
+	return (f.index == 0 || !f.hasCode()) && f.isNamedRightly()
 }
 
 // callersWereStepped reports whether more of the frames lie in calls than after them.
@@ -137,24 +145,24 @@ func (p *Placer) takeAsExact(f *frame) {
 func (p *Placer) settleUnknown() {
 	// Calls are common, so in a list of sampled addresses two in a row can be chance.
 	const convincingStreak = 3
+	var callers []*frame // those that follow calls, and wait for a streak
 	streak := 0
 	for i := range p.frames {
 		f := &p.frames[i]
 		if f.position != parse.UnknownPosition || !f.followsCall() {
 			streak = 0
+			if p.trace.Crash == "" { // under a heading, the whole list is one stack
+				callers = callers[:0]
+			}
 			continue
 		}
 		streak++
+		callers = append(callers, f)
 		if streak >= convincingStreak {
-			first := i - convincingStreak + 1
-			if p.trace.Crash != "" { // then the whole list is one stack
-				first = 0
+			for _, caller := range callers {
+				caller.position = parse.ReturnAddress
 			}
-			for j := first; j <= i; j++ {
-				if earlier := &p.frames[j]; earlier.position == parse.UnknownPosition && earlier.followsCall() {
-					earlier.position = parse.ReturnAddress
-				}
-			}
+			callers = callers[:0]
 		}
 	}
 }

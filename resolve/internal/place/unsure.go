@@ -12,7 +12,6 @@ import (
 // dropUnsure leaves out the frames of a confirmed trace that could get a wrong line.
 func (h *hearing) dropUnsure(position parse.Position) {
 	fits := map[*target]fit{}
-	defer h.dropOtherBuilds(fits)
 	for i := range h.frames {
 		f := &h.frames[i]
 		if f.In == nil || f.Trampoline {
@@ -43,6 +42,7 @@ func (h *hearing) dropUnsure(position parse.Position) {
 			f.dropUnless(f.isSureOfItsLine(position))
 		}
 	}
+	h.dropOtherBuilds(fits)
 }
 
 // standsBehindHandler recognises the frame after a trampoline whose code cannot be
