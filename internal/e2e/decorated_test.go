@@ -24,13 +24,15 @@ func TestGlibcLinesInAProgramsOwnLayout(t *testing.T) {
 		"reworded behind an address": heading + eachCaller("  0x{{x .Abs}}: "+rewordEverySecond("{{.Symbol}}+0x{{x .Into}}")),
 		"reworded, outermost first": heading + "{{range $i, $f := reversed .Callers}}{{sub 9 $i}}  0x{{x .Abs}} " +
 			rewordEverySecond("{{.Pretty}} + {{.Into}}") + "{{end}}",
-		"counting down, double spaced": heading + "{{range $i, $f := reversed .Callers}}ERR depth {{sub 9 $i}}: " + glibcLine + "\n\n{{end}}",
-		"most recent call last":        heading + "Traceback (most recent call last):\n{{range reversed .Callers}}" + glibcLine + "\n{{end}}",
-		"reworded with no address":     heading + eachCaller("{{$i}}: "+rewordEverySecond("{{.Path}} : {{.Pretty}}+0x{{x .Into}}")),
-		"behind a time and a tab":      heading + eachCaller("00:21:38.748 \t{{.Name}}(+0x{{x .ELF}}) [0x{{x .Abs}}]\n"),
-		"on one line":                  heading + "Raw backtrace: " + eachCaller(glibcLine+" -> ") + "end\n",
-		"under gdb's heading":          "Program received signal SIGSEGV, Segmentation fault.\n" + eachCaller(glibcLine+"\n"),
-		"under a shell's words":        "Segmentation fault\nAttempting backtrace...\n" + eachCaller(glibcLine+"\n"),
+		"counting down, double spaced":   heading + "{{range $i, $f := reversed .Callers}}ERR depth {{sub 9 $i}}: " + glibcLine + "\n\n{{end}}",
+		"counting down to the outermost": heading + eachCaller("{{sub 9 $i}}: "+glibcLine+"\n") + "3: libc.so.6(+0x2724a) [0x7f41e402724a]\n",
+		"a blank for each plus":          heading + eachCaller("{{.Path}}( 0x{{x .ELF}})[0x{{x .Abs}}]\n"),
+		"most recent call last":          heading + "Traceback (most recent call last):\n{{range reversed .Callers}}" + glibcLine + "\n{{end}}",
+		"reworded with no address":       heading + eachCaller("{{$i}}: "+rewordEverySecond("{{.Path}} : {{.Pretty}}+0x{{x .Into}}")),
+		"behind a time and a tab":        heading + eachCaller("00:21:38.748 \t{{.Name}}(+0x{{x .ELF}}) [0x{{x .Abs}}]\n"),
+		"on one line":                    heading + "Raw backtrace: " + eachCaller(glibcLine+" -> ") + "end\n",
+		"under gdb's heading":            "Program received signal SIGSEGV, Segmentation fault.\n" + eachCaller(glibcLine+"\n"),
+		"under a shell's words":          "Segmentation fault\nAttempting backtrace...\n" + eachCaller(glibcLine+"\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -76,6 +76,29 @@ func TestHotSpotStartsAFailedCheckAtACall(t *testing.T) {
 	b.expect(log+rows("V  [till+%#[2]x]", callers[1:]...), "add", "total", "ring")
 }
 
+func TestHandlerThatCopiesASanitizersLayout(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	stack := append([]uint64{b.line("poke")}, b.callers(0)...)
+	b.expect("till: caught signal 11\n"+rows("    #%d 0x%x  (till+0x%[2]x)", stack...), "poke", "add", "total", "ring")
+}
+
+func TestBareAddressesUnderAHeadingRefuseAnotherBuild(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	b.expect("till: caught signal 11\n"+rows("%#[2]x", b.callers(0)...), "add", "total", "ring")
+	b.expect("till: caught signal 11\n" + rows("%#[2]x", b.callers(2)...))
+}
+
+func TestRunawayRecursionInAnUnlistedLayout(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	const depth = 12
+	row := fmt.Sprintf("  ~ till ~ add+%#x\n", b.returnIn("add")-b.entry("add"))
+	b.expect("till: caught signal 11\n"+fmt.Sprintf("  ~ till ~ poke+%#x\n", b.line("poke")-b.entry("poke"))+strings.Repeat(row, depth),
+		append([]string{"poke"}, slices.Repeat([]string{"add"}, depth)...)...)
+}
+
 func TestTraps(t *testing.T) {
 	t.Parallel()
 	const gdb = "Program received signal %s, Stopped.\n#0  0x%016x in ?? ()\n"
@@ -93,6 +116,9 @@ func TestTraps(t *testing.T) {
 			assertEqual(t, b.line("stop"), b.returnIn("stop"))
 			b.expect(fmt.Sprintf(gdb, signal, b.line("stop")), "stop")
 			b.expect("*** "+signal+" received\n"+rows("    @ %#[2]x (unknown)", unseen, b.line("stop"), b.returnIn("add")), "stop", "add")
+			// The handler has left its own frames out, or glog knows no PC.
+			b.expect("*** "+signal+" received\n"+rows("    @ %#[2]x (unknown)", b.line("stop"), b.returnIn("add")), "stop", "add")
+			b.expect("PC: @ 0x0 (unknown)\n*** "+signal+" received\n"+rows("    @ %#[2]x (unknown)", unseen, b.line("stop")), "stop")
 		})
 	}
 }

@@ -48,6 +48,9 @@ func homeMadeLayouts() []homeMade {
 		{name: "Pascal's dollars", layout: "Runtime error 216 at $00000000004010A8\n\n\n\n" + eachCaller(`  ${{printf "%016X" .Abs}}`+"\n")},
 		{name: "decimal offsets", named: true, layout: eachCaller("  at {{.Path}} + {{.ELF}}\n")},
 		{name: "behind an arrow", named: true, layout: eachCaller(" -> 0x{{x .ELF}} in {{.Path}}\n")},
+		{name: "behind a word for a crash", layout: "CRASH: Signal: 6\n" + eachCaller("CRASH: ??:0 0x{{x .Abs}} 0x{{x .Lowest}}\n"), crash: "SIGABRT"},
+		{name: "a command above its reason", crash: "exception",
+			layout: "Internal Error @ till.h 78:\n  addr2line -f -i " + eachCaller("0x{{x .Abs}} ") + "\nterminate called after throwing an instance of 'E'\n"},
 		{name: "a doubled 0x", layout: eachCaller("[0{{$i}}] 0x0x{{x .Abs}}\n")},
 		{name: "names stuck to paths", named: true, layout: eachCaller(
 			"dump [{{$i}}] {{.Path}}{{if eq $i 1 4}}{{.Symbol}}+0x{{x .Into}}{{else}}+0x{{x .ELF}}{{end}} [0x{{x .Abs}}]\n")},

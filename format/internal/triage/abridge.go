@@ -41,7 +41,7 @@ func abridge(steps []Step) (kept []Step, omitted int) {
 func recursionAt(steps []Step) (period, repeated int) {
 	for period := 1; period <= maxPeriod; period++ {
 		end := period
-		for end < len(steps) && steps[end].Location == steps[end-period].Location && steps[end].Address == steps[end-period].Address {
+		for end < len(steps) && steps[end].Call == steps[end-period].Call && steps[end].Address == steps[end-period].Address {
 			end++
 		}
 		if end >= 3*period {

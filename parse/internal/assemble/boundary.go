@@ -45,6 +45,18 @@ func (s *stream) belongsToReport(e *dialect.Event) bool {
 	return r.coming != unannounced || wantsStack && r.dialect.Family() == e.Dialect.Family()
 }
 
+// adjoinsStack reports whether a frame comes right below the whole stack of a crash,
+// as an emulator's second stack does.
+func (s *stream) adjoinsStack(e *dialect.Event) bool {
+	r := &s.report
+	return r.isUnderWay() && r.Crash != "" && r.stacks == 1 && s.isSameFamily(e) && !s.isOtherProducer(e) && s.isAdjacent(e) && !s.repeatsFirstFrame(e)
+}
+
+func (s *stream) startBystander(e *dialect.Event) {
+	s.report.coming = bystanderStack
+	s.startTrace(e)
+}
+
 func (s *stream) isSameFamily(e *dialect.Event) bool { return s.draft.family == e.Dialect.Family() }
 
 func (s *stream) isOtherProducer(e *dialect.Event) bool {

@@ -2,7 +2,10 @@ package assemble
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
+	"btfilt/internal/logpath"
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/unlisted"
@@ -57,6 +60,23 @@ func startsAtEntryPoint(frames []model.Frame) bool {
 	}
 	return frames[0].Symbol == "_start" || frames[2].Symbol == "main" || frames[2].Object == frames[1].Object
 }
+
+// showsInnermostFirst is for programs that count down towards the outermost frame.
+// Their stack ends in start-up code, or has a signal's trampoline near its top.
+func showsInnermostFirst(frames []model.Frame) bool {
+	const maxHandlerFrames = 4
+	isTrampoline := func(f model.Frame) bool {
+		return strings.HasSuffix(f.Symbol, "sigreturn") || f.Symbol == "__restore_rt"
+	}
+	isStartUp := func(f model.Frame) bool {
+		return slices.Contains([]string{"_start", "__libc_start_main", "main", "start_thread", "clone"}, f.Symbol)
+	}
+	half := len(frames) / 2
+	return slices.ContainsFunc(frames[:min(half, maxHandlerFrames+1)], isTrampoline) || slices.ContainsFunc(frames[half:], isStartUp) ||
+		half > 0 && isCLibrary(frames[len(frames)-1].Object) && !isCLibrary(frames[0].Object) && !isCLibrary(frames[1].Object)
+}
+
+func isCLibrary(object string) bool { return strings.HasPrefix(logpath.Base(object), "libc.so") }
 
 // decorate notes what the lines above a trace's first frame add to it.
 func (s *stream) decorate() {

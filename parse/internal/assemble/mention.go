@@ -85,6 +85,22 @@ func (s *stream) confirmMention(e *dialect.Event) {
 	}
 }
 
+// explainsMention reports whether a reason comes right below the numbers of a vague failure.
+func (s *stream) explainsMention(*dialect.Event) bool {
+	return s.draft.tentative && s.report.Crash == unexplained && s.now-s.report.lastRow <= 1
+}
+
+func (s *stream) confirmWithReason(e *dialect.Event) {
+	s.draft.tentative = false
+	s.report.opening = byReason
+	s.report.Heading = *e.Heading
+	s.report.heard = s.now
+	s.report.describe(&s.draft.Trace)
+	for _, run := range s.draft.runs {
+		s.report.describe(&run.Trace)
+	}
+}
+
 // explainsStack reports whether a signal comes right below a stack that has no heading.
 func (s *stream) explainsStack(e *dialect.Event) bool {
 	lastWords := speaker.Tick(3)

@@ -31,6 +31,7 @@ type run struct {
 	viable         bool
 	announced      bool   // a line above it says that a stack follows
 	outermostFirst bool   // that line says so
+	quotesCommand  bool   // its numbers are the arguments of addr2line
 	heading        *draft // the crash that it could be the stack of
 	// looselyHeaded is set if that crash is only mentioned, and vaguely or some
 	// way above. Much that is no crash is spoken of so.
@@ -44,7 +45,7 @@ func (r *run) holdsLists() bool { return r.direction == 0 && (r.rows[0].IsList()
 
 // isVague recognises a project's history, with lines such as "a828a59b fix segfault".
 func (r *run) isVague() bool {
-	return r.direction == 0 && r.mostly(func(row *unlisted.Row) bool { return row.Vague && !row.Wordless })
+	return r.direction == 0 && !r.quotesCommand && r.mostly(func(row *unlisted.Row) bool { return row.Vague && !row.Wordless })
 }
 
 // namesItsCode reports whether most rows have both a C++ function and an object or offset.

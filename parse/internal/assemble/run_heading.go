@@ -39,6 +39,10 @@ func (s *stream) introduceRun() {
 		r.announced = true // each row does so
 	}
 
+	// Firmware, which has no symbols, prints the command that would look its stack up.
+	r.quotesCommand = bytes.Contains(r.rows[0].Text[:r.rows[0].Start], []byte("addr2line "))
+	r.announced = r.announced || r.quotesCommand
+
 	thread := threadIn(above)
 	switch {
 	case s.state() == headed && s.takesRun(thread):

@@ -28,6 +28,9 @@ func (s *stream) abortsAfterReason(e *dialect.Event) bool {
 
 func (s *stream) retellsReason(e *dialect.Event) bool {
 	r := &s.report
+	if r.pid == e.PID && r.hasReason() && r.Crash == e.Heading.Crash && r.within(preambleWindow, s.now) {
+		return true
+	}
 	return s.isNearReport(e) && r.pid == e.PID && (r.hasReason() || r.isUnderWay() && r.dialect == e.Dialect && r.Crash != e.Heading.Crash)
 }
 
@@ -82,6 +85,20 @@ func (s *stream) startWithDeath(e *dialect.Event) {
 	s.startWithReason(e)
 	s.noteDeath(e)
 	s.report.plainDeath = e.Plain
+}
+
+// followsOwnWords reports whether a signal comes right below its own name, which
+// the same handler must have printed.
+func (s *stream) followsOwnWords(e *dialect.Event) bool {
+	const linesBetween = 2
+	r := &s.report
+	return r.plainDeath && r.Crash == e.Heading.Crash && r.within(linesBetween+1, s.now)
+}
+
+func (s *stream) takeOverFromWords(e *dialect.Event) {
+	r := &s.report
+	r.opening, r.deathNoted, r.plainDeath = bySignal, false, false
+	s.mergeSignal(e)
 }
 
 // announcedOwnDeath reports whether what seemed a shell's remark came from a signal handler:

@@ -45,7 +45,7 @@ type draft struct {
 
 // putInOrder makes a draft ready for a batch.
 func (d *draft) putInOrder() {
-	if d.outermostFirst || d.turned || d.numbering.isDescending() {
+	if d.outermostFirst || d.turned || d.numbering.isDescending() && !showsInnermostFirst(d.Frames) {
 		slices.Reverse(d.Frames)
 	}
 	if d.plain && d.count == 1 && len(d.Frames) == 1 && d.Crash == unexplained {
@@ -283,6 +283,10 @@ func (s *stream) refineDialect(e *dialect.Event) {
 // settlePosition is for a frame whose position depends on who printed the heading.
 func (s *stream) settlePosition(e *dialect.Event) {
 	r := &s.report
+	// A program's own handler can copy a dialect's layout, and not its step back.
+	if e.Frame.Position == model.Adjusted && r.isHeaded() && r.dialect.InProse && r.within(reportWindow, s.now) {
+		e.Frame.Position = model.ReturnOrAdjusted
+	}
 	if !e.PositionByHeading || !r.isHeaded() || r.dialect.Name != e.Dialect.Extends || !r.within(reportWindow, s.now) {
 		return
 	}

@@ -22,7 +22,10 @@ func newTransitionTable() *transitionTable {
 			{name: "foreign-frame-first", from: idle | headed, do: (*stream).expectCaller},
 		},
 
-		dialect.Reason: {{name: "reason", from: anyState, do: (*stream).startWithReason}},
+		dialect.Reason: {
+			{name: "reason-after-numbers", from: headed, when: (*stream).explainsMention, do: (*stream).confirmWithReason},
+			{name: "reason", from: anyState, do: (*stream).startWithReason},
+		},
 		dialect.ImpliedReason: {
 			{name: "reason-known", from: anyState, when: (*stream).followsReport, do: (*stream).expectStack},
 			{name: "reason-implied", from: anyState, do: (*stream).startWithReason},
@@ -147,6 +150,7 @@ func frameTransitions() []transition {
 		{name: "after-foreign-lines", from: inStack, do: (*stream).addFrame},
 
 		{name: "further-stack", from: idle, when: (*stream).belongsToReport, do: (*stream).startTrace},
+		{name: "adjoining-stack", from: idle, when: (*stream).adjoinsStack, do: (*stream).startBystander},
 		{name: "further-thread", from: idle, when: (*stream).isFurtherThread, do: (*stream).startFurtherThread},
 		{name: "mentioned", from: idle, when: (*stream).followsMention, do: (*stream).startWithMention, again: true},
 		{name: "stack-alone", from: idle, do: (*stream).startWithFrame},
@@ -160,6 +164,7 @@ func signalTransitions() []transition {
 		{name: "abort-before-stack", from: beforeStack, when: (*stream).abortsAfterReason, do: (*stream).mergeSignal},
 		{name: "abort-after-stack", from: idle | inStack, when: (*stream).abortsAfterReason, do: (*stream).expectAbortStack},
 		{name: "signal-repeated", from: headed, when: (*stream).repeatsSignal, do: (*stream).mergeSignal},
+		{name: "signal-after-its-name", from: headed, when: (*stream).followsOwnWords, do: (*stream).takeOverFromWords},
 		{name: "signal-after-fault", from: faulted, when: (*stream).isSameFamily, do: (*stream).headFault},
 		{name: "signal", from: anyState, do: (*stream).startWithSignal},
 	}

@@ -60,6 +60,16 @@ func (m *match) yieldHeading(kind Kind) *Event {
 	return e
 }
 
+// isFormatString recognises a heading as it stands in a program's source, or among its strings.
+func isFormatString(line []byte) bool {
+	for _, directive := range [...]string{" %s", " %p", "%zd", "%zu", "%zx", "==%d"} {
+		if bytes.Contains(line, []byte(directive)) {
+			return true
+		}
+	}
+	return false
+}
+
 // crashCalled gives each kind of crash one name, whoever reports it.
 func crashCalled(words string) string {
 	switch words {

@@ -13,6 +13,7 @@ func failures() *Dialect {
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: gdbAdvice},
 		{hint: "Check failed: ", pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>Check failed: .*)`, do: giveReason, crash: "assertion"},
 		{hint: "heck failed: ", pattern: `# +(?<title>(?:Debug c|C)heck failed: .*)`, above: `# Fatal error in `, do: giveReason, crash: "assertion"}, // V8
+		{hint: "# unreachable code|# unimplemented code", pattern: `# (?<title>un\w+ code)$`, above: `# Fatal error in `, do: giveReason, crash: "assertion"},
 		// GLib's tests say it again after "Bail out!".
 		{hint: ": assertion failed|code should not be", do: giveReason, crash: "assertion", advice: gdbAdvice,
 			pattern: `(?:^|[^!] )(?:[\w-]+:)?ERROR:{file}:{line}:.*?: (?<title>assertion failed.*|code should not be reached)`},

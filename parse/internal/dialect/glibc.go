@@ -57,7 +57,9 @@ func libSegFault() *Dialect {
 const (
 	glibcAddress = ` ?\[0x{address}\]`
 	// Offset zero is "+0". The rare negative offset leaves only the address to go by.
-	glibcParentheses = `\((?:(?:\+(?:0x)?{elf}|(?<symbol>[^\s()]+)\+(?:0x)?{symoffset}|[^\s()]+-0x` + hex + `)\)` + glibcAddress +
+	// A form that was sent in a URL has a blank for each plus.
+	glibcPlus        = `(?:\+(?:0x)?| 0x)`
+	glibcParentheses = `\((?:(?:` + glibcPlus + `{elf}|(?<symbol>[^\s()]+)` + glibcPlus + `{symoffset}|[^\s()]+-0x` + hex + `)\)` + glibcAddress +
 		`|\) ?\[0x{fixed}\])`
 	glibcNoObject = `\[(?:0x{address}|\(nil\))\]$`
 )

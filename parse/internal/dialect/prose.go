@@ -18,7 +18,7 @@ func prose() *Dialect {
 		signals  = "ignal|IGNAL|SIGSEGV|SIGABRT|SIGBUS|SIGILL|SIGFPE|SIGTRAP|SIGSYS|sigsegv|SEGV|signo|signum"
 		phrases  = "egmentation|EGMENTATION|egfault|EGFAULT|egFault|us error|llegal instruction|oint exception|ccess violation"
 		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error " +
-			"|) failed|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error"
+			"|) failed|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error|nternal Error|us fault|ault detected|ERIFICATION F"
 	)
 	return &Dialect{Name: "failure", InProse: true, rules: []rule{
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
@@ -49,15 +49,15 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
 	return proseWords{
 		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
-		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
+		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|handling|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
 		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
 		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
-		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\b(?:require|insist|ensure|verify)\(.*\) failed`),
+		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\bverification failed: .* at |\b(?:require|insist|ensure|verify)\(.*\) failed`),
 		exception:     compile(`\b(?:unhandled|uncaught) exception\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
-			`(?:crashed|panicked|(?:hard ?|page )fault|internal error|runtime error \d+)\b)|` +
+			`(?:crashed|panicked|(?:hard ?|page |usage ?|bus ?)fault|fault detected|internal error|runtime error \d+)\b)|` +
 			`\b` + cause + ` ` + stack + `|` + stack + `\W+(?:\w+ ){0,2}` + cause + `\b`),
 	}
 })
@@ -83,14 +83,24 @@ func readProse(m *match) bool {
 		heading.Crash = "assertion"
 	case words.exception.Matches(text):
 		heading.Crash = "exception"
-	case !words.failure.Matches(text):
+	case !words.failure.Matches(text), m.repeatsPrefix(text):
 		return false
 	}
-	if kind == Mention && words.handlers.Matches(text) {
+	if isFormatString(text) || kind == Mention && words.handlers.Matches(text) {
 		return false
 	}
 	m.yield(kind).Heading = new(heading)
 	return true
+}
+
+// repeatsPrefix recognises a word that starts every line of a report, frames included:
+//
+//	CRASH: Signal: 6 in /srv/shop
+//	CRASH: 0x55d0c1a0121a
+func (m *match) repeatsPrefix(text []byte) bool {
+	word, _ := wordsOfProse().failure.Match(text, nil)
+	above := m.reader.transcript.LineAbove(m.line.Speaker)
+	return int(word.End) <= len(above) && bytes.Equal(lowerASCII(word.In(above)), word.In(text)) && mayHoldAddress(text)
 }
 
 // statesArrival takes the words that name a signal, and the name or number among them.

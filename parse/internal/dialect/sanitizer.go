@@ -34,11 +34,17 @@ func sanitizer() *Dialect {
 		{hint: "irect leak of ", pattern: `(?<title>(?:D|Ind)irect leak of .*?)(?: allocated from:)?$`, do: giveReason, crash: "leak"},
 		{hint: "LeakSanitizer: detected", pattern: `LeakSanitizer: detected memory leaks`, do: endReport},
 		{hint: "Sanitizer: ABRT|libFuzzer: deadly", pattern: pid + `ERROR: (?<title>\w+: (?:(?<crash>ABRT)|deadly signal))`, do: giveSignal, crash: "SIGABRT"},
-		{hint: "Sanitizer: |libFuzzer: ", do: giveReason, pattern: pid + `(?:ERROR|WARNING): (?<title>(?:\w+Sanitizer|libFuzzer): (?:allocator is |attempting )?` +
+		{hint: "Sanitizer: |libFuzzer: ", do: giveSanitizerReason, pattern: pid + `(?:ERROR|WARNING): (?<title>(?:\w+Sanitizer|libFuzzer): (?:allocator is |attempting )?` +
 			`(?<crash>out of memory|data race|[a-z]+ leak|[\w-]+).*?)(?: at pc .*| \(pc .*| \(pid={pid}\))?$`},
 		{hint: ": runtime error: ", pattern: `(?:^|\s)(?:<unknown>|\S+\+0x` + hex + `\)?|` + source + `): (?<title>runtime error: .+)`, do: giveReason,
 			crash: "undefined-behavior", advice: "UBSAN_OPTIONS=print_stacktrace=1"},
 	}}
+}
+
+func giveSanitizerReason(m *match) {
+	if !isFormatString(m.text) {
+		giveReason(m)
+	}
 }
 
 // sanitizerTraits are for a stack that passes through a signal handler, as

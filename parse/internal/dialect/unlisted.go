@@ -10,7 +10,7 @@ import (
 // no pattern: they only say which lines are worth taking apart. Those are the
 // ones that name an object, and the ones after a heading.
 func unlistedLayouts() *Dialect {
-	const announcements = "acktrace|ACKTRACE|tack trace|tack Trace|tacktrace|tackTrace|all stack|all Stack|allstack|allStack|all trace|all Trace|STACK|Stack:|raceback"
+	const announcements = "acktrace|ACKTRACE|tack trace|tack Trace|tacktrace|tackTrace|all stack|all Stack|allstack|allStack|all trace|all Trace|STACK|Stack:|raceback|addr2line"
 	return &Dialect{Name: "unlisted", Window: 24, rules: []rule{
 		{hint: hexPrefixes, also: '/', numbers: true},
 		{hint: ".so|+0x|+ 0x|ffset=|ffset: 0x", numbers: true},

@@ -21,6 +21,7 @@ func valgrind() *Dialect {
 		{pattern: pid + `{title}`, above: ` in context \d+ of \d+:$`, do: giveReason},
 		{hint: "== Invalid |== Mismatched ", pattern: pid + `(?<title>(?<crash>\w+ \w+)(?:[^\w:].*)?)$`, do: giveReason},
 		{hint: "== Jump to the invalid", pattern: pid + `(?<title>Jump to the invalid address)`, do: giveReason, crash: "invalid-jump"},
+		{hint: "Unrecognised instruction", pattern: pid + `valgrind: (?<title>Unrecognised instruction at address 0x` + hex + `)`, do: giveReason, crash: "SIGILL"},
 		{hint: "uninitialised", pattern: pid + `(?<title>(?:Conditional|Use|Syscall) .*uninitialised.*)`, do: giveReason, crash: "use-of-uninitialized-value"},
 		{hint: "still reachable in ", pattern: pid + `(?<title>.* still reachable) in loss record `, do: headBackground},
 		{hint: " in loss record ", pattern: pid + `(?<title>.*) in loss record `, do: giveReason, crash: "leak"},

@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
@@ -27,6 +28,10 @@ type evidence struct {
 // nameChance is how often a word of a line is taken to name the function at its
 // address by luck. It is that of a small program, with a hundred functions.
 const nameChance = 0.01
+
+// recursionChance is how often a number that is said many times under a signal's heading
+// would follow a call in the function that it aims at or names.
+const recursionChance = 0.0001
 
 func (e *evidence) beats(other *evidence) bool {
 	return e.hits > other.hits || e.hits == other.hits && e.chance < other.chance
@@ -55,6 +60,11 @@ func (h *hearing) weighAs(position parse.Position) evidence {
 		}
 		e.hits++
 		e.chance *= chance
+		if h.recurses(f) {
+			e.hits++
+			e.chance *= recursionChance
+			besideAnother++
+		}
 		e.inferred = e.inferred || f.Inferred && !h.isLoadedByNames(f.target)
 		if h.hasNeighbour(f) {
 			besideAnother++
@@ -71,6 +81,24 @@ func (h *hearing) weighAs(position parse.Position) evidence {
 	}
 	e.coherent = e.hits >= convincingHits && misses <= 1+e.hits/4 && 2*besideAnother >= e.hits && !h.walksThroughCode()
 	return e
+}
+
+// recurses reports whether a frame comes again and again in a crash's stack, as after
+// runaway recursion. Such a stack has too few other addresses to go by.
+func (h *hearing) recurses(f *frame) bool {
+	const many = 8
+	if !strings.HasPrefix(h.trace.Crash, "SIG") || !f.hasCode() {
+		return false
+	}
+	repeats := 0
+	for i := range h.frames {
+		if other := &h.frames[i]; other.In == f.In && other.Address == f.Address {
+			repeats++
+		}
+	}
+	callee, direct := f.target.Code.Callee(f.instruction())
+	callsItself := direct && f.target.Symbols().StartsFunctionOf(callee, address.StepFor(parse.ReturnAddress).Back(f.Address))
+	return repeats >= many && (callsItself || f.isNamedRightly())
 }
 
 // walksThroughCode recognises a table of lines, whose rows go on within one function.

@@ -38,6 +38,7 @@ func (p *Placer) settlePositions() {
 		afterTrampoline = f.Trampoline
 	}
 	p.settleUnknown()
+	p.refuseMisfitList()
 	p.settleTraps()
 	p.dropMisread()
 }
@@ -165,6 +166,30 @@ func (p *Placer) settleUnknown() {
 			callers = callers[:0]
 		}
 	}
+}
+
+// refuseMisfitList is for bare addresses under a crash's heading. They are a stack,
+// so unlike a list that a user has typed, they can show an object to be another build.
+func (p *Placer) refuseMisfitList() {
+	if p.trace.Crash == "" || p.frames[0].logged.Position != parse.UnknownPosition {
+		return
+	}
+	fits := map[*target]fit{}
+	for i := range p.frames {
+		f := &p.frames[i]
+		if !f.hasCode() || f.Trampoline || f.Interrupted {
+			continue
+		}
+		total := fits[f.target]
+		switch {
+		case f.target.returnsTo(f.instruction(), parse.UnknownPosition):
+			total.hits++
+		case p.isInside(f) && p.frames[i-1].hasCode() && !f.target.Symbols().IsEntry(f.instruction()):
+			total.firm++
+		}
+		fits[f.target] = total
+	}
+	p.dropOtherBuilds(fits)
 }
 
 // isTrampoline reports whether a frame is the code that a signal handler returns to.

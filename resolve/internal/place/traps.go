@@ -31,17 +31,22 @@ func (p *Placer) settleTraps() {
 
 // findTrap is for a trap that follows a call, as in "log(); __builtin_trap();",
 // and so looks like a return address. Nothing else has marked the fault, and
-// its trampoline can be in the unseen code before it.
+// its trampoline can be in the unseen code before it, or have been left out.
 func (p *Placer) findTrap() {
-	if p.traits.FramePointers || slices.ContainsFunc(p.frames, func(f frame) bool { return f.Interrupted || f.position == parse.Exact }) {
+	isFault := func(f frame) bool { return f.placed && !f.Trampoline && (f.Interrupted || f.position == parse.Exact) }
+	if p.traits.FramePointers || slices.ContainsFunc(p.frames, isFault) {
 		return
 	}
-	for i := 1; i < len(p.frames); i++ {
-		f := &p.frames[i]
-		if f.position == parse.ReturnAddress && f.hasCode() && !p.frames[i-1].hasCode() && f.target.Code.IsTrap(f.instruction()) {
-			p.takeAsExact(f)
-			return
-		}
+	isTrap := func(f frame) bool {
+		return f.position != parse.Adjusted && f.hasCode() && f.target.Code.IsTrap(f.instruction())
+	}
+	// Some compilers also put one after each call that never returns.
+	found := slices.IndexFunc(p.frames, func(f frame) bool { return isTrap(f) && f.index > 0 && !p.frames[f.index-1].hasCode() })
+	if found < 0 {
+		found = slices.IndexFunc(p.frames, isTrap)
+	}
+	if found >= 0 {
+		p.takeAsExact(&p.frames[found])
 	}
 }
 

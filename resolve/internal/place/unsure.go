@@ -19,8 +19,11 @@ func (h *hearing) dropUnsure(position parse.Position) {
 		}
 		total := fits[f.target]
 		if f.target.returnsTo(f.callSite(position), position) {
-			total.hits++
-			fits[f.target] = total
+			// An offset into a function that did not change fits any build.
+			if f.kind != parse.SymbolRelative || f.logged.HasAddress {
+				total.hits++
+				fits[f.target] = total
+			}
 			if position == parse.ReturnAddress && h.standsBehindHandler(f) {
 				h.frames[i-1].Trampoline = true
 				// It is a fault right after a call, or by frame pointers the fault's caller.
@@ -43,6 +46,11 @@ func (h *hearing) dropUnsure(position parse.Position) {
 		}
 	}
 	h.dropOtherBuilds(fits)
+	for i := range h.frames {
+		if f := &h.frames[i]; f.Problem == WrongBinary {
+			f.logged.Doubtful = false
+		}
+	}
 }
 
 // standsBehindHandler recognises the frame after a trampoline whose code cannot be
@@ -64,12 +72,12 @@ func (h *hearing) standsBehindHandler(f *frame) bool {
 
 // dropOtherBuilds is for an object that the others have carried through. In a build
 // with one small change, the calls before that change still fit.
-func (h *hearing) dropOtherBuilds(fits map[*target]fit) {
+func (p *Placer) dropOtherBuilds(fits map[*target]fit) {
 	const hitsPerSlip = 4
-	for i := range h.frames {
-		f := &h.frames[i]
+	for i := range p.frames {
+		f := &p.frames[i]
 		if total := fits[f.target]; f.placed && total.hits < hitsPerSlip*total.firm {
-			f.In, f.logged.Doubtful = nil, false
+			f.In, f.placed = nil, false
 			f.fail(WrongBinary, &Cause{Detail: "some of the return addresses follow no call in " + f.target.Path})
 		}
 	}
