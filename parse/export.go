@@ -97,7 +97,7 @@ func exportFrame(to *Frame, f *model.Frame) {
 	to.Symbol, to.SymbolSize = f.Symbol, Size(f.SymbolSize)
 	to.SymbolOffset, to.HasSymbolOffset = Size(f.SymbolOffset), f.HasSymbolOffset
 	to.Interrupted, to.Doubtful, to.Annotated = f.Interrupted, f.Doubtful, f.Annotated
-	to.Reworded = f.Reworded
+	to.Reworded, to.FollowsGap = f.Reworded, f.FollowsGap
 	to.Site = exportSite(&f.Site)
 	for _, at := range f.Locations {
 		to.Locations = append(to.Locations, Location(at))

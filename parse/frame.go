@@ -103,6 +103,9 @@ type Frame struct {
 	// Reworded marks a line in no listed layout, which stands among a dialect's
 	// frames. It is a frame only as far as the object's code bears that out.
 	Reworded bool
+	// FollowsGap is set if a frame may be missing before it: other lines stand
+	// between, or a number was skipped.
+	FollowsGap bool
 	// Annotated is set if btfilt's own lines already follow the frame.
 	Annotated bool
 }

@@ -146,7 +146,10 @@ func TestOneCrashIsOneCrash(t *testing.T) {
 				"==8== Process terminating with default action of signal 4 (SIGILL)\n==8==    at 0x4011BA: add\n",
 			[]string{"SIGILL 1 1"},
 		},
-		"one number for all": {strings.Repeat("  #00  pc 0001a2b4  /data/libcart.so\n", 3), []string{"backtrace 3"}},
+		"the fault above its stack":  {"shop caught signal 11\nPC: ./shop(+0x11b0) [0x55f0518e11b0]\n\nBACKTRACE:\n" + threeFrames, []string{"SIGSEGV 1 3"}},
+		"a harmless assertion above": {"Gtk-CRITICAL: assertion 'n >= 0' failed\nError: signal 11:\n" + threeFrames, []string{"SIGSEGV 3"}},
+		"its name behind a level":    {"[crit] Segmentation fault\n[crit] Fatal signal 11 received\n" + threeFrames, []string{"SIGSEGV 3"}},
+		"one number for all":         {strings.Repeat("  #00  pc 0001a2b4  /data/libcart.so\n", 3), []string{"backtrace 3"}},
 
 		"but the same words twice are two": {strings.Repeat("shop caught signal 11\n"+threeFrames, 2), []string{"SIGSEGV 3", "SIGSEGV 3"}},
 		"and so with no stack":             {"shop caught signal 11\nshop caught signal 11\n", []string{"SIGSEGV 0", "SIGSEGV 0"}},

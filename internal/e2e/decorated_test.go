@@ -26,6 +26,8 @@ func TestGlibcLinesInAProgramsOwnLayout(t *testing.T) {
 			rewordEverySecond("{{.Pretty}} + {{.Into}}") + "{{end}}",
 		"counting down, double spaced":   heading + "{{range $i, $f := reversed .Callers}}ERR depth {{sub 9 $i}}: " + glibcLine + "\n\n{{end}}",
 		"counting down to the outermost": heading + eachCaller("{{sub 9 $i}}: "+glibcLine+"\n") + "3: libc.so.6(+0x2724a) [0x7f41e402724a]\n",
+		"stepped back first":             heading + eachCaller("[{{$i}}] = {{.Path}}(+0x{{x .Back.ELF}}) [0x{{x .Back.Abs}}]\n"),
+		"behind the heading":             "CRASH with signal:11 at " + eachCaller(glibcLine+"\n"),
 		"a blank for each plus":          heading + eachCaller("{{.Path}}( 0x{{x .ELF}})[0x{{x .Abs}}]\n"),
 		"most recent call last":          heading + "Traceback (most recent call last):\n{{range reversed .Callers}}" + glibcLine + "\n{{end}}",
 		"reworded with no address":       heading + eachCaller("{{$i}}: "+rewordEverySecond("{{.Path}} : {{.Pretty}}+0x{{x .Into}}")),

@@ -99,6 +99,27 @@ func TestRunawayRecursionInAnUnlistedLayout(t *testing.T) {
 		append([]string{"poke"}, slices.Repeat([]string{"add"}, depth)...)...)
 }
 
+func TestFaultRightAfterACall(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static", "-DBEFORE=", `-DFAULT=__asm__ volatile("movl $0, 0")`)
+	fault := b.line("poke")
+	assertEqual(t, fault, b.returnIn("poke"))
+	const heading, glog, glibc = "till: caught signal 11\n", "    @ %#[2]x (unknown)", "till() [%#[2]x]"
+	stack := append([]uint64{fault}, b.callers(0)...)
+	all := []string{"poke", "add", "total", "ring"}
+	b.expect(heading+rows(glog, append([]uint64{unseen + 0x1235, unseen}, stack...)...), all...)
+	b.expect(fmt.Sprintf("till: caught signal 11 at rip %#x\n", fault)+rows(glibc, stack...), all...)
+	b.expect(heading+rows(glibc, append([]uint64{fault}, stack...)...), append([]string{"poke"}, all...)...)
+	b.expect(heading+rows("    #%d 0x%x  (till+0x%[2]x)", append([]uint64{fault}, b.callers(^uint64(0))...)...), all...)
+}
+
+func TestUnreadLineAfterTheTrampolineMayBeTheFault(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	const glibc = "till() [%#[2]x]"
+	b.expect("till: caught signal 11\n"+rows(glibc, b.entry("resume"))+"till: poke\n"+rows(glibc, b.callers(0)...), "add", "total", "ring")
+}
+
 func TestTraps(t *testing.T) {
 	t.Parallel()
 	const gdb = "Program received signal %s, Stopped.\n#0  0x%016x in ?? ()\n"

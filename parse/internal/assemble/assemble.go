@@ -162,6 +162,9 @@ func (a *Assembler) mayGrow(d *draft) bool {
 	if d.run != nil {
 		return d.state != idle && s.nextTick()-d.heard <= rowWindow
 	}
+	if d == s.draft && d.state == idle && s.hasLoneFrame() {
+		return s.nextTick()-d.heard <= nearWindow
+	}
 	if d == s.report.firstThread {
 		return s.nextTick()-s.report.heard <= nearWindow || s.draft.state != idle && s.nextTick()-s.draft.heard <= reportWindow
 	}

@@ -52,6 +52,21 @@ func (s *stream) adjoinsStack(e *dialect.Event) bool {
 	return r.isUnderWay() && r.Crash != "" && r.stacks == 1 && s.isSameFamily(e) && !s.isOtherProducer(e) && s.isAdjacent(e) && !s.repeatsFirstFrame(e)
 }
 
+// followsLoneFrame reports whether a crash has shown only where it struck, just above.
+func (s *stream) followsLoneFrame(e *dialect.Event) bool {
+	return s.hasLoneFrame() && s.now-s.draft.heard <= nearWindow && !e.Dialect.NotCrash
+}
+
+func (s *stream) hasLoneFrame() bool {
+	r := &s.report
+	return r.isUnderWay() && r.dialect.InProse && r.stacks == 1 && s.draft.count == 1 && !s.draft.Excerpt
+}
+
+func (s *stream) startStackAfterLoneFrame(e *dialect.Event) {
+	s.draft.Excerpt = true
+	s.startTrace(e)
+}
+
 func (s *stream) startBystander(e *dialect.Event) {
 	s.report.coming = bystanderStack
 	s.startTrace(e)
@@ -83,6 +98,14 @@ func (s *stream) hasNextNumber(e *dialect.Event) bool {
 		step = -step
 	}
 	return s.isNumbered(e) && (step == 1 || step > 1 && s.gap() <= maxGap)
+}
+
+// mayHaveSkippedFrame goes by the numbers, or else by the lines between.
+func (s *stream) mayHaveSkippedFrame(e *dialect.Event) bool {
+	if s.isNumbered(e) {
+		return max(e.Number-s.draft.number, s.draft.number-e.Number) > 1
+	}
+	return s.gap() > 0 && s.gap() <= maxRowGap && slices.ContainsFunc(s.linesSince(s.draft.heard, maxRowGap), func(line []byte) bool { return len(line) > 0 })
 }
 
 // hasSameNumber is for Google Play's console, which numbers every frame #00.

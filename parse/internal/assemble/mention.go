@@ -45,10 +45,14 @@ func (s *stream) hasMentionWithin(vague, named speaker.Tick) bool {
 	return s.now-m.said <= named
 }
 
-// rememberMention keeps the first that names a kind of crash, or else the latest.
+// rememberMention keeps the first that names a kind of crash, or else the latest. An
+// assertion that a program has lived through gives way to a signal that it cannot cause.
 func (s *stream) rememberMention(e *dialect.Event) {
-	if s.hasMention() && s.mention.event.Heading.Crash != "" {
-		return
+	if s.hasMention() {
+		earlier, later := s.mention.event.Heading.Crash, e.Heading.Crash
+		if earlier != "" && (isSignal(earlier) || later != "SIGSEGV" && later != "SIGBUS" && later != "SIGFPE") {
+			return
+		}
 	}
 	s.mention = &mention{event: *e, said: s.now}
 }

@@ -216,9 +216,15 @@ func (s *stream) addFrame(e *dialect.Event) {
 		isInnermost = e.Number == 0
 	}
 	f.Interrupted = role == interrupted || role == fault
-	if f.Interrupted || e.Dialect.FirstExact && isInnermost {
+	switch {
+	case f.Interrupted:
+		f.Position = model.Exact
+	case e.Dialect.FirstExact && isInnermost && s.isUnderOwnWords():
+		f.Position = model.ReturnOrAdjusted
+	case e.Dialect.FirstExact && isInnermost:
 		f.Position = model.Exact
 	}
+	f.FollowsGap = d.count > 0 && s.mayHaveSkippedFrame(e)
 	if f.BuildID == "" {
 		f.BuildID = s.context.buildIDOf(e)
 	}
@@ -283,8 +289,7 @@ func (s *stream) refineDialect(e *dialect.Event) {
 // settlePosition is for a frame whose position depends on who printed the heading.
 func (s *stream) settlePosition(e *dialect.Event) {
 	r := &s.report
-	// A program's own handler can copy a dialect's layout, and not its step back.
-	if e.Frame.Position == model.Adjusted && r.isHeaded() && r.dialect.InProse && r.within(reportWindow, s.now) {
+	if e.Frame.Position == model.Adjusted && s.isUnderOwnWords() {
 		e.Frame.Position = model.ReturnOrAdjusted
 	}
 	if !e.PositionByHeading || !r.isHeaded() || r.dialect.Name != e.Dialect.Extends || !r.within(reportWindow, s.now) {
@@ -294,6 +299,13 @@ func (s *stream) settlePosition(e *dialect.Event) {
 	if r.dialect.FirstExact && e.Number == 0 {
 		e.Frame.Position = model.Exact
 	}
+}
+
+// isUnderOwnWords reports whether the heading is the program's. Its handler may
+// then have copied a dialect's layout, and not what its numbers mean.
+func (s *stream) isUnderOwnWords() bool {
+	r := &s.report
+	return r.within(reportWindow, s.now) && r.isHeaded() && r.dialect.InProse
 }
 
 // addExcerpt makes a trace of one frame, which does not count as the report's stack.

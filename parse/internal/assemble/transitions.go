@@ -150,6 +150,7 @@ func frameTransitions() []transition {
 		{name: "after-foreign-lines", from: inStack, do: (*stream).addFrame},
 
 		{name: "further-stack", from: idle, when: (*stream).belongsToReport, do: (*stream).startTrace},
+		{name: "stack-after-lone-frame", from: idle, when: (*stream).followsLoneFrame, do: (*stream).startStackAfterLoneFrame},
 		{name: "adjoining-stack", from: idle, when: (*stream).adjoinsStack, do: (*stream).startBystander},
 		{name: "further-thread", from: idle, when: (*stream).isFurtherThread, do: (*stream).startFurtherThread},
 		{name: "mentioned", from: idle, when: (*stream).followsMention, do: (*stream).startWithMention, again: true},

@@ -1,5 +1,7 @@
 package dialect
 
+import "bytes"
+
 const gdbAdvice = "gdb -batch -ex run -ex bt --args PROGRAM"
 
 // failures are headings that many programs print, whatever prints their stack.
@@ -35,7 +37,7 @@ func failures() *Dialect {
 // noteDeath is for a shell's remark that a program has died.
 func noteDeath(m *match) {
 	e := m.yieldHeading(Death)
-	e.Plain = len(m.bytes(fTitle)) == len(m.text)
+	e.Plain = !m.has(fPID) && bytes.HasSuffix(m.text, m.bytes(fTitle))
 	heading := e.Heading
 	if m.has(fSymbol) {
 		heading.Title = Title([]byte(m.string(fSymbol) + ": " + heading.Title))

@@ -19,6 +19,8 @@ func glibc() *Dialect {
 	// Other programs pad such numbers, or use them for small ones.
 	const codeAddress = `[1-9a-f][0-9a-f]{4,15}`
 	const longFixed = `\[0x(?<fixed>` + codeAddress + `)\]$`
+	// What stands before such an address is only a prefix. A plus there is a time zone's.
+	const noOffset = `^(?:[^+]|\+\d\d)*`
 	return &Dialect{Name: "glibc", Announced: true, Decorated: true, rules: []rule{
 		{hint: ") [0x|)[0x", pattern: `(?:^|\s){word}` + glibcParentheses, each: `(?<object>[^\s()\[\],;|>]+)` + glibcParentheses, do: addFrameOrList},
 		// Ordinary text has brackets too, so these need a path, a line of their
@@ -27,8 +29,8 @@ func glibc() *Dialect {
 		{hint: "[0x", pattern: `^\s*(?<object>[\w.+-]+)` + longFixed, do: addPlainFrame},
 		{hint: " [0x", pattern: `^\s*(?<object>\.?/[^\s()]+) \[0x(?<address>` + codeAddress + `)\]$`, do: addPlainFrame}, // before 2.12
 		{hint: "[0x", pattern: `^\s*\[0x(?<address>` + codeAddress + `)\]$`, do: addPlainFrame},
-		{pattern: `[^a-z] +\[0x(?<address>` + codeAddress + `)\]$`, fallback: true},
-		{pattern: `(?:^|\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`, fallback: true},
+		{pattern: noOffset + `[^a-z+] +\[0x(?<address>` + codeAddress + `)\]$`, fallback: true},
+		{pattern: `(?:^|` + noOffset + `\s)` + glibcNoObject, above: `\[(?:0x` + codeAddress + `|\(nil\))\]$`, fallback: true},
 		{pattern: `\s(?<word>[\w.+-]+)` + longFixed, fallback: true},
 		// Until 2.26, a trace and a memory map followed these.
 		{hint: "*** Error in |*** glibc detected", pattern: `\*\*\* (?:Error in .*':|glibc detected \*\*\*(?: \S+:)?) {title}: 0x` + hex + ` \*\*\*`,

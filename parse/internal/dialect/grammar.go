@@ -27,8 +27,10 @@ type Grammar struct {
 	follows [][2]Follows
 	// The rules of unlisted layouts come last, and their dialect too.
 	firstNumbersRule int
-	justUnlisted     []int
-	traits           map[string]model.Traits
+	// proseRule is the one that reads a program's own words.
+	proseRule    int
+	justUnlisted []int
+	traits       map[string]model.Traits
 }
 
 type compiledRule struct {
@@ -119,6 +121,9 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
+	if compiled.dialect.InProse && r.read != nil {
+		g.proseRule = number
+	}
 	if r.hint == "" {
 		g.Unhinted[dialectIndex].Add(number)
 		return

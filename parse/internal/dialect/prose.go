@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 
 	"btfilt/parse/internal/pattern"
@@ -49,7 +50,7 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
 	return proseWords{
 		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
-		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|handling|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
+		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|handling|unhandled|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
 		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
 		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
@@ -91,6 +92,29 @@ func readProse(m *match) bool {
 	}
 	m.yield(kind).Heading = new(heading)
 	return true
+}
+
+// readHeadingInLead is for a signal that is named ahead of a frame, on its line:
+//
+//	CRASH with signal:11 at ./shop(+0x11ba) [0x55f0518e11ba]
+func (r *Reader) readHeadingInLead(d *Description, candidates pattern.Set) {
+	g, m := r.grammar, &r.match
+	if !candidates.Has(g.proseRule) {
+		return
+	}
+	frame := d.Events[0]
+	m.forget()
+	r.events = r.events[:0]
+	if !r.try(m, &g.rules[g.proseRule], []byte(frame.Frame.Lead)) || !strings.HasPrefix(r.events[0].Heading.Crash, "SIG") || r.isLeadRepeated() {
+		r.events = r.events[:0]
+	}
+	r.events = append(r.events, frame)
+	d.Events = r.events
+}
+
+// isLeadRepeated reports whether the line above names a signal too, so that it may be a prefix.
+func (r *Reader) isLeadRepeated() bool {
+	return wordsOfProse().signal.Matches(lowerASCII(r.transcript.LineAbove(r.match.line.Speaker)))
 }
 
 // repeatsPrefix recognises a word that starts every line of a report, frames included:

@@ -59,6 +59,9 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 		m.rule.do(m)
 		d = Description{r.events, *r.grammar.followsRule(m.rule)}
 	}
+	if len(d.Events) == 1 && d.Events[0].Frame.Lead != "" {
+		r.readHeadingInLead(&d, candidates)
+	}
 	if leavesNumbers(d.Events) && len(line.Text) <= speaker.MaxLine {
 		r.describeNumbers(&d, candidates, matched)
 	} else if len(d.Events) == 1 {

@@ -21,7 +21,7 @@ func sanitizer() *Dialect {
 		{hint: "+0x", pattern: numbered + ` ` + module},
 		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
 		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},
-		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|\S*[/.]\w+)(?: \(BuildId: \w+\))?$`},
+		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|[^\s(]*[/.]\w+)(?: \(BuildId: \w+\))?$`},
 		{hint: "(<unknown module>)", pattern: numbered + ` ?\(<unknown module>\)`},
 		// Word wrap can leave the module on a line of its own.
 		{hint: "+0x", pattern: `(?:^|\s)` + lastModule, above: `#{index} +0x{address}(?: in {symbol})?$`},

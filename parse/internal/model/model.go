@@ -69,6 +69,7 @@ type Frame struct {
 
 	HasAddress, HasSymbolOffset, Reworded bool
 	Interrupted, Doubtful, Annotated      bool
+	FollowsGap                            bool
 }
 
 // A Location is a function and a place in its source.

@@ -159,6 +159,12 @@ func StepIn(code *machine.Code, a source.Address, position parse.Position) Step 
 // Back takes the step from a.
 func (s Step) Back(a source.Address) source.Address { return a - source.Address(s) }
 
+// IsAlignedAsFunction reports whether a runtime address is a multiple of what compilers align functions to.
+func IsAlignedAsFunction(a parse.Address) bool {
+	const alignment = 16
+	return a != 0 && a%alignment == 0
+}
+
 // Unstepped returns what a was, if a producer stepped it back by one byte.
 func Unstepped(a source.Address) source.Address { return a + 1 }
 

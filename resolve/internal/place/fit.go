@@ -55,6 +55,8 @@ const (
 	// Calls are common, so one hit can be luck.
 	// It takes two to prefer another file to the one that the log names.
 	convincingHits = 2
+	// An unwinder can slip, but not so often as a small change moves calls.
+	hitsPerSlip = 4
 	// maxMisses is far past refuting, and bounds the search for repeats in a deep trace.
 	maxMisses = 64
 )
@@ -107,7 +109,7 @@ func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
 	t.Code.Fetch(addresses)
 
 	var missed []source.Address
-	total.alien = len(frames) > 0 && len(p.frames) > 1
+	total.alien = len(frames) > 0 && (len(p.frames) > 1 || isFaultSignal(p.trace.Crash))
 	for i, f := range frames {
 		tried := trial{frame: f, at: addresses[i]}
 		if i > 0 && frames[i-1].index == f.index-1 {

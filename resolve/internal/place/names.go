@@ -42,7 +42,7 @@ func (t *target) weighNames(group []*frame, total *fit) {
 	switch {
 	case elsewhere != nil && (total.agreed == 0 || total.misses > 0):
 		total.contradiction, total.misnamed = elsewhere, true
-	case atCall != nil && total.agreed == 0:
+	case atCall != nil && (total.agreed == 0 || total.misses > 0):
 		total.contradiction, total.misnamed = atCall, true
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/locate"
+	"btfilt/resolve/internal/source"
 	"btfilt/resolve/internal/space"
 )
 
@@ -27,6 +28,47 @@ func (p *Placer) chooseNumbering(table space.Space) {
 		p.read(p.trace.Frames)
 		p.consultMaps(table)
 	}
+}
+
+// retryAsStepped is for a program that steps its addresses back before it has them
+// printed as return addresses, in a layout of its own. That shows in objects being refused.
+func (p *Placer) retryAsStepped(table space.Space) {
+	const convincing = 4
+	isRefused := func(f frame) bool {
+		return f.Problem == WrongBinary && f.position == parse.ReturnAddress && f.logged.Lead != ""
+	}
+	if p.sample != nil || p.traits.Alternative != parse.Absolute || !slices.ContainsFunc(p.frames, isRefused) {
+		return
+	}
+	stepped := slices.Clone(p.trace.Frames)
+	for i := range stepped {
+		if stepped[i].Position == parse.ReturnAddress {
+			stepped[i].Position = parse.ReturnOrAdjusted
+		}
+	}
+	trial := NewPlacer(p.objects, func(_, _ string) {})
+	trial.start(p.trace, nil)
+	trial.placeNamedAfresh(stepped, table)
+	inCalls := map[source.Address]bool{}
+	for i := range trial.frames {
+		f := &trial.frames[i]
+		if f.Problem == WrongBinary && !locate.IsSystem(f.Object) {
+			return
+		}
+		if f.inCall() && !f.followsCall() {
+			inCalls[f.Address] = true
+		}
+	}
+	if len(inCalls) >= convincing {
+		p.placeNamedAfresh(stepped, table)
+	}
+}
+
+func (p *Placer) placeNamedAfresh(frames []parse.Frame, table space.Space) {
+	p.run = run{report: p.run.report}
+	p.read(frames)
+	p.consultMaps(table)
+	p.placeNamed()
 }
 
 // reread returns frames as they would be if their numbers were of another kind.

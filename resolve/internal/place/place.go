@@ -72,6 +72,7 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 		p.consultMaps(around.Map)
 		p.chooseNumbering(around.Map)
 		p.placeNamed()
+		p.retryAsStepped(around.Map)
 		if p.anyOpen() {
 			p.placeRest()
 			p.placeTagged(around.Map)

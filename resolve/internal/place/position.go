@@ -5,13 +5,15 @@ import (
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
+	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/source"
 )
 
 // settlePositions lets the code and the neighbouring frames overrule what the
 // dialect assumed about each frame.
 func (p *Placer) settlePositions() {
-	stepped := p.traits.FaultStep > 0 && p.callersWereStepped()
+	callersStepped := p.callersWereStepped()
+	stepped := p.traits.FaultStep > 0 && callersStepped
 	awaited := p.frames[0].logged.Interrupted && p.frames[0].logged.Address != 0
 	afterTrampoline := false
 	for i := range p.frames {
@@ -32,15 +34,18 @@ func (p *Placer) settlePositions() {
 		case !f.hasCode() || f.name.InKernel:
 		case p.isUnmarkedFault(f):
 			f.restore(stepped, p.traits.FaultStep)
+		case f.position == parse.ReturnOrAdjusted && callersStepped && !f.inCall():
+			f.position = parse.Exact
 		case f.position != parse.Adjusted && !f.followsCall():
 			p.takeAsExact(f)
 		}
 		afterTrampoline = f.Trampoline
 	}
 	p.settleUnknown()
-	p.refuseMisfitList()
-	p.settleTraps()
+	p.refuseMisfits()
+	p.settleFault()
 	p.dropMisread()
+	p.dropUnvouched()
 }
 
 // dropMisread is for reworded frames that neither a call nor a signal explains.
@@ -94,12 +99,13 @@ func (p *Placer) repeatsFault(f *frame) bool {
 }
 
 // skippedFault reports whether the frame after a trampoline is a caller, as it is
-// by frame pointers. Awaited says that the log has given another address for the fault.
+// by frame pointers or below a line that could not be read. Awaited says that the log has given another address for the fault.
 func (p *Placer) skippedFault(f *frame, awaited bool) bool {
+	mayBeCaller := p.traits.FramePointers || f.logged.FollowsGap
 	if !f.hasCode() {
-		return p.traits.FramePointers
+		return mayBeCaller
 	}
-	return (p.traits.FramePointers || awaited) && f.target.returnsTo(f.instruction(), f.position)
+	return (mayBeCaller || awaited) && f.target.returnsTo(f.instruction(), f.position)
 }
 
 // isUnmarkedFault reports whether a frame that may have been stepped back is in no
@@ -145,16 +151,17 @@ func (p *Placer) takeAsExact(f *frame) {
 // settleUnknown takes bare addresses as exact, unless several in a row follow calls.
 func (p *Placer) settleUnknown() {
 	// Calls are common, so in a list of sampled addresses two in a row can be chance.
-	const convincingStreak = 3
+	convincingStreak := 3
+	if p.trace.Crash != "" { // under a heading, the whole list is one stack
+		convincingStreak = 1
+	}
 	var callers []*frame // those that follow calls, and wait for a streak
 	streak := 0
 	for i := range p.frames {
 		f := &p.frames[i]
 		if f.position != parse.UnknownPosition || !f.followsCall() {
 			streak = 0
-			if p.trace.Crash == "" { // under a heading, the whole list is one stack
-				callers = callers[:0]
-			}
+			callers = callers[:0]
 			continue
 		}
 		streak++
@@ -168,16 +175,17 @@ func (p *Placer) settleUnknown() {
 	}
 }
 
-// refuseMisfitList is for bare addresses under a crash's heading. They are a stack,
-// so unlike a list that a user has typed, they can show an object to be another build.
-func (p *Placer) refuseMisfitList() {
-	if p.trace.Crash == "" || p.frames[0].logged.Position != parse.UnknownPosition {
+// refuseMisfits holds a crash's objects to a stricter test in two cases. Bare addresses
+// have had no test yet, and where one object is another build, the rest are likely to be.
+func (p *Placer) refuseMisfits() {
+	isRefused := func(f frame) bool { return f.Problem == WrongBinary && !locate.IsSystem(f.Object) }
+	if p.trace.Crash == "" || p.frames[0].logged.Position != parse.UnknownPosition && !slices.ContainsFunc(p.frames, isRefused) {
 		return
 	}
 	fits := map[*target]fit{}
 	for i := range p.frames {
 		f := &p.frames[i]
-		if !f.hasCode() || f.Trampoline || f.Interrupted {
+		if !f.hasCode() || f.Trampoline || f.Interrupted || f.logged.Doubtful || f.name.BuildID != "" || f.name.InKernel {
 			continue
 		}
 		total := fits[f.target]
@@ -190,6 +198,24 @@ func (p *Placer) refuseMisfitList() {
 		fits[f.target] = total
 	}
 	p.dropOtherBuilds(fits)
+}
+
+// dropUnvouched is for a log from another machine, as its missing programs show. Two
+// builds of a system library share many addresses, so only a call vouches for a frame.
+func (p *Placer) dropUnvouched() {
+	isMissing := func(f frame) bool { return f.Problem == NoObject && f.named() && !locate.IsSystem(f.Object) }
+	isOwn := func(f frame) bool { return f.placed && !f.target.system }
+	if p.trace.Crash == "" || !slices.ContainsFunc(p.frames, isMissing) || slices.ContainsFunc(p.frames, isOwn) {
+		return
+	}
+	for i := range p.frames {
+		f := &p.frames[i]
+		isVouched := f.Trampoline || f.name.BuildID != "" || f.kind == parse.SymbolRelative || f.mapping != nil
+		if f.hasCode() && !isVouched && !f.target.returnsTo(f.instruction(), parse.ReturnOrAdjusted) {
+			f.placed = false
+			f.fail(NoObject, &Cause{Detail: "nothing shows that this machine's copy is the one that ran"})
+		}
+	}
 }
 
 // isTrampoline reports whether a frame is the code that a signal handler returns to.

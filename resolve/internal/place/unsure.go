@@ -57,7 +57,9 @@ func (h *hearing) dropUnsure(position parse.Position) {
 // seen. One unknown frame parts it from the first few, and the call before it stays
 // inside its object, so did not lead there.
 func (h *hearing) standsBehindHandler(f *frame) bool {
-	const maxHandlerFrames = 4
+	if f.index > 0 && f.Interrupted && !h.frames[f.index-1].placed && h.trace.Crash != "SIGTRAP" && h.trace.Crash != "SIGILL" {
+		return true
+	}
 	if f.index < 2 || f.index > maxHandlerFrames+1 || !strings.HasPrefix(h.trace.Crash, "SIG") {
 		return false
 	}
@@ -73,7 +75,6 @@ func (h *hearing) standsBehindHandler(f *frame) bool {
 // dropOtherBuilds is for an object that the others have carried through. In a build
 // with one small change, the calls before that change still fit.
 func (p *Placer) dropOtherBuilds(fits map[*target]fit) {
-	const hitsPerSlip = 4
 	for i := range p.frames {
 		f := &p.frames[i]
 		if total := fits[f.target]; f.placed && total.hits < hitsPerSlip*total.firm {
