@@ -19,6 +19,9 @@ type Batch struct {
 	Candidates []Candidate
 	Maps       []Map
 	Events     []Event
+	// Tests tell how the tests that traces refer to have ended. One can come in an
+	// earlier batch than its traces, or in a much later one, but comes once by the log's end.
+	Tests []Test
 	// Notices tell of input that was passed through unread.
 	Notices []string
 }
@@ -47,6 +50,9 @@ type Trace struct {
 	// Bystander marks a stack that the report shows of another thread than the one that failed.
 	Bystander bool
 
+	// Test is the Number of the [Test] that it came in, or 0.
+	Test int
+
 	// PID is the process, if the log says.
 	PID int
 	// KernelRelease is what "uname -r" says in the kernel whose stack this is, if the log says.
@@ -58,6 +64,16 @@ type Trace struct {
 
 	// Profile is set for an entry of a profile.
 	Profile *Profile
+}
+
+// A Test is one run of a test, under a runner that the log shows.
+type Test struct {
+	// Number counts from 1, and is not used again in a log.
+	Number int
+	// Name is as the runner has it. It is empty if the traces turned out to be in no test.
+	Name string
+	// Passed is set if the runner passed it, whatever it printed.
+	Passed bool
 }
 
 // A Candidate is numbers in a layout that no dialect describes. They are a trace

@@ -26,6 +26,7 @@ func exportBatch(found *model.Batch) Batch {
 		Candidates: exportAll(found.Candidates, e.candidate),
 		Maps:       exportAll(found.Maps, exportMap),
 		Events:     exportAll(found.Events, exportEvent),
+		Tests:      exportAll(found.Tests, func(t *model.Test) Test { return Test(*t) }),
 		Notices:    found.Notices,
 	}
 }
@@ -45,7 +46,7 @@ func (e *exporter) trace(t *model.Trace) Trace {
 	return Trace{
 		Line: t.Line, Dialect: t.Dialect, Frames: e.framesOf(t),
 		Report: t.Report, Title: t.Title, Crash: t.Crash, Origin: Location(t.Origin), Advice: t.Advice,
-		Excerpt: t.Excerpt, Bystander: t.Bystander,
+		Excerpt: t.Excerpt, Bystander: t.Bystander, Test: t.Test,
 		PID: t.PID, KernelRelease: t.KernelRelease, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
 		Profile: exportProfile(t.Profile),
 	}

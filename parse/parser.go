@@ -209,7 +209,7 @@ func (p *Parser) cut(length, count int) *Batch {
 	p.scanned -= length
 	p.searched = max(0, p.searched-length)
 	p.written -= from
-	if len(batch.Text)+len(batch.Traces)+len(batch.Candidates)+len(batch.Maps)+len(batch.Events)+len(batch.Notices) == 0 {
+	if len(batch.Text)+len(batch.Traces)+len(batch.Candidates)+len(batch.Maps)+len(batch.Events)+len(batch.Tests)+len(batch.Notices) == 0 {
 		return nil
 	}
 	return &batch

@@ -80,7 +80,7 @@ func (l *Log) Add(batch *parse.Batch) error {
 	l.waits = append(l.waits, w)
 	l.end = batch.Start + int64(len(batch.Text))
 	l.hurry = false
-	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces, Candidates: batch.Candidates})
+	return l.held.Push(&parse.Batch{Text: batch.Text, Start: batch.Start, Traces: batch.Traces, Candidates: batch.Candidates, Tests: batch.Tests})
 }
 
 func isSampled(t *parse.Trace) bool { return t.Profile != nil && t.Profile.Sampled }
@@ -170,7 +170,7 @@ func (l *Log) gather(parsed *parse.Batch) {
 		l.resolver.refresh(l.style)
 	}
 	traces, judged := l.withCandidates(parsed)
-	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(traces))}
+	batch := &Batch{Text: parsed.Text, Start: parsed.Start, Traces: make([]Trace, len(traces)), Tests: parsed.Tests}
 	l.gathered = append(l.gathered, batch)
 	l.bytes += len(batch.Text)
 

@@ -14,6 +14,8 @@ type Batch struct {
 	Text   []byte
 	Start  int64
 	Traces []Trace
+	// Tests are those of the parsed batch.
+	Tests []parse.Test
 }
 
 // A Trace has one frame for each that was logged.

@@ -57,29 +57,22 @@ func NewSigner(ignore []*regexp.Regexp) *Signer {
 	return s
 }
 
-// Begin starts a log.
-func (s *Signer) Begin() { clear(s.byReport) }
+// A signing is what a trace says of its crash.
+type signing struct {
+	signature string
+	// place tells apart the crashes with no stack that the log puts on different lines.
+	// Those with one place are one bug. It is empty for any other crash.
+	place string
+	// test is the name of the test whose body is in the stack, if that name can be told.
+	test   string
+	steps  []Step
+	weight weight
+}
 
-// recentReports is how many reports can be open at once, in a log of many processes.
-const recentReports = 1024
-
-// OfReport returns the signature of a trace's report, which the failing thread's
-// first stack decides, or "" if it is no crash. It takes traces in order.
-func (s *Signer) OfReport(t *resolve.Trace) string {
-	signature, decided := s.byReport[t.Logged.Report]
-	if decided || t.Logged.Crash == "" {
-		return signature
-	}
-	delete(s.byReport, t.Logged.Report-recentReports)
+// sign takes the name of the test that the trace came in, or "".
+func (s *Signer) sign(t *resolve.Trace, _ string) signing {
 	steps := s.steps(t)
-	signature = signatureOf(t, steps)
-	switch weigh(t, steps) {
-	case decisive:
-		s.byReport[t.Logged.Report] = signature
-	case incidental:
-		return ""
-	}
-	return signature
+	return signing{signature: signatureOf(t, steps), steps: steps, weight: weigh(t, steps)}
 }
 
 // A weight says how well a trace can stand for its report.

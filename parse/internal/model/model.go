@@ -18,12 +18,13 @@ type Batch struct {
 	Candidates []Candidate
 	Maps       []Map
 	Events     []Event
+	Tests      []Test
 	Notices    []string
 }
 
 // A Trace is one call stack.
 type Trace struct {
-	Line, Report, PID              int
+	Line, Report, PID, Test        int
 	Dialect, Title, Crash, Advice  string
 	KernelRelease                  string
 	Frames                         []Frame
@@ -31,6 +32,13 @@ type Trace struct {
 	Excerpt, Bystander, MapFollows bool
 	Mappings                       []Mapping
 	Profile                        *Profile
+}
+
+// A Test is one run of a test.
+type Test struct {
+	Number int
+	Name   string
+	Passed bool
 }
 
 // A Candidate is numbers that may be a trace.
