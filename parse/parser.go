@@ -97,6 +97,7 @@ func (p *Parser) Close() *Batch {
 		})
 	}
 	p.scanned = len(p.text)
+	p.scanner.Assembler.End()
 	return p.Flush()
 }
 

@@ -51,6 +51,7 @@ func TestWordsThatSayASignalArrived(t *testing.T) {
 		" *** caught segfault ***":                                  "SIGSEGV",
 		`[ERROR] ["till: Received signal Segmentation fault(11)."]`: "SIGSEGV",
 		"Handling signal 11":                                        "SIGSEGV",
+		"shop was terminated by signal 8":                           "SIGFPE",
 		"SIGABRT received, stopping":                                "SIGABRT",
 		"Segmentation fault detected in lane 3":                     "SIGSEGV",
 		`level=error msg="caught signal 11" lane=3`:                 "SIGSEGV",
@@ -70,7 +71,6 @@ func TestMentionCountsOnlyWithAStack(t *testing.T) {
 		"till.c:10: REQUIRE(n > 0) failed, back trace": "assertion",
 		"VERIFICATION FAILED: n > 0 at till.h:18":      "assertion",
 		"SIGBUS in lane 3":                             "SIGBUS",
-		"shop was terminated by signal 8":              "SIGFPE",
 		"Fatal signal 11 (SIGSEGV), code 1":            "SIGSEGV",
 		"ASSERT failure in Till: total is wrong":       "assertion",
 	} {

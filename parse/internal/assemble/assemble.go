@@ -9,6 +9,7 @@ import (
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/speaker"
 	"btfilt/parse/internal/unlisted"
 )
@@ -33,6 +34,8 @@ type Assembler struct {
 
 	transcript  *speaker.Transcript
 	transitions *transitionTable
+	roster      *roster.Roster
+	recent      []*casualty // since a runner last spoke
 	numbers     unlisted.Reader
 	line        *dialect.Line // whose events are being taken
 
@@ -57,7 +60,7 @@ type stream struct {
 	clock
 
 	report  report
-	crashed bool // an earlier report was a crash
+	turn    int // the roster's, when it last spoke
 	draft   *draft
 	next    upcoming
 	mention *mention
@@ -71,7 +74,9 @@ type stream struct {
 
 // New returns an assembler that finds the lines between events in transcript.
 func New(transcript *speaker.Transcript) *Assembler {
-	return &Assembler{transcript: transcript, transitions: newTransitionTable(), streams: map[string]*stream{}}
+	a := &Assembler{transcript: transcript, transitions: newTransitionTable(), streams: map[string]*stream{}}
+	a.roster = roster.New(a.addDeath)
+	return a
 }
 
 // Take applies the events of one line.
@@ -92,7 +97,22 @@ func (a *Assembler) Take(line *dialect.Line, events []dialect.Event) {
 		s.closeDraft(nil) // whether or not a batch has taken it yet
 	}
 	for i := range events {
-		s.take(&events[i])
+		s.takeInTest(&events[i])
+	}
+}
+
+// takeInTest applies an event within the bounds that test runners have set.
+func (s *stream) takeInTest(e *dialect.Event) {
+	isOfTest := s.roster.IsActive() && e.Kind != dialect.TestNews
+	if isOfTest {
+		s.followTurn(e)
+	}
+	s.take(e)
+	if isOfTest {
+		s.followTest()
+	}
+	if e.Kind != dialect.TestNews && s.hasCrash() && (s.report.heard == s.now || s.report.casualty != nil) {
+		s.noteCasualty()
 	}
 }
 
@@ -179,6 +199,9 @@ func (a *Assembler) Batch(count int) model.Batch {
 	}
 	batch := a.found
 	a.found = model.Batch{}
+	if a.line != nil {
+		batch.Tests = a.roster.Settled(a.line.Number)
+	}
 	batch.Traces = a.spareTraces[:0]
 	for _, d := range a.drafts[:count] {
 		d.taken = true

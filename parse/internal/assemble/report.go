@@ -5,6 +5,7 @@ import (
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/speaker"
 )
 
@@ -29,6 +30,11 @@ type report struct {
 	// before is the report above it, which it may only repeat.
 	before *sighting
 
+	// test is set once the log has shown a runner, and isNoted once that test knows of the crash.
+	test     *roster.Test
+	isNoted  bool
+	casualty *casualty
+
 	ended      bool // its last line has come
 	deathNoted bool // a shell or test runner has remarked on it
 	plainDeath bool // in words that the program could have printed itself
@@ -43,8 +49,6 @@ const (
 	bySignal
 	// byReason says why.
 	byReason
-	// byVerdict is a test runner's reason, which a report in the test's output replaces.
-	byVerdict
 )
 
 // An announcement is what has been said of a report's next stack.
@@ -66,7 +70,7 @@ func (r *report) within(window, now speaker.Tick) bool {
 	return r.dialect != nil && now-r.heard <= window
 }
 
-func (r *report) hasReason() bool { return r.opening == byReason || r.opening == byVerdict }
+func (r *report) hasReason() bool { return r.opening == byReason }
 
 // isHeaded reports whether a heading began the report, and nothing has ended it.
 func (r *report) isHeaded() bool { return r.opening != byFrame && !r.ended }
@@ -75,10 +79,6 @@ func (r *report) isHeaded() bool { return r.opening != byFrame && !r.ended }
 func (r *report) isUnderWay() bool { return r.isHeaded() && !r.deathNoted }
 
 func (s *stream) startReport(d *dialect.Dialect, opening opening) {
-	if s.report.opening == byVerdict && !d.NotCrash && s.draft.count == 0 {
-		s.draft.Crash = "" // which drops it
-	}
-	s.crashed = s.crashed || s.report.Crash != ""
 	if s.draft != nil && s.draft.count > 0 {
 		s.draft.finish()
 	}

@@ -2,57 +2,99 @@ package assemble
 
 import (
 	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/speaker"
 )
 
-// This file is about what a test runner says of its tests.
+// This file joins reports to the tests that package roster follows.
 
-// testOf returns the speaker that is the test of an event.
-func (s *stream) testOf(e *dialect.Event) []byte { return speaker.Nested(s.Speaker, []byte(e.Name)) }
-
-func (s *stream) startTest(e *dialect.Event) { s.transcript.StartTest(s.testOf(e)) }
-
-// endTest reports whether the test's output has been seen.
-func (s *stream) endTest(e *dialect.Event) (seen bool) {
-	s.confirmVerdict(e)
-	test := s.testOf(e)
-	if output := s.streams[string(test)]; output != nil {
-		output.endTrace()
-		delete(s.streams, string(test))
+func (s *stream) takeNews(e *dialect.Event) {
+	news := e.News
+	if news.Reach > 0 && s.report.test == nil && s.hasCrash() {
+		s.joinTest() // which was not worth doing while the log had shown no runner
 	}
-	return s.transcript.EndTest(test)
-}
-
-// isUnreportedDeath reports whether a test died, and its output has told of no crash.
-func (s *stream) isUnreportedDeath(e *dialect.Event) bool {
-	output := s.streams[string(s.testOf(e))]
-	reported := output != nil && (output.crashed || output.report.Crash != "")
-	return e.Heading.Crash != "" && !reported
-}
-
-func (s *stream) startWithVerdict(e *dialect.Event) {
-	seen := s.endTest(e)
-	s.startWithDeath(e)
-	if !seen {
-		s.report.opening = byVerdict
+	before := s.roster.Turn(s.Speaker)
+	s.roster.Take(s.Speaker, news)
+	if s.roster.Turn(s.Speaker) != before {
+		s.recent = nil
+	}
+	switch prefixed := speaker.Nested(s.Speaker, []byte(news.Key)); {
+	case news.Step == roster.PrefixedStart:
+		s.transcript.StartTest(prefixed)
+	case news.Step == roster.Verdict && news.Key != "":
+		s.endPrefixedTest(prefixed)
 	}
 }
 
-func (s *stream) startWithTimeout(e *dialect.Event) {
-	s.endTest(e)
-	s.startWithDeath(e)
+func (a *Assembler) endPrefixedTest(name []byte) {
+	if output := a.streams[string(name)]; output != nil {
+		output.closeDraft(nil)
+		delete(a.streams, string(name))
+	}
+	a.transcript.EndTest(name)
 }
 
-// passVerdict keeps what follows a test apart from what came before.
-func (s *stream) passVerdict(e *dialect.Event) {
-	s.endTest(e)
-	s.startReport(e.Dialect, byFrame)
-	s.noteDeath(e)
+// followTurn ends a report where its test's output has, so that its heading takes no
+// stack of the next. A stack that goes straight on is another process's, and is left.
+func (s *stream) followTurn(e *dialect.Event) {
+	turn := s.roster.Turn(s.Speaker)
+	if turn == s.turn || s.state() == inStack && e.Kind.IsOfStack() && (s.isAdjacent(e) || s.hasNextNumber(e) && e.Number == s.draft.number+1) {
+		return
+	}
+	s.turn = turn
+	s.closeDraft(nil)
+	s.closeRun()
+	s.report, s.mention = report{}, nil
 }
 
-// confirmVerdict is for when no report can replace a verdict any more.
-func (s *stream) confirmVerdict(*dialect.Event) {
-	if s.report.opening == byVerdict {
-		s.report.opening = byReason
+// hasCrash reports whether the latest trace is of the report, and certain to be a crash.
+func (s *stream) hasCrash() bool {
+	d := s.draft
+	return d != nil && d.Report == s.report.number && s.report.Crash != "" && !d.tentative && !d.isLonePlainFrame()
+}
+
+// followTest gives the speaker's latest traces their test.
+func (s *stream) followTest() {
+	if s.report.Crash != "" {
+		s.joinTest()
+	}
+	if d := s.run; d != nil && d.Test == 0 && d.run.viable && d.heard == s.now {
+		test := s.report.test
+		if d.run.heading == nil {
+			test = s.roster.TestFor(s.Speaker, unexplained, s.line.Number)
+		}
+		d.Test = s.roster.Number(test)
+	}
+}
+
+func (s *stream) joinTest() {
+	r, d := &s.report, s.draft
+	if r.test == nil {
+		r.test = s.roster.TestFor(s.Speaker, r.Crash, d.Line)
+	}
+	// A trace that has ended may have gone out in a batch.
+	if d.Report == r.number && (d.state != idle || d.heard == s.now) {
+		d.Test = s.roster.Number(r.test)
+	}
+	if s.hasCrash() && !r.isNoted {
+		r.isNoted = true
+		r.test.NoteCrash()
+	}
+}
+
+// addDeath makes a report of a death that only a runner has told of.
+func (a *Assembler) addDeath(death roster.Death) {
+	a.reports++
+	d := &draft{stream: a.current, state: idle, finished: true, firstLine: a.line.Offset, lastLine: a.line.Offset}
+	d.Line, d.Report, d.Test = death.Line, a.reports, death.Test
+	d.Dialect, d.Advice = dialect.Failure, dialect.GDBAdvice
+	d.Crash, d.Title = death.Crash, dialect.Title([]byte(death.Title))
+	a.drafts = append(a.drafts, d)
+}
+
+// End settles what only the end of the log can.
+func (a *Assembler) End() {
+	if a.line != nil {
+		a.roster.End(a.line.Number)
 	}
 }

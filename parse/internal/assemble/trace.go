@@ -48,11 +48,14 @@ func (d *draft) putInOrder() {
 	if d.outermostFirst || d.turned || d.numbering.isDescending() && !showsInnermostFirst(d.Frames) {
 		slices.Reverse(d.Frames)
 	}
-	if d.plain && d.count == 1 && len(d.Frames) == 1 && d.Crash == unexplained {
+	if d.isLonePlainFrame() && len(d.Frames) == 1 {
 		d.Crash = ""
 		d.Frames[0].Doubtful = true
 	}
 }
+
+// isLonePlainFrame reports whether the trace may be no more than ordinary text.
+func (d *draft) isLonePlainFrame() bool { return d.plain && d.count == 1 && d.Crash == unexplained }
 
 // upcoming is what a line has said about the next frame.
 type upcoming struct {

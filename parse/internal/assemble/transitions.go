@@ -54,6 +54,13 @@ func newTransitionTable() *transitionTable {
 			{name: "death-explained", from: anyState, when: (*stream).explainsDeath, do: (*stream).noteDeath},
 			{name: "death", from: anyState, do: (*stream).startWithDeath},
 		},
+		dialect.Relay: {
+			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
+			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
+			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
+			{name: "death-relayed", from: anyState, when: (*stream).relaysCasualty, do: (*stream).noteRelay},
+			{name: "relay", from: anyState, do: (*stream).startWithRelay},
+		},
 		dialect.Background:     {{name: "background", from: anyState, do: (*stream).startBackground}},
 		dialect.Message:        {{name: "message", from: headed, when: (*stream).followsHeading, do: (*stream).replaceTitle}},
 		dialect.Detail:         {{name: "detail", from: headed, when: (*stream).isNearReport, do: (*stream).extendTitle}},
@@ -109,13 +116,7 @@ func newTransitionTable() *transitionTable {
 			{name: "callchain-alone", from: anyState, do: (*stream).startSampleAtFrame},
 		},
 
-		dialect.TestStart: {{name: "test-start", from: anyState, do: (*stream).startTest}},
-		dialect.Verdict: {
-			{name: "test-died", from: anyState, when: (*stream).isUnreportedDeath, do: (*stream).startWithVerdict},
-			{name: "test-ended", from: anyState, do: (*stream).passVerdict},
-		},
-		dialect.Timeout:       {{name: "test-timed-out", from: anyState, do: (*stream).startWithTimeout}},
-		dialect.TestOutputEnd: {{name: "test-output-end", from: anyState, do: (*stream).confirmVerdict}},
+		dialect.TestNews: {{name: "test-news", from: anyState, do: (*stream).takeNews}},
 
 		dialect.Notice: {{name: "notice", from: anyState, do: (*stream).passNotice}},
 	}

@@ -4,6 +4,8 @@ package dialect
 // more particular of two similar dialects comes first.
 func all() []*Dialect {
 	return []*Dialect{
+		ctest(), meson(), nextest(), bazel(), automake(), prove(),
+		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), tap(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
 		thrift(), gperftools(), untimedPerf(), perf(),
@@ -12,6 +14,6 @@ func all() []*Dialect {
 		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),
 		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), chromium(), libbacktrace(),
 		dmesg(), kernel(), esp32(), esp32RISCV(), zephyr(), zephyrRegisters(), seastar(),
-		memoryMaps(), failures(), ctest(), prose(),
+		memoryMaps(), failures(), parents(), prose(),
 	}
 }

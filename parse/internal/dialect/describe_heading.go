@@ -73,18 +73,22 @@ func isFormatString(line []byte) bool {
 // crashCalled gives each kind of crash one name, whoever reports it.
 func crashCalled(words string) string {
 	switch words {
-	case "SEGV", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
+	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
 		return "SIGSEGV"
 	case "ABRT", "6", "Aborted", "aborted", "Aborting":
 		return "SIGABRT"
 	case "BUS", "7", "Bus error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "divide error":
+	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error":
 		return "SIGFPE"
-	case "ILL", "4", "Illegal instruction", "Illegal", "invalid opcode":
+	case "ILL", "4", "Illegal instruction", "Illegal", "ILLEGAL", "invalid opcode":
 		return "SIGILL"
 	case "5", "Trace/breakpoint trap":
 		return "SIGTRAP"
+	case "9", "killed":
+		return "SIGKILL"
+	case "terminated":
+		return "SIGTERM"
 	case "31", "Bad system call":
 		return "SIGSYS"
 	case "requested": // these are the first words of a sanitizer's sentences

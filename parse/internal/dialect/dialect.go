@@ -10,6 +10,7 @@ import (
 	"cmp"
 
 	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/roster"
 )
 
 // A Dialect is one producer's way of printing traces.
@@ -52,6 +53,8 @@ type Dialect struct {
 	// hint are tried.
 	Opening int
 
+	// runner is set if it tells of tests.
+	runner roster.Runner
 	// kind is that of a frame that has only an {address}.
 	kind model.Kind
 	// object stands in where a frame names none.
@@ -93,6 +96,8 @@ type rule struct {
 	announces bool
 	// fallback marks a loose pattern, which is tried after all that are not.
 	fallback bool
+	// leads marks a rule for the start of a line, whose rest can be any other rule's.
+	leads bool
 	// records marks a rule for JSON objects, which no other rule sees whole.
 	records bool
 	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"btfilt/parse/internal/model"
+	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/unlisted"
 )
 
@@ -47,6 +48,8 @@ const (
 	Mention
 	// Death is a Heading from the shell.
 	Death
+	// Relay is a Heading from any other parent. Name is the words that it has it in.
+	Relay
 	// Background is a Heading whose stack is no failure.
 	Background
 	// Message has a better Heading.Title for the heading before it.
@@ -105,14 +108,8 @@ const (
 	// ProcessChange is an event of a recording: Change and Sample.
 	ProcessChange
 
-	// TestStart gives the Name by which a test's lines are prefixed.
-	TestStart
-	// Verdict says how that test ended: Heading.Crash is empty unless it died.
-	Verdict
-	// Timeout is a Verdict on a test that the runner stopped.
-	Timeout
-	// TestOutputEnd ends the output that a runner shows after a verdict.
-	TestOutputEnd
+	// TestNews is what a test runner says: News.
+	TestNews
 
 	// Notice has a message for the user in Name.
 	Notice
@@ -141,7 +138,7 @@ type Event struct {
 	// extends, the frame has that dialect's position.
 	PositionByHeading bool
 	// Plain says that ordinary text has the line's shape too: alone, and with no
-	// heading, it may be no frame, and a Death may not be the shell's.
+	// heading, it may be no frame, a Death may not be the shell's, and a Relay is only an exit status.
 	Plain bool
 	// Distinctive says that the line could be nothing else, even with no heading.
 	Distinctive bool
@@ -153,6 +150,7 @@ type Event struct {
 	Mapping *model.Mapping
 	Profile *model.Profile
 	Change  *model.Event
+	News    *roster.News
 }
 
 // A Heading is what a line says about a whole report.

@@ -2,7 +2,11 @@ package dialect
 
 import "bytes"
 
-const gdbAdvice = "gdb -batch -ex run -ex bt --args PROGRAM"
+// Failure names the dialect of the crashes that no producer of stacks has told of.
+const Failure = "failure"
+
+// GDBAdvice is how to get a stack from any program.
+const GDBAdvice = "gdb -batch -ex run -ex bt --args PROGRAM"
 
 // failures are headings that many programs print, whatever prints their stack.
 func failures() *Dialect {
@@ -11,25 +15,25 @@ func failures() *Dialect {
 		heap = `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): (?:invalid|double free|corrupted|unaligned) [a-z][\w ()>-]*|` +
 			`double free or corruption \(\S+\)|corrupted (?:size vs\. prev_size|double-linked list)[\w ()]*`
 	)
-	return &Dialect{Name: "failure", rules: []rule{
-		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: gdbAdvice},
+	return &Dialect{Name: Failure, rules: []rule{
+		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: GDBAdvice},
 		{hint: "Check failed: ", pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>Check failed: .*)`, do: giveReason, crash: "assertion"},
 		{hint: "heck failed: ", pattern: `# +(?<title>(?:Debug c|C)heck failed: .*)`, above: `# Fatal error in `, do: giveReason, crash: "assertion"}, // V8
 		{hint: "# unreachable code|# unimplemented code", pattern: `# (?<title>un\w+ code)$`, above: `# Fatal error in `, do: giveReason, crash: "assertion"},
 		// GLib's tests say it again after "Bail out!".
-		{hint: ": assertion failed|code should not be", do: giveReason, crash: "assertion", advice: gdbAdvice,
+		{hint: ": assertion failed|code should not be", do: giveReason, crash: "assertion", advice: GDBAdvice,
 			pattern: `(?:^|[^!] )(?:[\w-]+:)?ERROR:{file}:{line}:.*?: (?<title>assertion failed.*|code should not be reached)`},
 		// The letter is the severity of glog, Abseil and klog, and the digits start a date.
 		{hint: "F00|F01|F02|F03|F04|F05|F06|F07|F08|F09|F10|F11|F12|F20", do: giveReason, crash: "fatal-error",
 			pattern: `(?:^|\s)F\d{4,8} \d\d:[\d:.]+ +\d+ {file}:{line}\] {title}`},
-		{hint: "terminate called ", pattern: `terminate called (?:after throwing|without an active).*`, do: giveReason, crash: "exception", advice: gdbAdvice},
-		{hint: "terminating due to uncaught", pattern: `terminating due to uncaught exception.*`, do: giveReason, crash: "exception", advice: gdbAdvice},
+		{hint: "terminate called ", pattern: `terminate called (?:after throwing|without an active).*`, do: giveReason, crash: "exception", advice: GDBAdvice},
+		{hint: "terminating due to uncaught", pattern: `terminating due to uncaught exception.*`, do: giveReason, crash: "exception", advice: GDBAdvice},
 		{hint: "what():", pattern: `what\(\): +{title}`, do: extendTitle},
-		{hint: " detected ***", pattern: `\*\*\* (?<title>(?<crash>stack smashing|buffer overflow) detected) \*\*\*`, do: giveReason, advice: gdbAdvice},
+		{hint: " detected ***", pattern: `\*\*\* (?<title>(?<crash>stack smashing|buffer overflow) detected) \*\*\*`, do: giveReason, advice: GDBAdvice},
 		{hint: "(): invalid|(): unaligned|double free |corrupted ", pattern: `(?:^|\s)(?<title>` + heap + `)$`, do: giveReason,
-			crash: "heap-corruption", advice: gdbAdvice},
+			crash: "heap-corruption", advice: GDBAdvice},
 
-		{hint: "Segmentation fault|(core dumped)|Aborted  |Aborted (|Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: gdbAdvice,
+		{hint: "Segmentation fault|(core dumped)|Aborted  |Aborted (|Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: GDBAdvice,
 			pattern: `(?:^|: +{pid} |\] )(?<title>` + deathBySignal + `)(?: +\(core dumped\)| \([A-Z].* (?:\[\S+\]|\d+ \d+)\)$|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
 	}}
 }

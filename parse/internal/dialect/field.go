@@ -44,6 +44,9 @@ const (
 	fPermissions
 	fModule
 	fRelease
+	fTest
+	fVerdict
+	fStatus
 	fieldCount
 )
 
@@ -89,6 +92,9 @@ func fields() [fieldCount]fieldSyntax {
 		fPermissions:   {"permissions", `[-r][-w][-x][ps]`},
 		fModule:        {"module", `\w+`},
 		fRelease:       {"release", `\d+\.\d+\.\d[^\s()]*`}, // of a kernel
+		fTest:          {"test", `.+?`},                     // its name
+		fVerdict:       {"verdict", `\w+`},                  // a runner's word for how it ended
+		fStatus:        {"status", `\d{1,3}`},               // a program's, at its exit
 	}
 }
 

@@ -121,7 +121,7 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
-	if compiled.dialect.InProse && r.read != nil {
+	if compiled.dialect.InProse && r.read != nil { // the last of them is the most general
 		g.proseRule = number
 	}
 	if r.hint == "" {

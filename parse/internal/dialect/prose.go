@@ -21,7 +21,7 @@ func prose() *Dialect {
 		failures = "Fatal|fatal|FATAL|panic|Panic|PANIC|crash|Crash|CRASH|ssert|SSERT|nhandled|ncaught|abort|Abort|ABORT|ardFault|ard fault|untime error " +
 			"|) failed|uarantee f|nvariant f|recondition f|age fault|NTERNAL E|nternal error|nternal Error|us fault|ault detected|ERIFICATION F"
 	)
-	return &Dialect{Name: "failure", InProse: true, rules: []rule{
+	return &Dialect{Name: Failure, InProse: true, rules: []rule{
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
 		{hint: signals + "|" + phrases + "|" + failures + "|tack Trace", read: readProse, do: ignore, fallback: true},
 	}}
@@ -140,15 +140,15 @@ func (w *proseWords) statesArrival(text []byte, whole, signal pattern.Span) bool
 
 func signalCalled(name []byte) string {
 	switch string(name) {
-	case "4", "ill", "illegal instruction":
+	case "4", "132", "ill", "illegal instruction":
 		return "SIGILL"
 	case "5", "trap":
 		return "SIGTRAP"
-	case "6", "abrt", "abort", "aborted":
+	case "6", "-6", "134", "abrt", "abort", "aborted":
 		return "SIGABRT"
 	case "7", "bus", "bus error":
 		return "SIGBUS"
-	case "8", "fpe", "floating point exception", "floating-point exception":
+	case "8", "136", "fpe", "floating point exception", "floating-point exception":
 		return "SIGFPE"
 	case "31", "sys":
 		return "SIGSYS"

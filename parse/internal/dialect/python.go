@@ -9,7 +9,7 @@ func python() *Dialect {
 		heading = `Fatal Python error: `
 		// In quotes, it is the source of a test.
 		start  = `(?:^|[^"']|=")` + heading
-		advice = "Python 3.14 or later, or " + gdbAdvice
+		advice = "Python 3.14 or later, or " + GDBAdvice
 		at     = `(?: at (?:\+0x{base}|(?<symbol>[^\s+]+)(?:\+0x{symoffset}|-0x` + hex + `)))?`
 	)
 	return &Dialect{Name: "python", rules: []rule{

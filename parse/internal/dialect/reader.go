@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/speaker"
 	"btfilt/parse/internal/unlisted"
@@ -38,6 +40,7 @@ type Reader struct {
 	wakes      []int
 	numbers    unlisted.Reader
 	row        unlisted.Row
+	isInRest   bool
 
 	strings      map[string]string
 	lastInterned string
@@ -59,6 +62,10 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 		m.rule.do(m)
 		d = Description{r.events, *r.grammar.followsRule(m.rule)}
 	}
+	if matched && m.rule.leads {
+		r.describeRest(&d, candidates)
+		return d
+	}
 	if len(d.Events) == 1 && d.Events[0].Frame.Lead != "" {
 		r.readHeadingInLead(&d, candidates)
 	}
@@ -68,6 +75,24 @@ func (r *Reader) Describe(line *Line, candidates pattern.Set) (d Description) {
 		r.expectRewording(&d)
 	}
 	return d
+}
+
+// describeRest is for a test's first words, which follow its name on the runner's line.
+func (r *Reader) describeRest(d *Description, candidates pattern.Set) {
+	m := &r.match
+	rest := *m.line
+	rest.Text = rest.Text[m.whole.End:]
+	rest.Start += int(m.whole.End)
+	if len(rest.Text) == 0 || r.isInRest {
+		return
+	}
+	lead := d.Events[0]
+	r.isInRest = true
+	more := r.Describe(&rest, candidates)
+	r.isInRest = false
+	r.events = slices.Insert(r.events[:len(more.Events)], 0, lead)
+	d.Events = r.events
+	d.Wakes = slices.Concat(d.Wakes, more.Wakes)
 }
 
 // Classify reports whether a rule knows some text, and whether as a frame.

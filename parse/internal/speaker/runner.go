@@ -9,12 +9,8 @@ func (t *Transcript) StartTest(test []byte) {
 	}
 }
 
-// EndTest reports whether the test had been started.
-func (t *Transcript) EndTest(test []byte) (started bool) {
-	started = t.running[string(test)]
-	delete(t.running, string(test))
-	return started
-}
+// EndTest makes it none again.
+func (t *Transcript) EndTest(test []byte) { delete(t.running, string(test)) }
 
 // withoutTestNumber removes the prefix of a running test, and those inside it.
 func (t *Transcript) withoutTestNumber(b Body) Body {

@@ -1,0 +1,79 @@
+package dialect
+
+import (
+	"bytes"
+	"sync"
+
+	"btfilt/parse/internal/pattern"
+)
+
+// parents is how any program says that one it had started has died:
+//
+//	worker 3 was killed by signal 11
+//	make: *** [Makefile:9: check] Error 139
+func parents() *Dialect {
+	const hints = "by signal|ith signal|on signal|to signal|rom signal|by SIG|ith SIG|on SIG|to SIG|by fatal sig|by a signal|signal: |<Signals.|/SEGV|/ABRT|/ILL|/FPE|/BUS|/TRAP" +
+		"|make: ***|]: ***| 139| 134| 136| 132|=139|=134|:139|:134| -11|=-11|:-11|s -6|e -6|: -6|=-6"
+	return &Dialect{Name: Failure, InProse: true, rules: []rule{
+		// Cargo's has a hash in the program's name.
+		{hint: "didn't exit successfully", do: relayCargo, advice: GDBAdvice,
+			pattern: "didn't exit successfully: `(?:\\S*/)?(?<symbol>[^\\s`]+?)(?:-[0-9a-f]{16})?(?:[ `].*)? \\(signal: \\d+, (?<crash>" + fatalName + `)`},
+		{hint: hints, read: readRelay, do: ignore, fallback: true},
+	}}
+}
+
+func relayCargo(m *match) {
+	e := m.yieldHeading(Relay)
+	e.Name = "cargo"
+	e.Heading.Title = Title([]byte(m.string(fSymbol) + ": " + e.Heading.Crash))
+}
+
+// relayWords are matched against a line in lower case.
+type relayWords struct {
+	// Each has the signal, or the exit status, in its one group.
+	bySignal, byStatus *pattern.Pattern
+	// talk shows that nothing died: the line is source code, a ticket or a plan.
+	talk *pattern.Pattern
+}
+
+var wordsOfRelays = sync.OnceValue(func() relayWords {
+	const (
+		phrase = `segmentation fault|aborted|bus error|illegal instruction|floating[ -]point exception`
+		name   = `segv|abrt|bus|ill|fpe|trap|sys`
+		signal = `(?:(?<signal>4|5|6|7|8|11|31)(?:$|[^\w.]|\.(?:\s|$))|(?:sig)?(?<signal>` + name + `)\b|(?<signal>` + phrase + `))`
+		died   = `(?:killed|terminated|died|exited|exit|ended|finished|failed|aborted|quit)(?: abnormally| unexpectedly)? (?:by|with|on|from|due to) (?:an? )?(?:fatal |uncaught )?`
+	)
+	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
+	return relayWords{
+		bySignal: compile(`\b` + died + `(?:signal[ :(#'"]+` + signal + `|(?:<signals\.)?sig(?<signal>` + name + `)\b)` +
+			`|(?:^|: )signal: (?<signal>` + phrase + `)(?: \(core dumped\))?$` + // Go's os/exec
+			`|\(?\bsignal: \d+,? \(?sig(?<signal>` + name + `)\b` + // Rust's ExitStatus
+			`|code=(?:dumped|killed), status=\d+/(?<signal>` + name + `)\b` + // systemd
+			`|make(?:\[\d+\])?: \*\*\* \[.*\] (?<signal>` + phrase + `)`),
+		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status|value)|return ?code|exited with)[ :=(]+(?:was |is |of )?` +
+			`|make(?:\[\d+\])?: \*\*\* \[.*\] error )(?<signal>13[2469]|-11|-6)(?:$|[^\w.]|\.(?:\s|$))`),
+		talk: compile(`\("|//[ /]|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|will|never|means|fix|fixe[sd]|expect(?:s|ed|ing)?|want|grep|echo)\b`),
+	}
+})
+
+// readRelay yields a relay, if the line is one. Its Name is the words that it took.
+func readRelay(m *match) bool {
+	const longestLine = 1000
+	words := wordsOfRelays()
+	text := lowerASCII(m.text[:min(len(m.text), longestLine)])
+	var signal [1]pattern.Span
+	whole, bySignal := words.bySignal.Match(text, signal[:])
+	found := bySignal
+	if !found {
+		whole, found = words.byStatus.Match(text, signal[:])
+	}
+	if !found || words.talk.Matches(text[:whole.Start]) || wordsOfProse().talkAfter.Matches(text[whole.End:]) || isFormatString(text) {
+		return false
+	}
+	e := m.yield(Relay)
+	e.Heading = &Heading{Title: Title(m.text), Crash: signalCalled(signal[0].In(text)), Advice: GDBAdvice}
+	firstWord, _, _ := bytes.Cut(whole.In(text), []byte(" "))
+	e.Name = string(firstWord)
+	e.Plain = !bySignal
+	return true
+}
