@@ -34,6 +34,7 @@ func joined(batches []*parse.Batch) (all parse.Batch) {
 	for _, b := range batches {
 		all.Text, all.Traces = append(all.Text, b.Text...), append(all.Traces, b.Traces...)
 		all.Maps, all.Events = append(all.Maps, b.Maps...), append(all.Events, b.Events...)
+		all.Tests = append(all.Tests, b.Tests...)
 	}
 	return all
 }
@@ -90,6 +91,7 @@ func checkProperties(t *testing.T, log string, chunk int, options parse.Options)
 			t.Fatalf("chunks of %d bytes change the result:\n%s\nof %q", chunk, diff, log)
 		}
 	}
+	checkEachTestIsSettledOnce(t, &want)
 	checkPauses(t, log, chunk, options)
 	once := annotated(t, pieces)
 	if !holdsInOrder(once, log) {
@@ -97,6 +99,19 @@ func checkProperties(t *testing.T, log string, chunk int, options parse.Options)
 	}
 	if twice := annotated(t, inBatches(once, chunk, options)); twice != once {
 		t.Fatalf("a second run adds to the first:\n%s\nof %q", cmp.Diff(once, twice), log)
+	}
+}
+
+func checkEachTestIsSettledOnce(t *testing.T, all *parse.Batch) {
+	t.Helper()
+	records := map[int]int{}
+	for _, test := range all.Tests {
+		records[test.Number]++
+	}
+	for _, trace := range all.Traces {
+		if trace.Test != 0 && records[trace.Test] != 1 {
+			t.Fatalf("the test of line %d is settled %d times in:\n%s", trace.Line, records[trace.Test], all.Text)
+		}
 	}
 }
 

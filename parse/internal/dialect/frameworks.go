@@ -124,8 +124,8 @@ func goTest() *Dialect {
 	)
 }
 
-// pytest names a test before it starts it, with -v. Under xdist several run at
-// once, and only a worker's death is told.
+// pytest names a test before it starts it, with -v. That means nothing once xdist
+// runs several at a time.
 //
 //	test_cart.py::test_adds_up Fatal Python error: Segmentation fault
 func pytest() *Dialect {
@@ -142,8 +142,15 @@ func pytest() *Dialect {
 		rule{hint: "___ ", pattern: `^_{3,} (?<test>\S*[Tt]est\S*) _{3,}$`, do: inRun(roster.Output)},
 		rule{hint: "s ==|) ==", pattern: `^=+ .* in [\d.]+s(?: \([\d:]+\))? =+$`, do: inRun(roster.RunEnd)},
 		rule{hint: "scheduling tests via ", pattern: `^scheduling tests via `, do: inRun(roster.RunEnd)},
-		rule{hint: "crashed while running ", pattern: `^worker '\w+' crashed while running '{test}'$`,
-			do: tell(roster.News{Step: roster.Verdict, Outcome: roster.Failed, Death: roster.Died, Reach: roster.MaxReach})},
+	)
+}
+
+// xdist tells of a worker's death at once with -v, and in any case at the end.
+func xdist() *Dialect {
+	died := roster.News{Step: roster.Verdict, Outcome: roster.Failed, Death: roster.Died, Reach: roster.MaxReach, IsRecap: true}
+	return runnerDialect("xdist", framework,
+		rule{hint: "] FAILED ", pattern: `^\[gw\d+\] \[.*?\] FAILED {test}$`, above: `\] node down: `, do: tell(died)},
+		rule{hint: "crashed while running ", pattern: `^worker '\w+' crashed while running '{test}'$`, do: tell(died)},
 	)
 }
 

@@ -122,15 +122,16 @@ func automake() *Dialect {
 	)
 }
 
-// prove is Perl's harness for TAP. Its summary has each program's wait status:
+// prove is Perl's harness for TAP. In a pipe, it names a program below what that wrote
+// to standard error. Its summary has each one's wait status:
 //
 //	t/cart.t (Wstat: 139 (Signal: SEGV, dumped core) Tests: 1 Failed: 0)
 func prove() *Dialect {
+	const reach = 60
 	return runnerDialect("prove", harness,
-		rule{hint: ".t ..", pattern: `^(?<test>[\w./-]+\.t) \.\.+ ok$`, do: tell(roster.News{Step: roster.Verdict, Outcome: roster.Passed})},
-		rule{hint: ".t ..", pattern: `^(?<test>[\w./-]+\.t) \.\.+(?: |$)`, do: step(roster.Start), leads: true},
+		rule{hint: ".t ..", pattern: `^(?<test>[\w./-]+\.t) \.\.+(?: (?<verdict>ok))?$`, do: tell(roster.News{Step: roster.Verdict, Reach: reach})},
 		rule{hint: "Test Summary Report", pattern: `^Test Summary Report$`, do: step(roster.RecapStart)},
-		rule{hint: "Result: PASS|Result: FAIL", pattern: `^Result: (?:PASS|FAIL)$`, above: `^Files=\d+, `, do: tell(roster.News{Step: roster.RunEnd, Outcome: roster.Passed})},
+		rule{hint: "Result: PASS|Result: FAIL", pattern: `^Result: (?:PASS|FAIL)$`, above: `^Files=\d+, `, do: step(roster.RunEnd)},
 		rule{hint: "(Wstat: ", pattern: `^(?<test>\S+) +\(Wstat: {count} `, do: func(m *match) {
 			const signalBits, signalled = 0x7f, 128
 			news := m.yieldNews(roster.News{Step: roster.Verdict, Outcome: roster.Failed})

@@ -246,7 +246,7 @@ func (r *Roster) End(line int) {
 	}
 	r.loose, r.programs = nil, nil
 	for _, s := range slices.SortedFunc(maps.Values(r.scopes), func(a, b *scope) int { return cmp.Compare(a.order, b.order) }) {
-		s.finishOpen(func(*Test) bool { return true })
+		s.finishOpen(func(t *Test) bool { return t.program == nil }) // a harness's test ends those in it
 	}
 	clear(r.scopes)
 }

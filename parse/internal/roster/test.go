@@ -100,7 +100,7 @@ func (t *Test) admits(crash string, line int) bool {
 
 // needsVerdict reports whether one could still matter, once the test's output has gone by.
 func (t *Test) needsVerdict() bool {
-	return t.begun || t.number != 0 || t.death != "" || t.unnamed != nil || len(t.programs)+len(t.waiting) > 0
+	return t.begun || t.crashed || t.number != 0 || t.death != "" || t.unnamed != nil || len(t.programs)+len(t.waiting) > 0
 }
 
 // finish is for a test of which nothing more will be said.

@@ -9,7 +9,7 @@ import (
 // judge takes a verdict. The test stays in its slot, since its output may yet be shown.
 func (s *scope) judge(n *News) {
 	at := s.slotOf(n.Runner)
-	if _, isKnown := s.verdicts[n.key()]; isKnown && (n.IsRecap || s.inRecap) {
+	if (n.IsRecap || s.inRecap) && s.hasJudged(n) {
 		s.fill(at, nil, false)
 		return
 	}
@@ -18,7 +18,7 @@ func (s *scope) judge(n *News) {
 	switch {
 	case t == nil && !isNamed:
 		return
-	case t == nil, isNamed && t.outcome != Unsaid:
+	case t == nil, isNamed && t.outcome != Unsaid && at.shownTest() != t:
 		t = s.add(n)
 	}
 	t.name = cmp.Or(n.Name, t.name)
@@ -46,6 +46,10 @@ func (t *Test) goesOnAfter(other *Test, otherHasOutput bool) bool {
 		return !otherHasOutput
 	}
 	return strings.HasPrefix(t.name, other.name+"/")
+}
+
+func (s *scope) hasJudged(n *News) bool {
+	return s.verdicts[n.key()] != Unsaid || s.isRunning(n.Runner) && s.program.verdicts[n.key()] != Unsaid
 }
 
 func (s *scope) remember(t *Test) {

@@ -1,0 +1,208 @@
+package parse_test
+
+import (
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"btfilt/internal/testenv"
+	"btfilt/parse"
+)
+
+// crashesByTest gives each report as its test and its kind, sorted. An expected one is in brackets.
+func crashesByTest(log string) (crashes []string) {
+	all := joined(inBatches(log, len(log)+1, parse.Options{}))
+	tests, seen := map[int]parse.Test{}, map[int]bool{}
+	for _, test := range all.Tests {
+		tests[test.Number] = test
+	}
+	for _, trace := range all.Traces {
+		if trace.Crash == "" || seen[trace.Report] {
+			continue
+		}
+		seen[trace.Report] = true
+		crash := tests[trace.Test].Name + " " + trace.Crash
+		if tests[trace.Test].Passed {
+			crash = "[" + crash + "]"
+		}
+		crashes = append(crashes, crash)
+	}
+	slices.Sort(crashes)
+	return crashes
+}
+
+func checkTests(t *testing.T, log string, want ...string) {
+	t.Helper()
+	slices.Sort(want)
+	if diff := cmp.Diff(want, crashesByTest(log)); diff != "" {
+		t.Errorf("(-want +got):\n%s\nof:\n%.2000s", diff, log)
+	}
+	checkProperties(t, log, 97, parse.Options{})
+}
+
+func recordedRuns(t testing.TB) map[string]string {
+	paths, err := filepath.Glob(testenv.Path("runners/logs/*.log"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no logs: %v", err)
+	}
+	logs := map[string]string{}
+	for _, path := range paths {
+		logs[strings.TrimSuffix(filepath.Base(path), ".log")] = testenv.Read(t, path)
+	}
+	return logs
+}
+
+// testdata/runners/record.sh says what was planted.
+func TestRealRunners(t *testing.T) {
+	t.Parallel()
+	const stock, price, excused = "low_stock assertion", "null_price SIGSEGV", "[must_abort assertion]"
+	// The shell tells of the death again, after the framework.
+	const remark = "low_stock SIGABRT"
+	want := map[string][]string{
+		"automake":       {"low_stock SIGABRT", price, "[must_abort SIGABRT]"},
+		"automake-suite": {stock, price, excused},
+		"boost":          {stock, price},
+		"cargo":          {"low_stock panic", price, "[must_abort panic]"},
+		"cargo-captured": {"low_stock panic", "[must_abort panic]"},
+		"catch2":         {stock, remark, price},
+		"ctest":          {"Cart." + stock, "Cart." + price},
+		"ctest-last":     {"Cart." + stock, "Cart.null_price died", excused},
+		"ctest-verbose":  {"Cart." + stock, "Cart." + price, excused},
+		"doctest":        {stock, remark, price},
+		"go":             {"Test_low_stock panic", "Test_null_price panic"},
+		"googletest":     {"Cart." + stock, "Cart." + price},
+		"meson":          {stock, price, "[must_abort SIGABRT]"},
+		"meson-testlog":  {stock, price, excused},
+		"meson-verbose":  {stock, price, excused},
+		"nextest":        {"cart low_stock panic", "cart " + price, "[cart must_abort panic]"},
+		"prove":          {"low_stock.t assertion", "null_price.t SIGSEGV"},
+		"pytest":         {"test_cart.py::test_" + stock, "test_cart.py::test_" + price},
+		"tap":            {stock, price, excused},
+	}
+	logs := recordedRuns(t)
+	for name, crashes := range want {
+		t.Run(name, func(t *testing.T) {
+			checkTests(t, logs[name], crashes...)
+			stamped := "2026-03-04T05:06:07.1234567Z " + strings.ReplaceAll(logs[name], "\n", "\n2026-03-04T05:06:07.1234567Z ")
+			checkTests(t, stamped, crashes...)
+		})
+	}
+}
+
+const (
+	failedAssertion = "shop: a.c:3: f: Assertion `n' failed.\n"
+	googleRun       = "[==========] Running 2 tests from 1 test suite.\n"
+	googleRan       = "[==========] 2 tests from 1 test suite ran. (1 ms total)\n"
+	sanitized       = "==8==ERROR: AddressSanitizer: SEGV on unknown address\n    #0 0x4011ba in add /src/a.c:3\n\nSUMMARY: AddressSanitizer: SEGV /src/a.c:3\n"
+)
+
+func TestBazel(t *testing.T) {
+	rule := strings.Repeat("=", 80) + "\n"
+	log := "FAIL: //shop:cart (Aborted) (see /cache/shop/cart/test.log)\n==================== Test output for //shop:cart:\n" + failedAssertion + rule +
+		"FAIL: //shop:till (shard 1 of 2) (Exit 139) (see /cache/shop/till/test.log)\n" +
+		"==================== Test output for //shop:green:\n" + failedAssertion + rule +
+		"//shop:green       PASSED in 0.1s\n//shop:cart        FAILED in 0.1s\n//shop:till        FAILED in 1 out of 2 in 0.1s\n//shop:slow        TIMEOUT in 60.1s\n"
+	checkTests(t, log, "//shop:cart assertion", "//shop:till SIGSEGV", "[//shop:green assertion]", "//shop:slow timeout")
+}
+
+func TestHeadingTakesNoStackOfTheNextTest(t *testing.T) {
+	log := googleRun + "[ RUN      ] Cart.Adds\n" + failedAssertion + "[  FAILED  ] Cart.Adds (1 ms)\n[ RUN      ] Cart.Drops\n" + threeFrames +
+		"[  FAILED  ] Cart.Drops (1 ms)\n" + googleRan
+	checkTests(t, log, "Cart.Adds assertion", "Cart.Drops backtrace")
+}
+
+func TestTestThatNeverEnded(t *testing.T) {
+	const begun = googleRun + "[ RUN      ] Cart.Adds\n"
+	quiet := strings.Repeat("all quiet\n", 5)
+	checkTests(t, begun+quiet, "Cart.Adds died")
+	checkTests(t, begun+begun+"[       OK ] Cart.Adds (1 ms)\n"+googleRan, "Cart.Adds died")
+	checkTests(t, "1/1 Test #1: cart ....***Failed  0.01 sec\n"+begun, "Cart.Adds died")
+	checkTests(t, "1/1 Test #1: cart ....***Timeout 9.01 sec\n"+begun, "Cart.Adds timeout")
+	checkTests(t, "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\nFAIL\tshop\t0.1s\n", "TestB died")
+	checkTests(t, begun+"FAIL cart (exit status: 139)\n", "Cart.Adds SIGSEGV")
+	checkTests(t, "=== RUN   TestA\n=== RUN   TestB\n--- FAIL: TestB (0.00s)\npanic: boom\nFAIL\tshop\t0.1s\n", "TestB panic")
+
+	// A quotation, two programs side by side, and output that a harness has cut short.
+	checkTests(t, "[ RUN      ] Cart.Adds\n"+quiet)
+	checkTests(t, begun+googleRun+"[ RUN      ] Till.Rings\n[       OK ] Cart.Adds (1 ms)\n"+googleRan+"[       OK ] Till.Rings (1 ms)\n"+googleRan)
+	checkTests(t, "1/1 Test: cart\n"+begun+"Test Passed.\n")
+}
+
+func TestWhatAPassExcuses(t *testing.T) {
+	const passes, failed = "[       OK ] Cart.Adds (1 ms)\n", "1/1 Test #1: cart ....***Failed  0.01 sec\n"
+	const begun = googleRun + "[ RUN      ] Cart.Adds\n"
+	checkTests(t, failed+begun+sanitized+passes+googleRan, "[Cart.Adds SIGSEGV]")
+	// The framework knows nothing of these, but the program's exit status does.
+	checkTests(t, failed+begun+"a.c:3:1: runtime error: division by zero\n"+passes+googleRan, "Cart.Adds undefined-behavior")
+	checkTests(t, failed+begun+passes+googleRan+sanitized, "cart SIGSEGV")
+	// Nothing outside a passed test's own output is excused.
+	checkTests(t, "1/1 Test #1: cart ....   Passed  0.01 sec\n"+sanitized, " SIGSEGV")
+	checkTests(t, begun+passes+googleRan+sanitized, " SIGSEGV")
+	checkTests(t, "ok 1 - a\n1..1\n"+sanitized+"ok 1 - b\n", " SIGSEGV")
+}
+
+func TestPanicsOfTestsThatRunSideBySide(t *testing.T) {
+	panicIn := func(thread string) string { return "thread '" + thread + "' panicked at a.rs:1:2:\nboom\n" }
+	log := "running 2 tests\n" + panicIn("drops") + panicIn("adds") + panicIn("worker") + "test adds - should panic ... ok\ntest drops ... FAILED\n" +
+		"test result: FAILED. 1 passed; 1 failed\n"
+	checkTests(t, log, "drops panic", "[adds panic]", " panic")
+}
+
+func TestParentsWordsForADeath(t *testing.T) {
+	for line, crash := range map[string]string{
+		"test_cart: killed by signal 11":                                       "SIGSEGV",
+		"Command '['./shop']' died with <Signals.SIGABRT: 6>.":                 "SIGABRT",
+		"mpirun noticed that process rank 0 exited on signal 7 (Bus error).":   "SIGBUS",
+		"run ./shop: signal: segmentation fault (core dumped)":                 "SIGSEGV",
+		"shop.service: Main process exited, code=dumped, status=11/SEGV":       "SIGSEGV",
+		"make[1]: *** [Makefile:9: check] Segmentation fault (core dumped)":    "SIGSEGV",
+		"make: *** [check] Error 134":                                          "SIGABRT",
+		"Error: Process completed with exit code 139.":                         "SIGSEGV",
+		"shop exited with return code -11":                                     "SIGSEGV",
+		"worker was terminated by SIGILL":                                      "SIGILL",
+		"process didn't exit successfully: `./shop` (signal: 8, SIGFPE: oops)": "SIGFPE",
+	} {
+		checkCrashes(t, line+"\n", crash+" 0")
+		checkCrashes(t, line+"\n"+line+"\n", crash+" 0", crash+" 0")
+	}
+	for _, line := range []string{
+		"worker was killed by signal 15", "exit code 1390", "expected exit code 139", "if it is killed by signal 11, retry",
+		`puts("killed by signal 11");`, "child died with signal 6 as expected", "exit code 137",
+	} {
+		checkCrashes(t, line+"\n")
+	}
+	const passedOn = "run.sh: line 3: 812 Segmentation fault ./shop\nmake: *** [check] Error 139\n"
+	checkCrashes(t, "shop caught signal 11\n"+threeFrames+passedOn+strings.Repeat("all quiet\n", 300)+"ERROR: Job failed: exit code 139\n", "SIGSEGV 3")
+	checkCrashes(t, failedAssertion+"child 2 killed by signal 11\n", "assertion 0", "SIGSEGV 0")
+}
+
+// Real logs are cut short, and come one after another or line by line.
+func TestPropertiesOfJumbledRuns(t *testing.T) {
+	t.Parallel()
+	var runs [][]string
+	for _, log := range recordedRuns(t) {
+		runs = append(runs, slices.Collect(strings.Lines(log)))
+	}
+	slices.SortFunc(runs, slices.Compare)
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		var log strings.Builder
+		for range 30 {
+			lines := runs[random.IntN(len(runs))]
+			from := random.IntN(len(lines))
+			log.WriteString(strings.Join(lines[from:min(len(lines), from+1+random.IntN(12))], ""))
+		}
+		checkProperties(t, log.String(), 1+random.IntN(200), parse.Options{})
+	}
+}
+
+func FuzzRunners(f *testing.F) {
+	for _, log := range recordedRuns(f) {
+		f.Add(log, uint8(len(log)))
+	}
+	f.Fuzz(func(t *testing.T, log string, chunk uint8) { checkProperties(t, log, int(chunk)+1, parse.Options{}) })
+}

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(cart NONE)
+enable_testing()
+foreach(test adds_up low_stock null_price)
+  add_test(${test} ${CMAKE_SOURCE_DIR}/google --gtest_filter=Cart.${test})
+endforeach()
+add_test(must_abort sh -c "! ${CMAKE_SOURCE_DIR}/call low_stock")
