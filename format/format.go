@@ -17,7 +17,7 @@ type Writer interface {
 	// Begin starts a log. The name is empty for standard input.
 	Begin(log string)
 	// Write takes the log's next batch. A format that echoes the log has
-	// written all of the batch when it returns.
+	// written all of the batch when it returns, but Thrift's holds an unfinished line.
 	Write(batch *resolve.Batch) error
 	// Close writes whatever had to wait for the end.
 	Close() error

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,8 @@ type sanitizerWriter struct {
 	painter
 	w        io.Writer
 	inserted int // frames added to the current stack, by which later ones are renumbered
+	// shown is the start of the batch's first line, if a pause left that in earlier ones.
+	shown []byte
 }
 
 // Sanitizer returns the format that rewrites a sanitizer's frames and SUMMARY
@@ -26,8 +29,8 @@ func Sanitizer(w io.Writer, options Options) Writer {
 	return &sanitizerWriter{w: w, painter: newPainter(options)}
 }
 
-func (*sanitizerWriter) Begin(string) {}
-func (*sanitizerWriter) Close() error { return nil }
+func (s *sanitizerWriter) Begin(string) { s.shown = nil }
+func (*sanitizerWriter) Close() error   { return nil }
 
 func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 	s.start(batch)
@@ -43,7 +46,26 @@ func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 		}
 	}
 	s.copyTo(s.end())
+	s.rememberShown(batch.Text)
 	return s.flush(s.w)
+}
+
+func (s *sanitizerWriter) rememberShown(text []byte) {
+	const maxPrefix = 4 << 10
+	if end := bytes.LastIndexAny(text, "\r\n"); end >= 0 {
+		s.shown = s.shown[:0]
+		text = text[end+1:]
+	}
+	s.shown = append(s.shown, text[:min(len(text), maxPrefix-len(s.shown))]...)
+}
+
+// prefix returns what stands before a frame on its line.
+func (s *sanitizerWriter) prefix(site *parse.Site) []byte {
+	prefix := s.text(site.Line, site.Line+int64(site.Start))
+	if site.Line == s.batch.Start {
+		return slices.Concat(s.shown, prefix)
+	}
+	return prefix
 }
 
 func (s *sanitizerWriter) summary(m mark, start, end int64) {
@@ -78,7 +100,7 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 		}
 	case logged[0] != '{':
 		return // word wrap has parted it from its number
-	case m.site.Start == 0:
+	case len(s.prefix(m.site)) == 0:
 		indent = "    "
 	}
 	if number == 0 {
@@ -99,7 +121,7 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 			s.inserted++
 			s.out = append(s.out, '\n')
 			s.wrap(len(s.out)-1, m.site)
-			s.out = append(s.out, s.text(m.site.Line, start)...)
+			s.out = append(s.out, s.prefix(m.site)...)
 		}
 		from := len(s.out)
 		s.out = fmt.Appendf(s.out, "%s#%d ", indent, number+s.inserted)

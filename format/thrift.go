@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
+	"strings"
 
 	"btfilt/parse"
 	"btfilt/resolve"
@@ -16,17 +19,65 @@ const thriftPreamble = "Thrift virtual call info:"
 // profile. It is not sure yet if the batch holds only lines that could precede one.
 func BeginsAsThrift(batch *parse.Batch) (yes, sure bool) {
 	offset := batch.Start
-	for line := range bytes.Lines(batch.Text) {
-		if !isThriftFiller(line) {
-			if len(batch.Traces) == 0 || parse.TraitsOf(&batch.Traces[0]).Layout != parse.ThriftLayout || batch.Traces[0].Profile == nil {
-				return false, true
-			}
-			heading := &batch.Traces[0].Profile.Heading
-			return heading.Line == offset && isPlain(heading) && isThriftFiller(line[:heading.Start]), true
+	for line := range printedLines(batch.Text) {
+		end := offset + int64(len(line))
+		switch {
+		case isThriftFiller(line):
+			offset = end
+		case len(batch.Traces) == 0:
+			return false, isWhole(line) || !mayBeginThrift(line)
+		default:
+			first := &batch.Traces[0]
+			isEntry := parse.TraitsOf(first).Layout == parse.ThriftLayout && first.Profile != nil
+			return isEntry && first.Profile.Heading.Line < end && isPlain(&first.Profile.Heading) && mayBeginThrift(line), true
 		}
-		offset += int64(len(line))
 	}
 	return false, false
+}
+
+// mayBeginThrift reports whether a line starts, as far as it goes, as a profile's first does.
+func mayBeginThrift(line []byte) bool {
+	const byteOrderMark = "\ufeff"
+	if strings.HasPrefix(byteOrderMark, string(line)) {
+		return true
+	}
+	text := string(bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark))))
+	return slices.ContainsFunc([]string{thriftPreamble, "T_VIRTUAL_CALL:", "T_GENERIC_PROTOCOL:"}, func(start string) bool {
+		return strings.HasPrefix(start, text) || strings.HasPrefix(text, start)
+	})
+}
+
+// printedLines yields lines with their ends, which may be LF, CRLF or CR.
+func printedLines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line := range bytes.Lines(text) {
+			for len(line) > 0 {
+				length := firstLineLength(line)
+				if !yield(line[:length]) {
+					return
+				}
+				line = line[length:]
+			}
+		}
+	}
+}
+
+// firstLineLength takes the CRs that a terminal adds before LF for part of one line end.
+func firstLineLength(text []byte) int {
+	end := bytes.IndexAny(text, "\r\n")
+	if end < 0 {
+		return len(text)
+	}
+	const mostCRs = 3
+	ending := text[end:min(len(text), end+mostCRs+1)]
+	if rest, found := bytes.CutPrefix(bytes.TrimLeft(ending, "\r"), []byte("\n")); found {
+		return end + len(ending) - len(rest)
+	}
+	return end + 1
+}
+
+func isWhole(line []byte) bool {
+	return bytes.HasSuffix(line, []byte("\n")) || bytes.HasSuffix(line, []byte("\r"))
 }
 
 // isThriftFiller recognises the lines that Thrift's script drops.
@@ -43,6 +94,8 @@ type thriftWriter struct {
 	number    int    // of the entry's next frame
 	owed      string // the empty line that is to follow the entry
 	inForeign bool   // the last line was not the profile's
+	// unfinished is the start of a line, which is held until the rest tells what it is.
+	unfinished *resolve.Batch
 }
 
 // Thrift returns the layout of Apache Thrift's contrib/parse_profiling.py.
@@ -52,13 +105,22 @@ func Thrift(w io.Writer, options Options) Writer {
 }
 
 func (t *thriftWriter) Begin(string) {
-	t.endEntry()
+	t.endLog()
 	t.inForeign = false
 }
 
 func (t *thriftWriter) Close() error {
-	t.endEntry()
+	t.endLog()
 	return t.flush(t.w)
+}
+
+func (t *thriftWriter) endLog() {
+	if t.unfinished != nil {
+		t.start(t.unfinished)
+		t.passThrough(t.end(), true)
+		t.unfinished = nil
+	}
+	t.endEntry()
 }
 
 func (t *thriftWriter) endEntry() {
@@ -67,12 +129,12 @@ func (t *thriftWriter) endEntry() {
 }
 
 func (t *thriftWriter) Write(batch *resolve.Batch) error {
-	t.start(batch)
+	t.start(t.rejoin(batch))
 	for _, m := range t.marks(batch) {
 		if parse.TraitsOf(m.trace.Logged).Layout != parse.ThriftLayout || !isPlain(m.site) || m.site.Line < t.done {
 			continue
 		}
-		t.passThrough(m.site.Line, m.index < 0)
+		t.passThrough(t.lineStart(m.site.Line), m.index < 0)
 		if m.index < 0 {
 			t.endEntry()
 		}
@@ -85,20 +147,39 @@ func (t *thriftWriter) Write(batch *resolve.Batch) error {
 		t.wrap(from, m.site)
 		t.owed = m.site.Break.String()
 		t.inForeign = false
-		rest := t.text(lineEnd(m.site), t.end())
-		t.done = t.end()
-		if newline := bytes.IndexByte(rest, '\n'); newline >= 0 {
-			t.done = lineEnd(m.site) + int64(newline) + 1
-		}
+		t.done = lineEnd(m.site) + int64(firstLineLength(t.text(lineEnd(m.site), t.end())))
 	}
-	t.passThrough(t.end(), true)
+	const maxUnfinished = 64 << 10
+	whole := t.lineStart(t.end())
+	if whole == t.end() || t.end()-whole > maxUnfinished {
+		t.passThrough(t.end(), true)
+	} else {
+		t.passThrough(whole, true)
+		t.unfinished = &resolve.Batch{Start: whole, Text: bytes.Clone(t.text(whole, t.end()))}
+	}
 	return t.flush(t.w)
+}
+
+// rejoin returns a batch's text, from the start of its first line.
+func (t *thriftWriter) rejoin(batch *resolve.Batch) *resolve.Batch {
+	joined := t.unfinished
+	if joined == nil {
+		return batch
+	}
+	t.unfinished = nil
+	joined.Text = append(joined.Text, batch.Text...)
+	return joined
+}
+
+// lineStart returns where the line at an offset begins, but nothing that is done.
+func (t *thriftWriter) lineStart(offset int64) int64 {
+	return t.done + int64(bytes.LastIndexAny(t.text(t.done, offset), "\r\n")) + 1
 }
 
 // passThrough copies the lines up to an offset that are not the profile's own.
 // If the entry is complete, its empty line goes where the first one was.
 func (t *thriftWriter) passThrough(offset int64, complete bool) {
-	for line := range bytes.Lines(t.text(t.done, offset)) {
+	for line := range printedLines(t.text(t.done, offset)) {
 		next := t.done + int64(len(line))
 		filler := isThriftFiller(line)
 		annotation := bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte(parse.Mark))

@@ -4,34 +4,24 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"btfilt/internal/unpack"
 )
 
-// Decode returns the text of a log that may be compressed with gzip or zstd,
-// or saved as UTF-16. It streams, and waits for no more input than it needs to
-// tell which.
+// Decode returns the text of a log that may be compressed with gzip, zstd, xz or
+// bzip2, or saved as UTF-16. It streams, and waits for no more input than it
+// needs to tell which.
 func Decode(r io.Reader) (io.Reader, error) {
-	const maxZstdWindow = 128 << 20
-	in := bufio.NewReader(&finalReader{Reader: r})
-	switch {
-	case startsWith(in, "\x1f\x8b\x08"):
-		text, err := gzip.NewReader(in)
+	in := unpack.Buffer(r)
+	if unpack.Peek(in).Class == unpack.Compressed {
+		text, err := unpack.Stream(in)
 		if err != nil {
 			return nil, err
 		}
-		in = bufio.NewReader(&finalReader{Reader: &gzipReader{in: in, member: text}})
-	case startsWith(in, "\x28\xb5\x2f\xfd"), startsWith(in, "\x50\x2a\x4d\x18"): // pzstd starts with a frame to skip
-		text, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		if err != nil {
-			return nil, err
-		}
-		in = bufio.NewReader(&finalReader{Reader: text})
+		in = unpack.Buffer(text)
 	}
 	switch {
 	case startsWith(in, "\xff\xfe"), startsWith(in, "?\x00?\x00?\x00?\x00"):
@@ -51,44 +41,6 @@ func startsWith(in *bufio.Reader, magic string) bool {
 		}
 	}
 	return true
-}
-
-// A finalReader reads no more after an error. Looking ahead would otherwise
-// swallow one, and on a terminal ask for Ctrl-D again.
-type finalReader struct {
-	io.Reader
-	err error
-}
-
-func (r *finalReader) Read(p []byte) (n int, err error) {
-	if r.err == nil {
-		n, r.err = r.Reader.Read(p)
-	}
-	return n, r.err
-}
-
-// A gzipReader hands over all of a member before it waits for another.
-type gzipReader struct {
-	in     *bufio.Reader
-	member *gzip.Reader
-	ended  bool
-}
-
-func (r *gzipReader) Read(p []byte) (n int, err error) {
-	for n == 0 && err == nil && len(p) > 0 {
-		if r.ended {
-			if err := r.member.Reset(r.in); err != nil {
-				return 0, err
-			}
-		}
-		r.member.Multistream(false)
-		n, err = r.member.Read(p)
-		r.ended = errors.Is(err, io.EOF)
-		if r.ended {
-			err = nil
-		}
-	}
-	return n, err
 }
 
 type utf16Reader struct {

@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/scan"
@@ -35,6 +34,10 @@ type Parser struct {
 	written  int    // text[:written] was handed out early, as part of an unfinished line
 	overlong bool   // the current line is being passed through
 
+	above     []byte // the last line that was handed out
+	unflushed bool   // a trace was handed out since the last Flush
+	cr        crRole
+
 	lineBreak unwrap.Break // the log's latest
 	scanner   *scan.Scanner
 }
@@ -51,6 +54,7 @@ func NewParser(options Options) *Parser {
 // is part of, or nil. It keeps no reference to input.
 func (p *Parser) Feed(input []byte) *Batch {
 	p.text = append(p.text, input...)
+	p.scanCRLines(false)
 	p.scanLines()
 	if p.scanned > maxOpen {
 		return p.cutAll()
@@ -59,35 +63,10 @@ func (p *Parser) Feed(input []byte) *Batch {
 	return p.cut(int(offset-p.start), finished)
 }
 
-// Flush returns what has been read so far, or nil, for when input has paused.
-// A trace that goes on afterwards is reported in two parts.
-func (p *Parser) Flush() *Batch {
-	p.scanner.Assembler.CloseMap()
-	batch := p.cutAll()
-	if p.showable() {
-		if batch == nil {
-			batch = &Batch{Start: p.start + int64(p.written)}
-		}
-		batch.Text = append(slices.Clip(batch.Text), p.text[p.written:]...)
-		p.written = len(p.text)
-	}
-	return batch
-}
-
-// showable reports whether an unfinished line, such as a prompt, can go out:
-// it does not look like the start of a frame, or of several lines.
-func (p *Parser) showable() bool {
-	rest := p.text[p.scanned:]
-	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && bytes.IndexByte(rest, '\\') < 0 &&
-		!bytes.Contains(rest, []byte("0x")) && !bytes.Contains(rest, []byte("#0")) && !bytes.HasSuffix(rest, []byte("\r"))
-}
-
 // Close ends the log and returns its last batch, or nil.
 func (p *Parser) Close() *Batch {
+	p.scanCRLines(true)
 	if rest := p.text[p.scanned:]; len(rest) > 0 && !p.overlong {
-		if bytes.IndexByte(rest, '\r') >= 0 && p.scanner.Lines() == 0 {
-			p.lineBreak = unwrap.CR
-		}
 		p.scanner.Read(&scan.RawLine{
 			Text:    bytes.TrimRight(rest, "\r"),
 			Offset:  p.start + int64(p.scanned),
@@ -202,7 +181,9 @@ func (p *Parser) cut(length, count int) *Batch {
 	if from > 0 {
 		confineSites(&batch)
 	}
+	p.unflushed = p.unflushed || count > 0
 	if length > 0 {
+		p.above = bytes.Clone(p.lineAbove())
 		// The batch keeps the old buffer.
 		p.text = bytes.Clone(p.text[length:])
 	}

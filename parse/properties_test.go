@@ -187,7 +187,7 @@ func FuzzDecode(f *testing.F) {
 		if trickled, _ := decode(iotest.OneByteReader(bytes.NewReader(data))); err == nil && !bytes.Equal(whole, trickled) {
 			t.Errorf("read at once it is %q, but byte by byte %q", whole, trickled)
 		}
-		if utf8.Valid(data) && !bytes.ContainsAny(data, "\x00\x18") && !bytes.Equal(whole, data) {
+		if utf8.Valid(data) && !bytes.ContainsAny(data, "\x00\x18") && !bytes.HasPrefix(data, []byte("BZh")) && !bytes.Equal(whole, data) {
 			t.Errorf("plain text became %q", whole)
 		}
 	})

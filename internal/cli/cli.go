@@ -77,6 +77,7 @@ func filterAll(ctx context.Context, config *config, console *console) exitStatus
 	}
 
 	f := filter{config: config, console: console, resolver: resolver, output: output}
+	f.stdout, _ = os.Stdout.Stat()
 	for _, in := range config.inputs {
 		if err == nil && ctx.Err() == nil {
 			err = f.run(ctx, in)

@@ -19,6 +19,9 @@ const (
 	maxPatience = 300 * time.Millisecond
 )
 
+// A writer that stops inside a line of a report has more to say, and is given this long.
+const midReportPatience = 2 * time.Second
+
 // A signal to a pipeline reaches the program before btfilt too, which may then
 // print a trace. So a pipe is read on until it is silent, or for this long.
 const grace = 500 * time.Millisecond
@@ -29,7 +32,7 @@ type delivery struct {
 	paused bool
 }
 
-// A feeder parses an input, and delivers its batches and pauses.
+// A feeder parses a log, and delivers its batches and pauses.
 type feeder struct {
 	parser *parse.Parser
 	piped  bool // reading can wait on a writer
@@ -43,10 +46,8 @@ type feeder struct {
 	stopped time.Time // when it was told to stop
 }
 
-// from reads until the input ends or ctx is cancelled, and sends all it has read.
-func (f *feeder) from(ctx context.Context, in input) error {
-	r := in.startReading()
-	defer close(r.requests)
+// from reads until the log ends or ctx is cancelled, and sends all it has read.
+func (f *feeder) from(ctx context.Context, r *reader) error {
 	defer func() { f.send(f.parser.Close()) }()
 	for {
 		c, last := f.next(ctx, r)
@@ -72,7 +73,7 @@ func (f *feeder) send(batch *parse.Batch) {
 }
 
 // next waits for a chunk, and reports whether ctx has made it the last.
-func (f *feeder) next(ctx context.Context, r reader) (c chunk, last bool) {
+func (f *feeder) next(ctx context.Context, r *reader) (c chunk, last bool) {
 	for {
 		since := time.Now()
 		select {
@@ -108,6 +109,8 @@ func (f *feeder) pause() <-chan time.Time {
 	switch {
 	case !f.echoed || !f.piped || !f.pending:
 		return nil
+	case f.parser.MidReport():
+		return time.After(midReportPatience - f.waited)
 	case f.waited < patience:
 		return time.After(silence)
 	}

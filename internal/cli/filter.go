@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/term"
 
+	"btfilt/internal/logs"
 	"btfilt/parse"
 	"btfilt/resolve"
 )
@@ -18,37 +21,65 @@ type filter struct {
 	console  *console
 	resolver *resolve.Resolver
 	output   *output
+	stdout   fs.FileInfo // as it was before the run, or nil
 
-	inputFailed, failOnMet bool
+	// unread counts the inputs, and the files in them, that were not read to their end.
+	unread    atomic.Int64
+	failOnMet bool
 }
 
-// run filters one log, parsing on one goroutine while it resolves and writes on
-// another. It reports a failing input itself, and returns an error only if
-// there is no point in going on.
+// run filters the logs of an input. It reports one that fails itself, and
+// returns an error only if there is no point in going on.
 func (f *filter) run(ctx context.Context, in input) error {
 	if in.isStdin && term.IsTerminal(int(os.Stdin.Fd())) {
 		f.console.notice("waiting for a log on standard input; paste one and press Ctrl-D, or see btfilt --help")
 	}
+	r := startReading(in.logs(f.stdout))
+	defer r.stop()
+	for ctx.Err() == nil {
+		log, ok := r.next(ctx)
+		switch {
+		case !ok:
+			return nil
+		case log.Err != nil:
+			f.failToRead(log, log.Err)
+		case log.Skipped != "":
+			f.console.verbose(log.Name + ": skipped: " + log.Skipped)
+		default:
+			if err := f.runLog(ctx, in, log, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *filter) failToRead(log logs.Log, err error) {
+	f.console.fail(fmt.Errorf("%s: %w", log.Name, err))
+	f.unread.Add(1)
+}
+
+// runLog parses on one goroutine while it resolves and writes on another.
+func (f *filter) runLog(ctx context.Context, in input, log logs.Log, r *reader) error {
 	defer f.console.idle()
 	const readAhead = 4
 	parsed := make(chan delivery, readAhead)
 	stages, ctx := errgroup.WithContext(ctx)
 	feed := feeder{
 		parser: parse.NewParser(parse.Options{BareAddresses: len(f.config.resolveOptions.Objects) > 0}),
-		piped:  in.canPause(),
+		piped:  log.Live,
 		echoed: f.config.format.Echoes,
 		out:    parsed,
 	}
 	stages.Go(func() error {
 		defer close(parsed)
-		if err := feed.from(ctx, in); err != nil {
-			f.console.fail(fmt.Errorf("%s: %w", in, err))
-			f.inputFailed = true
+		if err := feed.from(ctx, r); err != nil {
+			f.failToRead(log, err)
 		}
 		return nil
 	})
 	stages.Go(func() error {
-		p := pipeline{filter: f, input: in, silent: !feed.piped && !feed.echoed}
+		p := pipeline{filter: f, name: log.Name, path: in.nameInOutput(log), silent: !feed.piped && !feed.echoed}
 		err := p.consume(parsed)
 		go func() { // after a failure, until the feeder has noticed
 			for range parsed {
@@ -80,7 +111,7 @@ func (f *filter) status(err error) exitStatus {
 	case err != nil && (undecided || !isBrokenPipe(err)):
 		f.console.fail(err)
 		return exitFailed
-	case f.inputFailed:
+	case f.unread.Load() > 0:
 		return exitFailed
 	case f.failOnMet:
 		return exitFailOn

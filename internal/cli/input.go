@@ -1,18 +1,18 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
+	"iter"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
-	"btfilt/parse"
+	"btfilt/internal/logs"
+	"btfilt/internal/walk"
 )
 
-// An input is one log: a file, standard input, or addresses from the command line.
+// An input is a file, a folder, standard input, or addresses from the command line.
 type input struct {
 	isStdin   bool
 	path      string
@@ -67,83 +67,32 @@ func (in input) stat() (fs.FileInfo, error) {
 	return os.Stat(in.path)
 }
 
-// canPause reports whether reading can wait on a writer.
-func (in input) canPause() bool {
+// isOutput reports whether what is written would be read again.
+func (in input) isOutput(output fs.FileInfo) bool {
 	info, err := in.stat()
-	return err == nil && !info.Mode().IsRegular()
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0 && os.SameFile(info, output)
 }
 
-// errAlsoOutput stops btfilt log >>log from filling the disk.
-var errAlsoOutput = errors.New("it is also the output")
-
-func (in input) open() (io.ReadCloser, error) {
-	if in.addresses != "" {
-		return io.NopCloser(strings.NewReader(in.addresses)), nil
-	}
-	info, err := in.stat()
-	out, _ := os.Stdout.Stat()
-	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && os.SameFile(info, out) {
-		return nil, errAlsoOutput
-	}
-	if in.isStdin {
-		return io.NopCloser(os.Stdin), nil
-	}
-	return os.Open(in.path)
-}
-
-// A chunk is the result of one read. Its data is valid until the next chunk is taken.
-type chunk struct {
-	data []byte
-	err  error
-}
-
-// A reader reads on a goroutine of its own, so that a wait can be cut short. It
-// reads only on request, so that nothing is taken and then lost.
-type reader struct {
-	requests chan struct{}
-	chunks   chan chunk
-}
-
-func (in input) startReading() reader {
-	r := reader{make(chan struct{}, 1), make(chan chunk, 1)}
-	go func() { r.chunks <- chunk{err: explainReadError(r.serve(in))} }()
-	return r
-}
-
-// explainReadError words an error to follow the input's name.
-func explainReadError(err error) error {
-	pathErr, isPathErr := errors.AsType[*fs.PathError](err)
+// logs takes standard output's file as it was before the run.
+func (in input) logs(output fs.FileInfo) iter.Seq[logs.Log] {
+	name := in.String()
 	switch {
-	case isPathErr:
-		return pathErr.Err
-	case errors.Is(err, io.EOF), errors.Is(err, errAlsoOutput):
-		return err
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the compressed data is cut short")
+	case in.addresses != "":
+		return slices.Values([]logs.Log{{Name: name, Text: strings.NewReader(in.addresses)}})
+	case in.isOutput(output):
+		return slices.Values([]logs.Log{{Name: name, Err: walk.ErrAlsoOutput}})
+	case in.isStdin:
+		return logs.Among(name, walk.Opened(name, os.Stdin))
+	case in.path == "":
+		return slices.Values([]logs.Log{{Name: name, Err: fs.ErrNotExist}})
 	}
-	return fmt.Errorf("cannot decompress: %w", err)
+	return logs.Among(name, walk.Path(in.path, output))
 }
 
-func (r reader) serve(in input) error {
-	const chunkSize = 256 << 10
-	file, err := in.open()
-	if err != nil {
-		return err
+// nameInOutput is empty for a log that has no path.
+func (in input) nameInOutput(log logs.Log) string {
+	if log.Inside {
+		return log.Name
 	}
-	defer file.Close()
-	text, err := parse.Decode(file)
-	buffer, spare := make([]byte, chunkSize), make([]byte, chunkSize)
-	for err == nil {
-		var n int
-		n, err = text.Read(buffer)
-		if n == 0 {
-			continue
-		}
-		r.chunks <- chunk{data: buffer[:n]}
-		if _, more := <-r.requests; !more {
-			return io.EOF
-		}
-		buffer, spare = spare, buffer
-	}
-	return err
+	return in.path
 }

@@ -11,13 +11,15 @@ import (
 // A pipeline resolves and writes one log.
 type pipeline struct {
 	*filter
-	input  input
-	silent bool // it is a file, and the output does not echo it
+	name   string // in messages
+	path   string // in the output
+	silent bool   // it is a file, and the output does not echo it
 
 	// The log's first lines can decide its format, so until then they wait here.
-	opening []*parse.Batch
-	log     *resolve.Log
-	writer  format.Writer
+	opening     []*parse.Batch
+	openingText []byte // theirs, joined, since a pause can part a line
+	log         *resolve.Log
+	writer      format.Writer
 }
 
 // consume takes what a [feeder] delivers.
@@ -61,7 +63,7 @@ func (p *pipeline) pause() error {
 func (p *pipeline) add(batch *parse.Batch) error {
 	const maxOpening = 64 << 10
 	for _, notice := range batch.Notices {
-		p.console.notice(fmt.Sprintf("%s: %s", p.input, notice))
+		p.console.notice(fmt.Sprintf("%s: %s", p.name, notice))
 	}
 	if p.log != nil {
 		if err := p.log.Add(batch); err != nil {
@@ -73,7 +75,8 @@ func (p *pipeline) add(batch *parse.Batch) error {
 	if p.config.formatGiven {
 		return p.begin(p.config.format)
 	}
-	suiting, sure := format.Suiting(batch)
+	p.openingText = append(p.openingText, batch.Text...)
+	suiting, sure := format.Suiting(&parse.Batch{Text: p.openingText, Traces: batch.Traces})
 	if sure || batch.Start > maxOpening {
 		return p.begin(suiting)
 	}
@@ -87,7 +90,7 @@ func (p *pipeline) begin(f format.Format) error {
 		return err
 	}
 	p.writer = writer
-	p.writer.Begin(p.input.path)
+	p.writer.Begin(p.path)
 	p.log = p.resolver.NewLog(p.config.style(f))
 	for _, batch := range p.opening {
 		if err := p.log.Add(batch); err != nil {
@@ -95,6 +98,7 @@ func (p *pipeline) begin(f format.Format) error {
 		}
 	}
 	p.opening = nil
+	p.openingText = nil
 	return p.drain()
 }
 
@@ -102,7 +106,7 @@ func (p *pipeline) begin(f format.Format) error {
 // nothing else appears meanwhile, and the wait is not for a writer.
 func (p *pipeline) showProgress() {
 	if p.silent {
-		p.console.busy("reading " + p.input.String())
+		p.console.busy("reading " + p.name)
 	} else {
 		p.console.idle()
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"btfilt/internal/unpack"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/resolve/internal/unpack"
 )
 
 // maxUnpacked has room for a kernel with its debug info.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"btfilt/internal/unpack"
 	"btfilt/resolve/internal/image"
-	"btfilt/resolve/internal/unpack"
 )
 
 const maxMiniDebugInfo = 128 << 20
