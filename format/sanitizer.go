@@ -63,9 +63,17 @@ func (s *sanitizerWriter) rememberShown(text []byte) {
 func (s *sanitizerWriter) prefix(site *parse.Site) []byte {
 	prefix := s.text(site.Line, site.Line+int64(site.Start))
 	if site.Line == s.batch.Start {
-		return slices.Concat(s.shown, prefix)
+		return slices.Concat(withoutLeadingColor(s.shown), prefix)
 	}
 	return prefix
+}
+
+// withoutLeadingColor starts a line where its [parse.Site] would.
+func withoutLeadingColor(line []byte) []byte {
+	for bytes.HasPrefix(line, []byte("\x1b[")) {
+		_, line, _ = bytes.Cut(line, []byte("m"))
+	}
+	return line
 }
 
 func (s *sanitizerWriter) summary(m mark, start, end int64) {

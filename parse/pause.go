@@ -34,10 +34,16 @@ func (p *Parser) MidReport() bool {
 // it does not look like the start of a frame, or of several lines.
 func (p *Parser) showable() bool {
 	rest := p.text[p.scanned:]
-	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && !mayNeedChanges(rest)
+	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && !mayNeedChanges(rest) && !endsInsideColor(rest)
 }
 
-// mayNeedChanges is for the start of a line: an address, a frame's number, markup, JSON or an escape.
+func endsInsideColor(line []byte) bool {
+	at := bytes.LastIndexByte(line, '\x1b')
+	return at >= 0 && len(bytes.TrimLeft(line[at+1:], "[;0123456789")) == 0
+}
+
+// mayNeedChanges is for the start of a line: an address, a frame's number, markup, JSON,
+// an escape, or a string of logfmt that lines may be folded into.
 func mayNeedChanges(line []byte) bool {
 	for i, b := range line {
 		if b == '#' && (i+1 == len(line) || isDigit(line[i+1])) {
@@ -45,7 +51,7 @@ func mayNeedChanges(line []byte) bool {
 		}
 	}
 	return bytes.ContainsAny(line, `\{`) || bytes.Contains(line, []byte("0x")) || bytes.HasSuffix(line, []byte("\r")) ||
-		bytes.HasPrefix(bytes.TrimLeft(line, " \t["), []byte(`"`))
+		bytes.Contains(line, []byte(`="`)) || bytes.HasPrefix(bytes.TrimLeft(line, " \t["), []byte(`"`))
 }
 
 // atPrompt recognises "Password: ", "(gdb) " and "Working...". A prefix such as

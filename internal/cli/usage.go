@@ -9,7 +9,8 @@ const usageTemplate = `Usage: btfilt [flags] [FILE...]
        btfilt -e OBJECT ADDRESS...
 
 Adds the function, file and line to every native stack frame in a log.
-With no FILE, or with -, it reads standard input.
+A FILE may be compressed, or a folder, zip or tar of logs. With no FILE, or
+with -, it reads standard input.
 
 Finding files:
   -e, --exe FILE               a program, library or debug file to use
