@@ -13,7 +13,7 @@ func TestAFolderAndItsTar(t *testing.T) {
 	testenv.Need(t, "tar")
 	dir := t.TempDir()
 	testenv.Write(t, dir+"/a.log", sampleLog(t, "crash.log"))
-	testenv.Write(t, dir+"/b.gz", gzipMember("lost\n")[:12])
+	testenv.Write(t, dir+"/b.gz", gzipMember("lost\n")[:10])
 	testenv.Write(t, dir+"/c/log.gz", gzipMember(sampleLog(t, "crash.log")))
 	testenv.Write(t, dir+"/shop", testenv.Read(t, filepath.Join(sampleBin(), "shop")))
 	if err := syscall.Mkfifo(dir+"/fifo", 0o600); err != nil {

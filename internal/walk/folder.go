@@ -51,7 +51,7 @@ func holds(folder, path string) bool {
 func (t *tree) folder(name, path string) {
 	entries, err := os.ReadDir(path)
 	t.fail(File{Name: name, Inside: path != t.root}, err)
-	prefix := strings.TrimRight(name, "/"+string(filepath.Separator)) + "/"
+	prefix := strings.TrimSuffix(strings.TrimSuffix(name, "/"), string(filepath.Separator)) + "/"
 	for _, entry := range entries {
 		if t.stopped {
 			return

@@ -71,14 +71,14 @@ func described(files iter.Seq[File]) (all []string) {
 }
 
 // inMemory walks bytes that can be had whole, or else only streamed.
-func inMemory(name, contents string, whole bool, b *budget) iter.Seq[File] {
+func inMemory(contents string, whole bool, b *budget) iter.Seq[File] {
 	return func(yield func(File) bool) {
 		w := walker{yield: yield, budget: b}
 		from := source{Reader: b.credit(strings.NewReader(contents))}
 		if whole {
 			from.whole = io.NewSectionReader(strings.NewReader(contents), 0, int64(len(contents)))
 		}
-		w.file(File{Name: name, Live: !whole}, from)
+		w.file(File{Name: "in", Live: !whole}, from)
 	}
 }
 
@@ -120,8 +120,8 @@ func TestArchives(t *testing.T) {
 		"too deep":          {gzipOf(deep), []string{"in: archives and compressions are nested more than 8 deep"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assertFiles(t, inMemory("in", c.contents, true, &budget{}), c.want...)
-			assertFiles(t, inMemory("in", c.contents, false, &budget{}), c.want...)
+			assertFiles(t, inMemory(c.contents, true, &budget{}), c.want...)
+			assertFiles(t, inMemory(c.contents, false, &budget{}), c.want...)
 		})
 	}
 }
@@ -129,10 +129,10 @@ func TestArchives(t *testing.T) {
 func TestTheBudgetStopsAnArchiveButNoSingleLog(t *testing.T) {
 	t.Parallel()
 	const spent = 2 * freeBytes
-	assertFiles(t, inMemory("in", gzipOf("1"), true, &budget{unpacked: spent}), "in=1")
-	assertFiles(t, inMemory("in", zipOf("a", "1", "b", "2"), true, &budget{unpacked: spent}),
+	assertFiles(t, inMemory(gzipOf("1"), true, &budget{unpacked: spent}), "in=1")
+	assertFiles(t, inMemory(zipOf("a", "1", "b", "2"), true, &budget{unpacked: spent}),
 		"in: the archive unpacks to more than the limit of 1 GiB and 1000 times its size")
-	assertFiles(t, inMemory("in", tarOf("a", "1", "b", "2"), true, &budget{members: maxMembers - 1}),
+	assertFiles(t, inMemory(tarOf("a", "1", "b", "2"), true, &budget{members: maxMembers - 1}),
 		"in/a=1", "in: the archive has more than the limit of 1000000 members")
 }
 
@@ -175,7 +175,7 @@ func FuzzWalk(f *testing.F) {
 	f.Add(zipOf("a", "1", "t", tarOf("b", "2")))
 	f.Add(tarOf("a", gzipOf("1"), "z", zipOf("b", "2")))
 	f.Fuzz(func(t *testing.T, contents string) {
-		for _, line := range described(inMemory("in", contents, true, &budget{})) {
+		for _, line := range described(inMemory(contents, true, &budget{})) {
 			if !strings.HasPrefix(line, "in") || line == "in: EOF" {
 				t.Errorf("got %q", line)
 			}
