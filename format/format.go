@@ -1,5 +1,5 @@
 // Package format writes resolved batches: as the log with lines added, as JSON,
-// as folded stacks, or as a summary of crashes.
+// as folded stacks, or as a report of crashes.
 //
 // Names, paths and titles come from untrusted files. Every format writes them
 // so that they stay text.
@@ -41,6 +41,11 @@ type Options struct {
 	Workspace string
 	// StepSummary is the page that a [Format] for GitHub Actions reports to.
 	StepSummary StepSummary
+	// Baseline, if set, holds the known crashes. Reports mark all others as new.
+	Baseline *Baseline
+	// Unread, if set, returns how many inputs could not be read. It is called on
+	// closing, so that a report that misses some does not pass for an all-clear.
+	Unread func() int
 }
 
 // A Prefix replaces the leading folders of a path.

@@ -17,7 +17,7 @@ const (
 )
 
 type githubWriter struct {
-	grouper
+	grouper[sketch]
 	w      io.Writer
 	report StepSummary
 }
@@ -33,16 +33,16 @@ type StepSummary struct {
 // GitHub returns the format that writes an error annotation for each group of
 // crashes, and a report to the step's summary.
 func GitHub(w io.Writer, report StepSummary, options Options) Writer {
-	return &githubWriter{newGrouper(options), w, report}
+	return &githubWriter{newGrouper(options, newSketcher(options).sketch), w, report}
 }
 
 func newGitHub(w io.Writer, options Options) Writer { return GitHub(w, options.StepSummary, options) }
 
 func (g *githubWriter) Close() error {
-	groups := g.Groups()
+	groups := g.newFirst()
 	var out []byte
 	for _, group := range groups[:min(len(groups), maxAnnotations)] {
-		out = g.annotation(out, group)
+		out = appendAnnotation(out, group)
 	}
 	out = append(out, g.headline(groups)...)
 	if len(groups) > maxAnnotations {
@@ -58,7 +58,7 @@ func (g *githubWriter) Close() error {
 	return err
 }
 
-func (g *githubWriter) annotation(out []byte, group *triage.Group) []byte {
+func appendAnnotation(out []byte, group *triage.Group[sketch]) []byte {
 	const maxTitle = 200
 	// The runner also obeys "##[command]", anywhere in a line.
 	inMessage := []string{"%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## ["}
@@ -66,17 +66,12 @@ func (g *githubWriter) annotation(out []byte, group *triage.Group) []byte {
 	property := strings.NewReplacer(append(inMessage, ":", "%3A", ",", "%2C")...)
 
 	out = append(out, "::error "...)
-	for _, step := range group.Stack {
-		if step.Line == 0 || step.Machinery {
-			continue
-		}
-		if file, inside := g.tree.InWorkspace(step.File); inside {
-			out = fmt.Appendf(out, "file=%s,line=%d,", property.Replace(Printable(file)), step.Line)
-			break
-		}
+	if at := group.Sample.at; at.file != "" {
+		out = fmt.Appendf(out, "file=%s,line=%d,", property.Replace(Printable(at.file)), at.line)
 	}
-	title := fmt.Sprintf("%s (%dx)", shorten(Printable(group.Title), maxTitle), group.Count)
-	text := fmt.Sprintf("%s\nseen at: %s%s", Printable(group.Title), Printable(sightings(group)), g.stack(nil, group, false))
+	heading := newMark(group) + Printable(group.Title)
+	title := fmt.Sprintf("%s (%dx)", shorten(heading, maxTitle), group.Count)
+	text := heading + "\n" + strings.Join(whereabouts(group), "\n") + group.Sample.stack
 	// The limit is on the text as shown; staying under it when escaped is safe on any reading.
 	for limit := maxMessage; len(message.Replace(text)) > maxMessage; limit -= limit / 16 {
 		text = shorten(text, limit)
@@ -92,7 +87,7 @@ func shorten(text string, limit int) string {
 }
 
 // markdown keeps all untrusted text in code, where nothing is markup.
-func (g *githubWriter) markdown(groups []*triage.Group) string {
+func (g *githubWriter) markdown(groups []*triage.Group[sketch]) string {
 	const maxStack, closing = 16 << 10, "\nThe report was cut short to fit.\n"
 	room := maxStepSummary - int(g.report.Size) - len(closing)
 	var page strings.Builder
@@ -101,14 +96,12 @@ func (g *githubWriter) markdown(groups []*triage.Group) string {
 		return ""
 	}
 	for i, group := range groups {
-		body := fmt.Sprintf("%s\nsignature: %s\nseen at: %s%s",
-			Printable(group.Title), Printable(group.Signature), Printable(sightings(group)), g.stack(nil, group, false))
-		body = shorten(body, maxStack)
+		body := shorten(describe(group, group.Sample.stack), maxStack)
 		fence := "```"
 		for strings.Contains(body, fence) {
 			fence += fence
 		}
-		section := fmt.Sprintf("\n### %d. %s (%dx)\n\n%stext\n%s\n%s\n", i+1, wordsOnly(group.Crash), group.Count, fence, body, fence)
+		section := fmt.Sprintf("\n### %d. %s%s (%dx)\n\n%stext\n%s\n%s\n", i+1, newMark(group), wordsOnly(group.Crash), group.Count, fence, body, fence)
 		if page.Len()+len(section) > room {
 			return page.String() + closing
 		}

@@ -21,6 +21,8 @@ type jsonTrace struct {
 	Title     string      `json:"title,omitempty"`
 	Crash     string      `json:"crash,omitempty"`
 	Signature string      `json:"signature,omitempty"`
+	Test      string      `json:"test,omitempty"`
+	Expected  bool        `json:"expected,omitempty"`
 	Excerpt   bool        `json:"excerpt,omitempty"`
 	Bystander bool        `json:"bystander,omitempty"`
 	PID       int         `json:"pid,omitempty"`
@@ -50,35 +52,47 @@ type jsonLocation struct {
 }
 
 type jsonWriter struct {
-	out     *bufio.Writer
-	encoder *json.Encoder
-	tree    *sources.Tree
-	signer  *triage.Signer
-	log     string
+	out      *bufio.Writer
+	encoder  *json.Encoder
+	tree     *sources.Tree
+	signer   *triage.Signer
+	labeller *triage.Labeller
+	queue    triage.Queue
+	log      string
 }
 
-// JSON returns the format that writes one line for each trace.
+// JSON returns the format that writes one line for each trace. A trace in a test waits for the test's end.
 func JSON(w io.Writer, options Options) Writer {
 	j := &jsonWriter{out: bufio.NewWriterSize(w, 64<<10), tree: options.sources(), signer: triage.NewSigner(options.SignatureIgnore)}
-	j.encoder = json.NewEncoder(controlEscaper{j.out})
-	j.encoder.SetEscapeHTML(false)
+	j.encoder = newJSONEncoder(j.out)
+	j.labeller = triage.NewLabeller(j.signer)
 	return j
 }
 
-func (j *jsonWriter) Begin(log string) {
-	j.log = log
-	j.signer.Begin()
+func newJSONEncoder(out *bufio.Writer) *json.Encoder {
+	encoder := json.NewEncoder(controlEscaper{out})
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
-func (*jsonWriter) Close() error { return nil }
+func (j *jsonWriter) Begin(log string) {
+	j.queue.End(j.encode)
+	j.log = log
+	j.labeller = triage.NewLabeller(j.signer)
+}
 
 func (j *jsonWriter) Write(batch *resolve.Batch) error {
-	for i := range batch.Traces {
-		if err := j.encoder.Encode(j.trace(&batch.Traces[i])); err != nil {
-			return err
-		}
-	}
+	j.queue.Add(batch, j.encode)
 	return j.out.Flush()
+}
+
+func (j *jsonWriter) Close() error {
+	j.queue.End(j.encode)
+	return j.out.Flush()
+}
+
+func (j *jsonWriter) encode(t triage.Settled) {
+	_ = j.encoder.Encode(j.trace(t)) // only writing can fail, and out keeps that error for Flush
 }
 
 func hexadecimal[N ~uint32 | ~uint64](n N, known bool) string {
@@ -88,33 +102,36 @@ func hexadecimal[N ~uint32 | ~uint64](n N, known bool) string {
 	return "0x" + strconv.FormatUint(uint64(n), 16)
 }
 
-func (j *jsonWriter) trace(t *resolve.Trace) jsonTrace {
+func (j *jsonWriter) trace(t triage.Settled) jsonTrace {
 	logged := t.Logged
+	label := j.labeller.Label(t)
 	out := jsonTrace{
 		Log: j.log, LogLine: logged.Line, Report: logged.Report, Dialect: logged.Dialect, Title: logged.Title, Crash: logged.Crash,
-		Signature: j.signer.OfReport(t), Excerpt: logged.Excerpt, Bystander: logged.Bystander, PID: logged.PID,
+		Signature: label.Signature, Test: label.Test, Expected: t.Expected(),
+		Excerpt: logged.Excerpt, Bystander: logged.Bystander, PID: logged.PID,
 		Types: t.Types, Frames: make([]jsonFrame, len(t.Frames)),
 	}
 	if logged.Profile != nil {
 		out.Count = logged.Profile.Count
 	}
 	for i := range t.Frames {
-		f := &t.Frames[i]
-		out.Frames[i] = jsonFrame{
-			Address: hexadecimal(f.Logged.Address, f.Logged.HasAddress), Object: f.Object, ELFAddress: hexadecimal(f.ELFAddress, f.HasELFAddress),
-			BuildID: f.BuildID, Locations: j.locations(f), Problem: f.Problem.String(), Inferred: f.Inferred,
-		}
-		if len(f.Locations) == 0 {
-			out.Frames[i].Logged = out.Frames[i].Locations
-			out.Frames[i].Locations = []jsonLocation{}
-		}
+		out.Frames[i] = frameAsJSON(&t.Frames[i], j.tree)
 	}
 	return out
 }
 
-func (j *jsonWriter) locations(f *resolve.Frame) (out []jsonLocation) {
+func frameAsJSON(f *resolve.Frame, tree *sources.Tree) jsonFrame {
+	out := jsonFrame{
+		Address: hexadecimal(f.Logged.Address, f.Logged.HasAddress), Object: f.Object, ELFAddress: hexadecimal(f.ELFAddress, f.HasELFAddress),
+		BuildID: f.BuildID, Problem: f.Problem.String(), Inferred: f.Inferred,
+	}
 	for at := range f.Calls() {
-		out = append(out, jsonLocation{at.Function, j.tree.Rewrite(at.File), at.Line, at.Column, hexadecimal(at.SymbolOffset, at.HasSymbolOffset), at.Inlined})
+		out.Locations = append(out.Locations,
+			jsonLocation{at.Function, tree.Rewrite(at.File), at.Line, at.Column, hexadecimal(at.SymbolOffset, at.HasSymbolOffset), at.Inlined})
+	}
+	if len(f.Locations) == 0 {
+		out.Logged = out.Locations
+		out.Locations = []jsonLocation{}
 	}
 	return out
 }

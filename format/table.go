@@ -17,8 +17,10 @@ type Format struct {
 	// up with a live one.
 	Echoes bool
 	// ForActions is set if it is meant for a step of GitHub Actions, whose
-	// workspace and summary page then belong in the [Options].
+	// summary page then belongs in the [Options].
 	ForActions bool
+	// UsesWorkspace is set if it names source files by their paths from the workspace.
+	UsesWorkspace bool
 	// New returns a writer of the format.
 	New func(io.Writer, Options) Writer
 }
@@ -32,7 +34,10 @@ func All() []Format {
 		{Name: "json", Style: resolve.Readable, New: JSON},
 		{Name: "folded", Style: resolve.Readable, New: Folded},
 		{Name: "summary", Style: resolve.Readable, New: Summary},
-		{Name: "github", Style: resolve.Readable, ForActions: true, New: newGitHub},
+		{Name: "github", Style: resolve.Readable, ForActions: true, UsesWorkspace: true, New: newGitHub},
+		{Name: "groups", Style: resolve.Readable, New: Groups},
+		{Name: "junit", Style: resolve.Readable, UsesWorkspace: true, New: JUnit},
+		{Name: "sarif", Style: resolve.Readable, UsesWorkspace: true, New: SARIF},
 	}
 }
 

@@ -140,6 +140,6 @@ func exportEvent(e *model.Event) Event {
 func exportTraits(t model.Traits) Traits {
 	return Traits{
 		Language: Language(t.Language), Layout: Layout(t.Layout), LoneFrameIsPartial: t.LoneFrameIsPartial,
-		Alternative: Kind(t.Alternative), FaultStep: Size(t.FaultStep), FramePointers: t.FramePointers,
+		Alternative: Kind(t.Alternative), FaultStep: Size(t.FaultStep), FramePointers: t.FramePointers, Outside: t.Outside,
 	}
 }

@@ -23,6 +23,9 @@ type Traits struct {
 	// FramePointers says that it may unwind by frame pointers. That passes over
 	// the frame that a signal stopped, so a caller follows the trampoline.
 	FramePointers bool
+	// Outside says that it is another party's account of a process's death, such
+	// as the kernel's. The process may have reported the same crash itself.
+	Outside bool
 }
 
 // A Language is a programming language whose runtime prints stacks.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"btfilt/parse"
+	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/place"
 )
 
@@ -60,6 +61,9 @@ type Frame struct {
 	// System is set if the object is part of the operating system or a toolchain.
 	System bool
 }
+
+// IsSystem reports whether a frame in the object with this name has System set.
+func IsSystem(object string) bool { return locate.IsSystem(object) }
 
 // A Problem says why a frame has no line, or may have too few. A frame can have
 // both a name and a problem.

@@ -10,9 +10,9 @@ _btfilt() {
 	fi
 
 	case $flag in
-	--format) choices='auto text thrift sanitizer json folded summary github' ;;
+	--format) choices='auto text thrift sanitizer json folded summary github groups junit sarif' ;;
 	--color) choices='auto always never' ;;
-	--fail-on) choices='crash unresolved crash,unresolved' ;;
+	--fail-on) choices='crash new unresolved crash,unresolved new,unresolved' ;;
 	--pid) choices=$(ps -A -o pid= 2>/dev/null) ;;
 	-d | --debug-dir)
 		compopt +o default -o dirnames
@@ -25,7 +25,7 @@ _btfilt() {
 	*)
 		[[ $word == -* ]] || return 0 # bash goes on to offer files
 		choices='--exe --debug-dir --map --pid --format --short --no-demangle --no-functions --context
-			--source-prefix --signature-ignore --color --fail-on --quiet --verbose --version --help'
+			--source-prefix --signature-ignore --color --baseline --fail-on --quiet --verbose --version --help'
 		;;
 	esac
 	compopt +o default

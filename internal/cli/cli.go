@@ -76,7 +76,7 @@ func filterAll(ctx context.Context, config *config, console *console) exitStatus
 		return exitFailed
 	}
 
-	f := filter{config: config, console: console, resolver: resolver, output: output}
+	f := filter{config: config, console: console, resolver: resolver, output: output, failOn: newFailOn(config.failOn, output.options)}
 	for _, in := range config.inputs {
 		if err == nil && ctx.Err() == nil {
 			err = f.run(ctx, in)

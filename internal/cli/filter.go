@@ -18,8 +18,9 @@ type filter struct {
 	console  *console
 	resolver *resolve.Resolver
 	output   *output
+	failOn   *failOn
 
-	inputFailed, failOnMet bool
+	inputFailed bool
 }
 
 // run filters one log, parsing on one goroutine while it resolves and writes on
@@ -74,30 +75,17 @@ func (f *filter) finish() error {
 
 // status reports the error that ended the run, if there was one.
 func (f *filter) status(err error) exitStatus {
+	met := f.failOn.met()
 	// A reader may leave early, unless --fail-on is then left undecided.
-	undecided := (f.config.failOnCrash || f.config.failOnUnresolved) && !f.failOnMet
+	undecided := f.config.failOn != conditions{} && !met
 	switch {
 	case err != nil && (undecided || !isBrokenPipe(err)):
 		f.console.fail(err)
 		return exitFailed
 	case f.inputFailed:
 		return exitFailed
-	case f.failOnMet:
+	case met:
 		return exitFailOn
 	}
 	return exitOK
-}
-
-func (c *config) failsOn(batch *resolve.Batch) bool {
-	for _, t := range batch.Traces {
-		if c.failOnCrash && t.Logged.Crash != "" {
-			return true
-		}
-		for i := 0; c.failOnUnresolved && i < len(t.Frames); i++ {
-			if t.Frames[i].Unresolved() {
-				return true
-			}
-		}
-	}
-	return false
 }

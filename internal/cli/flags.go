@@ -19,15 +19,19 @@ type config struct {
 	resolveOptions resolve.Options
 	formatOptions  format.Options
 	inputs         []input
+	baselines      []string
 
-	format                        format.Format
-	formatGiven                   bool // otherwise each log's opening can call for another
-	color                         string
-	short, noDemangle             bool
-	failOnCrash, failOnUnresolved bool
-	verbosity                     verbosity
-	help, version                 bool
+	format            format.Format
+	formatGiven       bool // otherwise each log's opening can call for another
+	color             string
+	short, noDemangle bool
+	failOn            conditions
+	verbosity         verbosity
+	help, version     bool
 }
+
+// conditions are those of --fail-on.
+type conditions struct{ crash, newCrash, unresolved bool }
 
 func parseFlags(args []string) (*config, error) {
 	c := &config{format: format.Default(), color: "auto", verbosity: normal}
@@ -40,6 +44,10 @@ func parseFlags(args []string) (*config, error) {
 		return nil, errors.New("--context cannot be negative")
 	case slices.Contains(slices.Concat(c.resolveOptions.Objects, c.resolveOptions.DebugDirs, c.resolveOptions.Maps), ""):
 		return nil, errors.New("-e, -d and --map cannot be empty")
+	case slices.Contains(c.baselines, ""):
+		return nil, errors.New("--baseline cannot be empty")
+	case c.failOn.newCrash && len(c.baselines) == 0:
+		return nil, errors.New("--fail-on new needs a --baseline")
 	case flags.Changed("pid") && c.resolveOptions.PID <= 0:
 		return nil, errors.New("--pid must be positive")
 	}
@@ -64,6 +72,7 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.Func("source-prefix", "", c.addSourcePrefix)
 	flags.Func("signature-ignore", "", c.addSignatureIgnore)
 	flags.Func("color", "", c.setColor)
+	flags.StringArrayVar(&c.baselines, "baseline", nil, "")
 	flags.Func("fail-on", "", c.addFailOn)
 	flags.BoolFuncP("quiet", "q", "", c.setVerbosity(quiet))
 	flags.BoolFuncP("verbose", "v", "", c.setVerbosity(verbose))
@@ -141,11 +150,13 @@ func (c *config) addFailOn(list string) error {
 	for condition := range strings.SplitSeq(list, ",") {
 		switch condition {
 		case "crash":
-			c.failOnCrash = true
+			c.failOn.crash = true
+		case "new":
+			c.failOn.newCrash = true
 		case "unresolved":
-			c.failOnUnresolved = true
+			c.failOn.unresolved = true
 		default:
-			return errors.New("want crash, unresolved or both, with a comma")
+			return errors.New("want crash, new or unresolved, or several with commas")
 		}
 	}
 	return nil

@@ -27,12 +27,15 @@ func newOutput(config *config, console *console) (*output, error) {
 	o := &output{options: config.formatOptions, stdout: stdout{console}}
 	o.options.Color = config.color == "always" ||
 		config.color == "auto" && os.Getenv("NO_COLOR") == "" && isCapableTerminal(os.Stdout)
-	if !config.format.ForActions {
-		return o, nil
+	if config.format.UsesWorkspace {
+		o.options.Workspace = os.Getenv("GITHUB_WORKSPACE")
 	}
-	o.options.Workspace = os.Getenv("GITHUB_WORKSPACE")
 	var err error
-	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
+	o.options.Baseline, err = loadBaselines(config)
+	if err != nil {
+		return nil, err
+	}
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" && config.format.ForActions {
 		o.stepSummary, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	}
 	return o, err

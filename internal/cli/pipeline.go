@@ -88,6 +88,7 @@ func (p *pipeline) begin(f format.Format) error {
 	}
 	p.writer = writer
 	p.writer.Begin(p.input.path)
+	p.failOn.begin()
 	p.log = p.resolver.NewLog(p.config.style(f))
 	for _, batch := range p.opening {
 		if err := p.log.Add(batch); err != nil {
@@ -116,7 +117,7 @@ func (p *pipeline) drain() error {
 		if batch == nil {
 			return err
 		}
-		p.failOnMet = p.failOnMet || p.config.failsOn(batch)
+		p.failOn.add(batch)
 		if err := p.writer.Write(batch); err != nil {
 			return err
 		}

@@ -26,20 +26,22 @@ Output:
       --source-prefix OLD=NEW  rewrite the start of source paths
       --signature-ignore REGEX functions to leave out of crash signatures
       --color WHEN             auto (default), always or never
-      --fail-on LIST           exit 3 on a crash, on an unresolved frame, or on
-                               either: crash,unresolved
+      --baseline FILE          known crashes, as --format groups wrote them
+      --fail-on LIST           exit 3 on a crash, a crash in no baseline, or an
+                               unresolved frame: any of crash,new,unresolved
   -q, --quiet                  do not say why frames went unresolved
   -v, --verbose                also list each place that was searched
       --version                print the version
   -h, --help                   print this help
 
--e, -d, --map, --source-prefix and --signature-ignore can be repeated.
+-e, -d, --map, --source-prefix, --signature-ignore and --baseline can repeat.
 
 Examples:
   ./shop 2>&1 | btfilt                    watch a program crash
   btfilt -d build crash.log               a log from another machine
   btfilt -e shop 0x121a                   one address, like addr2line
   btfilt --format summary logs/*.log      how many different crashes?
+  btfilt --baseline known.jsonl --fail-on new --format junit test.log
   btfilt profile.txt                      Thrift's virtual call profile
   perf script --show-mmap-events --show-task-events | btfilt --format folded
 

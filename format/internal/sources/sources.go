@@ -81,6 +81,13 @@ func (t *Tree) InWorkspace(name string) (string, bool) {
 	return inside, found && (!logpath.IsAbs(name) || !isFile(name) || strings.Contains(inside, "/") || sameText(name, filepath.Join(t.workspace, inside)))
 }
 
+// FromWorkspace returns the path from the workspace to a file of this machine, if it is below.
+func (t *Tree) FromWorkspace(name string) (string, bool) {
+	absolute, _ := filepath.Abs(name)
+	inside, err := filepath.Rel(t.workspace, absolute)
+	return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
+}
+
 func sameText(a, b string) bool { return read(a) == read(b) }
 
 func read(name string) string {

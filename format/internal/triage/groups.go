@@ -4,29 +4,31 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"btfilt/parse"
 	"btfilt/resolve"
 )
 
-const maxSightings = 5
+const (
+	maxSightings = 5
+	maxTests     = 10_000
+)
 
-// A Group is the crashes with one signature. The first of them stands for all.
-type Group struct {
+// A Group is the crashes with one signature or, if they have no stack, one place.
+// The first of them stands for all.
+type Group[S any] struct {
 	Signature, Crash, Title string
-	Count                   int
-	Sightings               []Sighting // the first few
-	// Stack holds its top steps, and Omitted counts the rest.
-	Stack   []Step
-	Omitted int
-	// Own is the index of the first step in the user's own code, or -1.
-	Own int
-	// Stackless is set if the crash printed no stack, or only its signal handler's, and Advice may say what would.
-	Stackless bool
-	Advice    string
+	// Ordinal tells apart the groups that share a signature. It counts from 1, in the order of their source.
+	Ordinal   int
+	Count     int
+	Sightings []Sighting // the first few
+	Tests     []string
+	// New is set if there are baselines, and none has any of its crashes.
+	New bool
+	// Sample is what the format keeps of the first crash.
+	Sample S
 
-	weight weight // while its report is open
+	place string
+	line  int // of place
 }
 
 // A Sighting is where a crash is in the logs.
@@ -40,120 +42,101 @@ func (s Sighting) compare(other Sighting) int {
 	return cmp.Or(cmp.Compare(s.order, other.order), cmp.Compare(s.Line, other.Line))
 }
 
-// A Collector groups the crashes of many logs.
-type Collector struct {
-	signer *Signer
-	groups map[string]*Group
-	log    string
-	logs   int
-	// open holds recent reports: nil once counted, and until then the best they
-	// have shown, in case no stack follows.
-	open map[int]*Group
+// A groupKey has one of its fields set.
+type groupKey struct{ signature, place string }
+
+type testInGroup struct {
+	group groupKey
+	test  string
 }
 
-// NewCollector returns an empty collector.
-func NewCollector(signer *Signer) *Collector {
-	return &Collector{signer: signer, groups: map[string]*Group{}, open: map[int]*Group{}}
+// A Collector groups the crashes of many logs. There may be very many groups, so
+// it keeps of each only the sample that its format takes.
+type Collector[S any] struct {
+	tally  *tally
+	known  *Known
+	sample func(*Crash) S
+
+	groups   map[groupKey]*Group[S]
+	listed   map[testInGroup]bool
+	log      string
+	logs     int
+	expected int
+}
+
+// NewCollector returns an empty collector. With no baselines, known is nil.
+func NewCollector[S any](signer *Signer, known *Known, sample func(*Crash) S) *Collector[S] {
+	c := &Collector[S]{known: known, sample: sample, groups: map[groupKey]*Group[S]{}, listed: map[testInGroup]bool{}}
+	c.tally = newTally(signer, c.count)
+	return c
 }
 
 // Begin starts a log.
-func (c *Collector) Begin(log string) {
-	c.closeAll()
+func (c *Collector[S]) Begin(log string) {
+	c.tally.end()
 	c.log = log
 	c.logs++
 }
 
+// Add takes the log's next batch.
+func (c *Collector[S]) Add(batch *resolve.Batch) { c.tally.add(batch) }
+
 // Logs returns the number of logs begun.
-func (c *Collector) Logs() int { return c.logs }
+func (c *Collector[S]) Logs() int { return c.logs }
 
-// Add takes the log's next trace.
-func (c *Collector) Add(t *resolve.Trace) {
-	report := t.Logged.Report
-	c.close(report - recentReports)
-	best, seen := c.open[report]
-	if t.Logged.Crash == "" || seen && best == nil {
-		return
-	}
-	steps := c.signer.steps(t)
-	w := weigh(t, steps)
-	switch {
-	case w == decisive:
-		c.count(c.groupOf(t, steps))
-		c.open[report] = nil
-	case !seen || w > best.weight:
-		best = c.groupOf(t, steps)
-		best.weight = w
-		c.open[report] = best
-	}
-}
+// Len returns the number of groups so far. The latest crashes are in none yet.
+func (c *Collector[S]) Len() int { return len(c.groups) }
 
-func (c *Collector) close(report int) {
-	if g := c.open[report]; g != nil {
-		c.count(g)
-	}
-	delete(c.open, report)
-}
-
-func (c *Collector) closeAll() {
-	for _, report := range slices.Sorted(maps.Keys(c.open)) {
-		c.close(report)
-	}
-}
-
-// groupOf returns a group of one.
-func (c *Collector) groupOf(t *resolve.Trace, steps []Step) *Group {
-	logged := t.Logged
-	g := &Group{
-		Signature: signatureOf(t, steps), Crash: logged.Crash, Title: cmp.Or(logged.Title, logged.Crash), Count: 1,
-		Sightings: []Sighting{{c.log, logged.Line, c.logs}}, Stackless: len(steps) == 0 || logged.Excerpt,
-		Advice: logged.Advice,
-	}
-	if len(steps) == 0 && logged.Origin.Line != 0 {
-		steps = []Step{{Call: resolve.Call{Location: logged.Origin}}}
-	}
-	g.Stack, g.Omitted = abridge(steps)
-	completePaths(g.Stack, logged.Origin)
-	g.Own = slices.IndexFunc(g.Stack, isOwn)
-	return g
-}
-
-// completePaths is for Cargo, whose frames have paths from the folder of their
-// crate, while the heading's is from the workspace.
-func completePaths(steps []Step, origin parse.Location) {
-	at := slices.IndexFunc(steps, func(s Step) bool {
-		return s.Line == origin.Line && strings.HasPrefix(s.File, "./") && strings.HasSuffix(origin.File, s.File[1:])
-	})
-	if at < 0 {
-		return
-	}
-	crate := strings.TrimSuffix(origin.File, steps[at].File[1:])
-	for i := range steps {
-		if below, relative := strings.CutPrefix(steps[i].File, "./"); relative {
-			steps[i].File = crate + "/" + below
-		}
-	}
-}
+// Expected returns the number of crashes so far that were in tests that passed.
+func (c *Collector[S]) Expected() int { return c.expected }
 
 func isOwn(s Step) bool {
 	return !s.Machinery && (s.Function != "" || s.Line != 0 || s.inObject) && !hasAnyPrefix(s.File, "/usr/include/")
 }
 
-func (c *Collector) count(one *Group) {
-	g := c.groups[one.Signature]
-	if g == nil {
-		c.groups[one.Signature] = one
+func (c *Collector[S]) count(crash *Crash) {
+	if crash.run.Passed {
+		c.expected++
 		return
 	}
+	key := groupKey{place: crash.place}
+	if crash.place == "" {
+		key.signature = crash.signature
+	}
+	logged := crash.Trace.Logged
+	g := c.groups[key]
+	if g == nil {
+		g = &Group[S]{
+			Signature: crash.signature, Crash: crash.kind(), Title: crash.title(), New: c.known != nil,
+			Sample: c.sample(crash), place: crash.place, line: logged.Origin.Line,
+		}
+		c.groups[key] = g
+	}
 	g.Count++
-	g.Sightings = append(g.Sightings, one.Sightings...)
+	g.New = g.New && !c.known.has(crash.signature)
+	g.Sightings = append(g.Sightings, Sighting{c.log, logged.Line, c.logs})
 	slices.SortFunc(g.Sightings, Sighting.compare)
 	g.Sightings = g.Sightings[:min(len(g.Sightings), maxSightings)]
+	if test := (testInGroup{key, crash.test}); crash.test != "" && !c.listed[test] && len(g.Tests) < maxTests {
+		c.listed[test] = true
+		g.Tests = append(g.Tests, crash.test)
+	}
 }
 
-// Groups returns all groups, the most frequent first.
-func (c *Collector) Groups() []*Group {
-	c.closeAll()
-	return slices.SortedFunc(maps.Values(c.groups), func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), a.Sightings[0].compare(b.Sightings[0]), cmp.Compare(a.Signature, b.Signature))
+// Groups ends the log, and returns all groups, the most frequent first.
+func (c *Collector[S]) Groups() []*Group[S] {
+	c.tally.end()
+	groups := slices.SortedFunc(maps.Values(c.groups), func(a, b *Group[S]) int {
+		return cmp.Or(cmp.Compare(a.Signature, b.Signature), cmp.Compare(a.line, b.line), cmp.Compare(a.place, b.place))
 	})
+	for i, g := range groups {
+		g.Ordinal = 1
+		if i > 0 && groups[i-1].Signature == g.Signature {
+			g.Ordinal += groups[i-1].Ordinal
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *Group[S]) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), a.Sightings[0].compare(b.Sightings[0]))
+	})
+	return groups
 }

@@ -1,10 +1,12 @@
 package dialect
 
+import "btfilt/parse/internal/model"
+
 // systemd is what systemd-coredump writes to the journal:
 //
 //	#1  0x00007f41e4ab114b _ZN4cart4pokeEPii (libcart.so + 0x114b)
 func systemd() *Dialect {
-	return &Dialect{Name: "systemd-coredump", FirstExact: true, rules: []rule{
+	return &Dialect{Name: "systemd-coredump", Traits: model.Traits{Outside: true}, FirstExact: true, rules: []rule{
 		{hint: " 0x0000| + 0x", pattern: `#{index} +0x{address} (?<symbol>\S+) \((?<object>[^()]+?)(?: \+ 0x{base})?\)$`},
 		{hint: "build-id", pattern: `(?:Module|Found module) (?<object>\S+) .*build-id(?:=|:? ){buildid}`, do: declareModule},
 		{hint: " from rpm | from deb |without build-id", pattern: `Module \S+ (?:from|without) `, do: keepWaiting},

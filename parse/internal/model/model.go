@@ -127,4 +127,5 @@ type Traits struct {
 	Alternative        Kind
 	FaultStep          Size
 	FramePointers      bool
+	Outside            bool
 }
