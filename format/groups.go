@@ -124,5 +124,5 @@ func encodeAhead(frames []storedFrame) json.RawMessage {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(frames) // strings and numbers cannot fail
-	return text.Bytes()
+	return bytes.Clone(text.Bytes())
 }

@@ -154,7 +154,7 @@ func (l *Log) Next() (*Batch, error) {
 			return nil, err
 		}
 		l.gather(parsed)
-		if l.pass.size == 0 || l.pass.size > maxGatheredFrames || l.bytes > maxGatheredBytes {
+		if !l.pass.usesObject || l.pass.size > maxGatheredFrames || l.bytes > maxGatheredBytes {
 			l.lookUp()
 		}
 	}
@@ -213,6 +213,7 @@ func (l *Log) place(trace *parse.Trace, placements []place.Placement, frames []F
 		placed[i] = pending{step: at.Step, excerpt: trace.Excerpt, pid: int32(pid), cause: at.Cause}
 		if at.In != nil {
 			l.resolver.answersOf(at.In).ask(&frames[i], &placed[i])
+			l.pass.usesObject = true
 		}
 	}
 }

@@ -18,6 +18,8 @@ import (
 type pass struct {
 	stretches []stretch
 	size      int
+	// usesObject is set if any frame is in an object. If none is, gathering more only takes memory.
+	usesObject bool
 }
 
 // A stretch is some frames of a pass, each with its state.

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,15 +13,28 @@ import (
 // A logOf is the traces of one log.
 type logOf []*resolve.Trace
 
-// collect groups logs, which it names log1, log2 and so on. Each trace is on the next line.
-func collect(logs ...logOf) []*Group {
-	c := NewCollector(NewSigner(nil))
+type wholeGroup = Group[*Crash]
+
+func newTestCollector(known *Known) *Collector[*Crash] {
+	return NewCollector(NewSigner(nil), known, func(c *Crash) *Crash { return c })
+}
+
+// feed gives a log a batch for each trace, and then one of its tests. A trace
+// with no line is on the next.
+func feed(c *Collector[*Crash], name string, log logOf, tests ...parse.Test) {
+	c.Begin(name)
+	for i, t := range log {
+		t.Logged.Line = cmp.Or(t.Logged.Line, i+1)
+		c.Add(&resolve.Batch{Traces: []resolve.Trace{*t}})
+	}
+	c.Add(&resolve.Batch{Tests: tests})
+}
+
+// collect groups logs, which it names log1, log2 and so on.
+func collect(logs ...logOf) []*wholeGroup {
+	c := newTestCollector(nil)
 	for i, log := range logs {
-		c.Begin(fmt.Sprint("log", i+1))
-		for j, t := range log {
-			t.Logged.Line = j + 1
-			c.Add(t)
-		}
+		feed(c, fmt.Sprint("log", i+1), log)
 	}
 	return c.Groups()
 }
@@ -38,7 +52,7 @@ func bystanderIn(call string) *resolve.Trace {
 	return traceOf(parse.Trace{Report: 1, Bystander: true}, stack(call)...)
 }
 
-func describe(groups []*Group) (lines []string) {
+func describe(groups []*wholeGroup) (lines []string) {
 	for _, g := range groups {
 		words := []string{fmt.Sprintf("%dx %s", g.Count, g.Signature)}
 		for _, s := range g.Sightings {
@@ -124,11 +138,33 @@ func TestGroupStack(t *testing.T) {
 		},
 		{"but not if no frame is the heading's", traceOf(origin, stack("a@./src/lib.rs:8")...), shown{[]string{"./src/lib.rs"}, 0, false}},
 	} {
-		group := collect(logOf{c.trace})[0]
+		group := collect(logOf{c.trace})[0].Sample
 		got := shown{Own: group.Own, Stackless: group.Stackless}
 		for _, step := range group.Stack {
 			got.Files = append(got.Files, step.File)
 		}
 		assertEqual(t, c.name, got, c.want)
 	}
+}
+
+// placed returns a crash with no stack, as the signer would place it.
+func placed(signature string, line int) *Crash {
+	trace := traceOf(parse.Trace{Line: 100 - line, Origin: parse.Location{File: "lib.rs", Line: line}})
+	return &Crash{Trace: trace, signature: signature, place: fmt.Sprint("lib.rs:", line)}
+}
+
+func TestCrashesWithAPlaceGroupByIt(t *testing.T) {
+	known := NewKnown(NewSigner(nil))
+	known.Add("no price for tea", crashIn(1, "a"), nil)
+	c := newTestCollector(known)
+	for _, crash := range []*Crash{placed("unwrap", 9), placed("unwrap", 3), placed("no price for ale", 5), placed("no price for tea", 5)} {
+		c.count(crash)
+	}
+	var got []string
+	for _, g := range c.Groups() {
+		got = append(got, fmt.Sprintf("%dx %s at %s #%d new=%v", g.Count, g.Signature, g.place, g.Ordinal, g.New))
+	}
+	assertEqual(t, "groups", got, []string{
+		"2x no price for ale at lib.rs:5 #1 new=false", "1x unwrap at lib.rs:9 #2 new=true", "1x unwrap at lib.rs:3 #1 new=true",
+	})
 }

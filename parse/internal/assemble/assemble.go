@@ -92,6 +92,9 @@ func (a *Assembler) Take(line *dialect.Line, events []dialect.Event) {
 		a.current.unprefixed = false
 	}
 	s := a.current
+	if s.isInterruptedBy(events) {
+		s = a.streamOf(speaker.Origin{Speaker: speaker.Nested(s.Speaker, []byte(events[0].Dialect.Name))})
+	}
 	s.advance()
 	if s.draft != nil && s.now-s.draft.heard > reportWindow {
 		s.closeDraft(nil) // whether or not a batch has taken it yet
@@ -114,6 +117,13 @@ func (s *stream) takeInTest(e *dialect.Event) {
 	if e.Kind != dialect.TestNews && s.hasCrash() && (s.report.heard == s.now || s.report.casualty != nil) {
 		s.noteCasualty()
 	}
+}
+
+// isInterruptedBy reports whether a line is another party's whole report, inside a
+// stack. On a console, the kernel's "segfault at" lands among the program's own frames.
+func (s *stream) isInterruptedBy(events []dialect.Event) bool {
+	last := &events[len(events)-1]
+	return last.Kind == dialect.ReportEnd && last.Dialect.Traits.Outside && s.state() == inStack
 }
 
 // awaitsStack is for a message of many lines, of which only the heading has a prefix.
