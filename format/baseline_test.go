@@ -52,7 +52,7 @@ func TestVersion1StillMatches(t *testing.T) {
 }
 
 func TestAnEntryStoresAllThatItsSignatureNeeds(t *testing.T) {
-	patterns := []string{"triage/logs/*.log", "logs/*.log", "dialects/*.log", "kernel/*.log"}
+	patterns := []string{"triage/logs/*.log", "logs/*.log", "dialects/samples.txt", "kernel/reports.txt"}
 	logs := committedLogs(t, resolve.Readable, patterns...)
 	moved := format.Options{SourcePrefixes: []format.Prefix{{Old: "/usr/include", New: "a"}, {Old: "/rustc", New: "b"}, {Old: ".", New: "/rustc"}}}
 	for name, baseline := range map[string]string{
@@ -95,16 +95,16 @@ func TestABaselineCanBeSavedAnyWay(t *testing.T) {
 
 func TestADamagedBaselineIsRefused(t *testing.T) {
 	for baseline, want := range map[string]string{
-		plainEntry + "\n" + plainEntry[:40]:                     "line 2 is cut short",
-		"<<<<<<< HEAD\n" + plainEntry:                           "line 1 starts a merge conflict",
-		`{"frames":7,"version":2}`:                              "line 1 is of version 2",
+		plainEntry + "\n" + plainEntry[:40]:                      "line 2 is cut short",
+		"<<<<<<< HEAD\n" + plainEntry:                            "line 1 starts a merge conflict",
+		`{"frames":7,"version":2}`:                               "line 1 is of version 2",
 		`{"log_line":2,"signature":"a","crash":"a","frames":[]}`: "line 1 is not a group",
-		`{"version":1,"signature":"a","crash":"a"}`:             `it needs "signature", "crash" and "frames"`,
-		`{"version":1,"tests":"a"}`:                             `"tests" has the wrong type`,
-		"2 crashes in 1 group":                                  "line 1 is not a group",
-		plainEntry + plainEntry:                                 "line 1 is not a group",
-		"null":                                                  "line 1 is not a group",
-		"\n" + strings.Repeat("x", 17<<20):                      "line 2 is over 16 MiB long",
+		`{"version":1,"signature":"a","crash":"a"}`:              `it needs "signature", "crash" and "frames"`,
+		`{"version":1,"tests":"a"}`:                              `"tests" has the wrong type`,
+		"2 crashes in 1 group":                                   "line 1 is not a group",
+		plainEntry + plainEntry:                                  "line 1 is not a group",
+		"null":                                                   "line 1 is not a group",
+		"\n" + strings.Repeat("x", 17<<20):                       "line 2 is over 16 MiB long",
 
 		`{"version":1,"signature":"a","crash":"a","frames":[{"address":"12"}]}`: `"12" is no address`,
 	} {

@@ -86,6 +86,10 @@ func TestSignaturesOfRealCrashes(t *testing.T) {
 			for i := range want {
 				want[i] = "2" + want[i][1:]
 			}
+			if strings.HasPrefix(name, "ctest-") { // within one log, a test's bare death counts once
+				assertEqual(t, groupsOf(t, triageLog(t, name), "-", testenv.Path("triage/logs/"+name+".log")), want)
+				return
+			}
 			assertEqual(t, groupsOf(t, strings.Repeat(triageLog(t, name), 2)), want)
 		})
 	}
@@ -112,7 +116,7 @@ func TestParallelTestsKeepTheirOwnReports(t *testing.T) {
 	log = append(log, strings.Repeat("11: working\n", 300),
 		"1/3 Test  #9: names ....Subprocess aborted***Exception:   0.01 sec\n",
 		"2/3 Test #11: quiet ....Subprocess aborted***Exception:   0.01 sec\n",
-		"3/3 Test #10: prices ...   Passed    0.01 sec\n")
+		"3/3 Test #10: prices ...***Failed    0.01 sec\n")
 	want := []string{"1x heap-buffer-overflow: copy_names < maintain < main", "1x heap-buffer-overflow: copy_prices < maintain < main", "1x SIGABRT: quiet: SIGABRT"}
 	assertEqual(t, groupsOf(t, strings.Join(log, "")), want)
 

@@ -22,7 +22,7 @@ func TestSignatureOfKernelStacks(t *testing.T) {
 
 func TestKernelStackOfOnlyReportersDecidesNothing(t *testing.T) {
 	logged := parse.Trace{Dialect: "kernel", Crash: "warning", Report: 1}
-	signer := NewSigner(nil)
-	signer.OfReport(traceOf(logged, stack("dump_stack", "panic", "__warn", "report_bug", "invalid_op")...))
-	assertEqual(t, "the second stack's", signer.OfReport(traceOf(logged, stack("poke", "ring")...)), "warning: poke < ring")
+	labeller := NewLabeller(NewSigner(nil))
+	labeller.Label(Settled{Trace: traceOf(logged, stack("dump_stack", "panic", "__warn", "report_bug", "invalid_op")...)})
+	assertEqual(t, "the second stack's", labeller.Label(Settled{Trace: traceOf(logged, stack("poke", "ring")...)}).Signature, "warning: poke < ring")
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func sign(logged parse.Trace, frames ...resolve.Frame) string {
-	return NewSigner(nil).OfReport(traceOf(logged, frames...))
+	return NewSigner(nil).sign(traceOf(logged, frames...), "").signature
 }
 
 func TestSignatureOfNames(t *testing.T) {
@@ -130,7 +130,7 @@ func TestIgnoredNamesMatchWhole(t *testing.T) {
 		"die|die_hard": "log::fatal < a",
 	} {
 		signer := NewSigner([]*regexp.Regexp{regexp.MustCompile(pattern)})
-		assertEqual(t, pattern, signer.OfReport(traceOf(parse.Trace{}, stack("log::fatal(int)", "die_hard()", "a")...)), "SIGSEGV: "+want)
+		assertEqual(t, pattern, signer.sign(traceOf(parse.Trace{}, stack("log::fatal(int)", "die_hard()", "a")...), "").signature, "SIGSEGV: "+want)
 	}
 }
 
@@ -159,7 +159,7 @@ func TestWeights(t *testing.T) {
 }
 
 func TestAReportKeepsTheSignatureOfItsDecidingStack(t *testing.T) {
-	signer := NewSigner(nil)
+	labeller := NewLabeller(NewSigner(nil))
 	for _, c := range []struct {
 		name  string
 		trace *resolve.Trace
@@ -172,8 +172,8 @@ func TestAReportKeepsTheSignatureOfItsDecidingStack(t *testing.T) {
 		{"a later stack", traceOf(parse.Trace{Report: 1}, stack("freed")...), "SIGSEGV: a"},
 		{"no crash", &resolve.Trace{Logged: &parse.Trace{Report: 3}, Frames: stack("a")}, ""},
 	} {
-		assertEqual(t, c.name, signer.OfReport(c.trace), c.want)
+		assertEqual(t, c.name, labeller.Label(Settled{Trace: c.trace}).Signature, c.want)
 	}
-	signer.Begin()
-	assertEqual(t, "the next log", signer.OfReport(traceOf(parse.Trace{Report: 1}, stack("c")...)), "SIGSEGV: c")
+	labeller = NewLabeller(labeller.signer)
+	assertEqual(t, "the next log", labeller.Label(Settled{Trace: traceOf(parse.Trace{Report: 1}, stack("c")...)}).Signature, "SIGSEGV: c")
 }
