@@ -53,11 +53,11 @@ func committedLogs(t testing.TB, style resolve.Style, patterns ...string) (logs 
 
 // crashLog has a sanitizer's report for each frame, given as "FUNCTION FILE:LINE".
 func crashLog(t testing.TB, title string, frames ...string) log {
-	var text string
+	var text strings.Builder
 	for _, frame := range frames {
-		text += "==7==ERROR: AddressSanitizer: " + title + "\n    #0 0x55a2a71d2200 in " + frame + "\n\n"
+		text.WriteString("==7==ERROR: AddressSanitizer: " + title + "\n    #0 0x55a2a71d2200 in " + frame + "\n\n")
 	}
-	return readLog(t, "test.log", text, resolve.Readable)
+	return readLog(t, "test.log", text.String(), resolve.Readable)
 }
 
 func report(t testing.TB, newWriter func(io.Writer, format.Options) format.Writer, options format.Options, logs ...log) string {

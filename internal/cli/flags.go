@@ -156,7 +156,7 @@ func (c *config) addFailOn(list string) error {
 		case "unresolved":
 			c.failOn.unresolved = true
 		default:
-			return errors.New("want crash, new or unresolved, or several with commas")
+			return errors.New("want crash, unresolved or new, or several with commas")
 		}
 	}
 	return nil
