@@ -139,6 +139,9 @@ func TestWhatAPassExcuses(t *testing.T) {
 	// The framework knows nothing of these, but the program's exit status does.
 	checkTests(t, failed+begun+"a.c:3:1: runtime error: division by zero\n"+passes+googleRan, "Cart.Adds undefined-behavior")
 	checkTests(t, failed+begun+passes+googleRan+sanitized, "cart SIGSEGV")
+	const meantToFail = "1/1 cart EXPECTEDFAIL    0.06s   killed by signal 6 SIGABRT\n"
+	checkTests(t, meantToFail+failedAssertion, "[cart assertion]")
+	checkTests(t, meantToFail+sanitized, "[cart SIGABRT]", " SIGSEGV")
 	// Nothing outside a passed test's own output is excused.
 	checkTests(t, "1/1 Test #1: cart ....   Passed  0.01 sec\n"+sanitized, " SIGSEGV")
 	checkTests(t, begun+passes+googleRan+sanitized, " SIGSEGV")

@@ -21,11 +21,11 @@ type filter struct {
 	console  *console
 	resolver *resolve.Resolver
 	output   *output
+	failOn   *failOn
 	stdout   fs.FileInfo // as it was before the run, or nil
 
 	// unread counts the inputs, and the files in them, that were not read to their end.
-	unread    atomic.Int64
-	failOnMet bool
+	unread atomic.Int64
 }
 
 // run filters the logs of an input. It reports one that fails itself, and
@@ -105,30 +105,17 @@ func (f *filter) finish() error {
 
 // status reports the error that ended the run, if there was one.
 func (f *filter) status(err error) exitStatus {
+	met := f.failOn.met()
 	// A reader may leave early, unless --fail-on is then left undecided.
-	undecided := (f.config.failOnCrash || f.config.failOnUnresolved) && !f.failOnMet
+	undecided := f.config.failOn != conditions{} && !met
 	switch {
 	case err != nil && (undecided || !isBrokenPipe(err)):
 		f.console.fail(err)
 		return exitFailed
 	case f.unread.Load() > 0:
 		return exitFailed
-	case f.failOnMet:
+	case met:
 		return exitFailOn
 	}
 	return exitOK
-}
-
-func (c *config) failsOn(batch *resolve.Batch) bool {
-	for _, t := range batch.Traces {
-		if c.failOnCrash && t.Logged.Crash != "" {
-			return true
-		}
-		for i := 0; c.failOnUnresolved && i < len(t.Frames); i++ {
-			if t.Frames[i].Unresolved() {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -84,6 +84,9 @@ func (r *Roster) outerTest(name []byte) *Test {
 func (r *Roster) TestFor(name []byte, crash string, line int) *Test {
 	r.expire(line)
 	outer := r.outerTest(name)
+	if outer != nil && !outer.admits(crash, line) {
+		outer = nil
+	}
 	var running *program
 	for s := range r.chain(name) {
 		if s.program == nil || s.program.over || s.program.outer != outer {

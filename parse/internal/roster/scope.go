@@ -204,6 +204,7 @@ func (s *scope) show(n *News) *Test {
 	if t.program != nil {
 		t.program.latest = t
 	}
+	t.judged = 0
 	s.fill(s.slotOf(n.Runner), t, true)
 	return t
 }

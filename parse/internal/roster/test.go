@@ -13,7 +13,8 @@ type Test struct {
 	scope *scope
 	key   key
 	name  string
-	// line is where it died, or else where it began. judged is that of its verdict.
+	// line is where it died, or else where it began. judged is that of its verdict,
+	// until a line says that its output follows.
 	line, judged int
 	number       int
 
@@ -88,9 +89,15 @@ func (t *Test) harnessTest() *Test {
 
 // admits reports whether a report can be the test's. Below a framework's verdict,
 // only the death itself can, since the next program may have begun unannounced.
+// Below a pass, only the death that was expected can.
 func (t *Test) admits(crash string, line int) bool {
+	const lastWords = 4
 	switch {
-	case t.judged == 0 || t.key.runner.IsHarness:
+	case t.judged == 0:
+		return true
+	case t.outcome == Passed:
+		return line-t.judged <= lastWords && Explains(crash, t.death)
+	case t.key.runner.IsHarness:
 		return true
 	case line-t.judged > MaxReach:
 		return false

@@ -30,7 +30,7 @@ func (s *scope) judge(n *News) {
 	s.remember(t)
 	s.claim(t, n)
 
-	outputFollows := n.OutputFollows && t.outcome != Passed
+	outputFollows := n.OutputFollows && (t.outcome != Passed || t.death != "")
 	if shown := at.shownTest(); at == &s.inner && shown != nil && shown != t && shown.goesOnAfter(t, outputFollows) {
 		s.finish(t)
 		return
