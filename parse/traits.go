@@ -35,6 +35,8 @@ const (
 	Rust        = Language(model.Rust)
 	// Kernel is Linux, which is the runtime of its own code.
 	Kernel = Language(model.Kernel)
+	// Python prints the stacks of its own code, and then perhaps a native one.
+	Python = Language(model.Python)
 )
 
 // A Layout is a shape of lines that several dialects can share.

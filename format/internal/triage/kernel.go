@@ -57,5 +57,33 @@ func isKernelReporter(name string) bool {
 }
 
 func isKernelMachinery(name string) bool {
-	return isKernelReporter(name) || isWatchdog(name) || isInterruptEntry(name) || hasAnyPrefix(name, "kasan_", "__kasan_", "instrument_")
+	return isKernelReporter(name) || isWatchdog(name) || isInterruptEntry(name) || isKernelPrimitive(name) ||
+		hasAnyPrefix(name, "kasan_", "__kasan_", "instrument_")
+}
+
+// isKernelPrimitive recognises what the whole kernel calls, and so is seldom to
+// blame: a corrupted list is titled for the function that used the list.
+func isKernelPrimitive(name string) bool {
+	name = strings.TrimLeft(name, "_")
+	checks := hasAnyPrefix(name, "list_add", "list_del", "list_move", "hlist_add", "hlist_del", "refcount_", "kref_", "debug_object", "debug_print_object",
+		"debug_check_", "fortify_", "usercopy_", "check_object_size", "check_heap_object", "might_", "kmsan_", "kcsan_", "kfence_", "ubsan_",
+		"skb_panic", "skb_over_panic", "skb_under_panic", "assfail", "asswarn")
+	locks := hasAnyPrefix(name, "mutex_", "rt_mutex_", "raw_spin_", "raw_read_", "raw_write_", "do_raw_", "spin_lock", "spin_unlock", "spin_bug",
+		"spin_dump", "queued_spin_", "native_queued_spin_", "rwsem_", "down_read", "down_write", "up_read", "up_write", "lockdep_", "register_lock_class",
+		"lock_sock", "atomic_", "atomic64_", "arch_atomic", "raw_atomic")
+	waits := hasAnyPrefix(name, "wait_for_completion", "wait_for_common", "do_wait_for_common", "schedule_timeout_", "io_schedule_",
+		"flush_work", "cancel_work_", "synchronize_rcu", "synchronize_srcu")
+	memory := hasAnyPrefix(name, "kmalloc", "do_kmalloc", "kzalloc", "kcalloc", "krealloc", "kvmalloc", "kvzalloc", "vmalloc", "vzalloc", "kfree",
+		"kvfree", "vfree", "kmem_cache_", "kmemleak_", "kmemdup", "kstrdup", "slab_", "alloc_pages", "alloc_frozen_pages",
+		"copy_from_user", "copy_to_user", "strscpy", "strlcpy")
+	return checks || locks || waits || memory
+}
+
+// kernelLabel gives one name to the wrappers of a system call, which differ by architecture.
+func kernelLabel(name string) string {
+	owner, call, found := strings.Cut(name, "_sys_")
+	if found && slices.Contains([]string{"__do", "__se", "__x64", "__ia32", "__arm64", "__riscv", "__s390x"}, owner) {
+		return "sys_" + call
+	}
+	return name
 }

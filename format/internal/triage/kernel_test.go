@@ -9,9 +9,15 @@ import (
 
 func TestSignatureOfKernelStacks(t *testing.T) {
 	for calls, want := range map[string]string{
-		"dump_stack_lvl print_report kasan_report instrument_write poke ring": "poke < ring",
-		"dump_stack_lvl panic poke":               "poke",
-		"context_switch __schedule schedule poke": "poke",
+		"dump_stack_lvl print_report kasan_report instrument_write poke ring":                                       "poke < ring",
+		"__list_del_entry_valid.cold list_del_init poke ring":                                                       "poke < ring",
+		"refcount_warn_saturate kref_put poke":                                                                      "poke",
+		"__schedule schedule schedule_preempt_disabled __mutex_lock mutex_lock_nested poke":                         "poke",
+		"dump_stack_lvl lock_acquire _raw_spin_lock_irqsave poke":                                                   "poke",
+		"kmemleak_alloc slab_post_alloc_hook __kmalloc_noprof poke":                                                 "poke",
+		"poke __do_sys_ring __se_sys_ring __x64_sys_ring do_syscall_64":                                             "poke < sys_ring < do_syscall_64",
+		"dump_stack_lvl panic poke":                                                                                 "poke",
+		"context_switch __schedule schedule poke":                                                                   "poke",
 		"show_stack rcu_sched_clock_irq update_process_times tick_sched_timer asm_sysvec_apic_timer_interrupt spin": "spin",
 		"poke cart_interrupt asm_sysvec_apic_timer_interrupt idle":                                                  "poke < cart_interrupt < idle",
 	} {

@@ -8,15 +8,6 @@ import (
 	"btfilt/internal/logpath"
 )
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
 func hasFolder(file string) bool {
 	folder, _ := logpath.Split(file)
 	return folder != ""
@@ -30,17 +21,17 @@ func isFailing(name string) bool {
 		"std::terminate", "core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
 		return true
 	}
-	return false
+	return isFatalReporter(name)
 }
 
-// isStartUp recognises what runs before the first function of a program, thread or test.
+// isStartUp recognises what runs before the first function of a program, thread or fuzz target.
 func isStartUp(name string) bool {
 	switch name {
 	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main",
 		"fuzzer::Fuzzer::ExecuteCallback":
 		return true
 	}
-	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start", "testing::internal::Handle")
+	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start")
 }
 
 // isMachinery recognises, by its short name and its source, a function that
@@ -48,7 +39,8 @@ func isStartUp(name string) bool {
 func isMachinery(name, file string, rust bool) bool {
 	return isFailing(name) || isStartUp(name) || isLibc(name) || isToolchainFile(file) ||
 		isRuntime(name) && !isSpecialization(name, file) || isInlinedLibrary(name, file) ||
-		rust && isRustLibrary(name) || isGoLibrary(name, file)
+		isReporter(name) || isFramework(name, file) ||
+		rust && isRustLibrary(name) || isGoLibrary(name, file) || isGoGlue(name) || isPythonLibrary(file)
 }
 
 func isLibc(name string) bool {
@@ -83,8 +75,7 @@ func isRuntime(name string) bool {
 		"std::", "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__cxa_", "__gxx_", "__clang_call_terminate", "_Unwind_",
 		"__asan", "__lsan", "__msan", "__tsan", "__ubsan", "__hwasan", "__sanitizer", "__interceptor_", "___interceptor_", "fuzzer::", "__afl_",
 		"__rust_", "__rustc::", "__rdl_", "libfuzzer_sys::", "tcmalloc::",
-		"google::LogMessage", "google::logging_fail", "google::DumpStackTrace", "google::FailureSignalHandler", "google::glog_internal_namespace_::",
-		"absl::", "folly::symbolizer::", "boost::stacktrace::", "llvm::sys::")
+		"absl::", "llvm::sys::", "scudo::")
 }
 
 func isToolchainFile(file string) bool {
@@ -146,4 +137,30 @@ func isGoLibrary(name, file string) bool {
 		" syscall testing text time unicode unique vendor weak "
 	return strings.Contains(file, "/src/runtime/") || strings.HasPrefix(file, "runtime/") ||
 		strings.Contains(standard, " "+top+" ") && (strings.Contains(file, "/src/"+top+"/") || strings.HasPrefix(file, top+"/"))
+}
+
+// isGoGlue recognises what the compiler and cgo put between a function and its caller.
+func isGoGlue(name string) bool {
+	numberless := strings.TrimRight(name, digits)
+	return hasAnySuffix(numberless, ".gowrap", ".deferwrap") || name == "crosscall2" || hasAnyPrefix(name, "_cgo_", "_cgoexp_")
+}
+
+// cgoCallee returns the C function that one such as shop._Cfunc_add calls, or "".
+// Go's stacks often lack the frames in C, and this is then all that names it.
+func cgoCallee(name string) string {
+	for _, mark := range [...]string{"._Cfunc_", "._C2func_"} {
+		if _, callee, found := strings.Cut(name, mark); found {
+			return callee
+		}
+	}
+	return ""
+}
+
+// isPythonLibrary recognises a file of Python's standard library.
+func isPythonLibrary(file string) bool {
+	if !strings.HasSuffix(file, ".py") {
+		return strings.HasPrefix(file, "<frozen ")
+	}
+	file = withSlashes(file)
+	return containsAny(file, "/lib/python3.", "/lib64/python3.", "/Lib/") && !strings.Contains(file, "-packages/")
 }

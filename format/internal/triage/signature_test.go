@@ -47,7 +47,8 @@ func TestSignatureOfMarkedFrames(t *testing.T) {
 	}{
 		{"interrupted", func(f *resolve.Frame) { f.Interrupted = true }, "b < c"},
 		{"a trampoline", func(f *resolve.Frame) { f.Trampoline = true }, "c"},
-		{"in a system library", func(f *resolve.Frame) { f.System = true }, "a < c"},
+		{"in the C library", func(f *resolve.Frame) { f.Object = "/lib/libc.so.6" }, "a < c"},
+		{"in a system folder", func(f *resolve.Frame) { f.System = true }, "a < b < c"},
 		{"doubtful", func(f *resolve.Frame) { f.Logged.Doubtful = true }, "a < c"},
 		{"with an inlined call", func(f *resolve.Frame) { f.Locations = []parse.Location{{Function: "inner"}, {Function: "b"}} }, "a < inner < b"},
 		{"interrupted at address 0", func(f *resolve.Frame) {
@@ -149,6 +150,9 @@ func TestWeights(t *testing.T) {
 		{"only Go's runtime", parse.Trace{Dialect: "go"}, inRuntime, partial},
 		{"a goroutine", parse.Trace{Dialect: "go"}, slices.Concat(inRuntime, stack("main.a")), decisive},
 		{"only machinery, outside Go", parse.Trace{Dialect: "glibc"}, stack("memcpy"), decisive},
+		{"Python's own stack", parse.Trace{Dialect: "python"}, stack("ring@shop.py:1"), partial},
+		{"only the interpreter's C stack", parse.Trace{Dialect: "python"}, frames("python3.14!", "libffi.so.8!ffi_call"), partial},
+		{"an extension's C stack", parse.Trace{Dialect: "python"}, frames("libcart.so!add", "python3.14!"), decisive},
 		{"one frame from gdb", parse.Trace{Dialect: "gdb"}, stack("a"), partial},
 		{"two frames from gdb", parse.Trace{Dialect: "gdb"}, stack("a", "b"), decisive},
 		{"one frame from glibc", parse.Trace{Dialect: "glibc"}, stack("a"), decisive},

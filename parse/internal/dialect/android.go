@@ -14,5 +14,7 @@ func android() *Dialect {
 			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
 		// Not the "Fatal signal" line that comes before the tombstone.
 		{hint: "), code ", pattern: `(?:^|[^l] )(?<title>signal \d+ \({crash}\), code .*)`, do: giveSignal},
+		// It may quote an assertion or an exception, which is no further crash.
+		{hint: "Abort message: '", pattern: `Abort message: '(?<title>.+?)'?$`, do: extendTitle},
 	}}
 }

@@ -7,7 +7,7 @@ import "btfilt/parse/internal/model"
 //
 //	shop[812]: segfault at 0 ip 00007f52aaa9c754 sp 00007fffd0ce0d40 error 6 in libcart.so[754,7f52aaa9c000+1000]
 func dmesg() *Dialect {
-	const fault = `(?<title>\b(?:trap )?(?<crash>segfault|general protection|invalid opcode|divide error|int3|stack segment).*?) ip[ :]{address} ` +
+	const fault = `(?:\[{pid}\]:? )?(?<title>\b(?:trap )?(?<crash>segfault|general protection|invalid opcode|divide error|int3|stack segment).*?) ip[ :]{address} ` +
 		`.* in {object}\[(?:{fileoffset},)?{start}\+{size}\]`
 	return &Dialect{Name: "dmesg", Position: model.Exact, rules: []rule{
 		{hint: " ip 0| ip:|segfault at ", pattern: fault, do: reportFault},

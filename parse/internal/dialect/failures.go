@@ -14,12 +14,16 @@ func failures() *Dialect {
 		// What glibc's allocator says before it aborts.
 		heap = `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): (?:invalid|double free|corrupted|unaligned) [a-z][\w ()>-]*|` +
 			`double free or corruption \(\S+\)|corrupted (?:size vs\. prev_size|double-linked list)[\w ()]*`
+		// V8's release builds leave the file out.
+		v8 = `# Fatal error in (?:{file}, line {line})?`
 	)
 	return &Dialect{Name: Failure, rules: []rule{
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: GDBAdvice},
-		{hint: "Check failed: ", pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>Check failed: .*)`, do: giveReason, crash: "assertion"},
-		{hint: "heck failed: ", pattern: `# +(?<title>(?:Debug c|C)heck failed: .*)`, above: `# Fatal error in `, do: giveReason, crash: "assertion"}, // V8
-		{hint: "# unreachable code|# unimplemented code", pattern: `# (?<title>un\w+ code)$`, above: `# Fatal error in `, do: giveReason, crash: "assertion"},
+		{hint: "Check failed: |DCHECK failed: |NOTREACHED hit", do: giveReason, crash: "assertion",
+			pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>(?:Check failed: |DCHECK failed: |NOTREACHED hit).*)`},
+		{hint: "RAW: Check ", pattern: `\[{file} ?: ?{line}\] RAW: (?<title>Check .* failed: .*)`, do: giveReason, crash: "assertion"}, // Abseil
+		{hint: "heck failed: ", pattern: `# +(?<title>(?:Debug c|C)heck failed: .*)`, above: v8, do: giveReason, crash: "assertion"},
+		{hint: "# unreachable code|# unimplemented code", pattern: `# (?<title>un\w+ code)$`, above: v8, do: giveReason, crash: "assertion"},
 		// GLib's tests say it again after "Bail out!".
 		{hint: ": assertion failed|code should not be", do: giveReason, crash: "assertion", advice: GDBAdvice,
 			pattern: `(?:^|[^!] )(?:[\w-]+:)?ERROR:{file}:{line}:.*?: (?<title>assertion failed.*|code should not be reached)`},

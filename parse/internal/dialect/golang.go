@@ -15,6 +15,9 @@ import (
 //
 // A cgo traceback hook is meant to step its addresses back, but not all do.
 func golang() *Dialect {
+	// Compilers say "fatal error: " too, so the runtime's are known by their words.
+	const fatal = `all goroutines|no goroutines|concurrent map|unexpected signal|sync: |checkptr: |go of nil func|thread exhaustion|` +
+		`found (?:bad pointer|pointer to free)|invalid pointer found|unknown caller pc|cannot allocate memory`
 	return &Dialect{Name: "go", Traits: model.Traits{Language: model.Go}, Position: model.ReturnOrAdjusted, ManyStacks: true, rules: []rule{
 		{hint: "PC=0x", pattern: `\bPC=0x{address} m=`, do: addFaultFrame},
 		{hint: "[signal SIG", pattern: `\[signal SIG.* pc=0x{address}\]`, above: `fatal error: unexpected signal`, do: addFaultFrame},
@@ -26,8 +29,10 @@ func golang() *Dialect {
 		{hint: " by goroutine | by main goroutine|) created at:", pattern: `(?: at 0x\w+ by (?:main goroutine|goroutine \d+)|Goroutine \d+ \(\w+\) created at):$`, do: announceStack},
 		{hint: "panic: test timed", pattern: `panic: test timed out`, do: giveReason, crash: "timeout"},
 		{hint: "panic: ", pattern: `^panic: `, do: giveReason, crash: "panic", advice: "GOTRACEBACK=single"},
+		// Each goroutine that is caught at the map says so.
+		{hint: "fatal error: concurrent", pattern: `fatal error: concurrent map`, above: `fatal error: concurrent map`, do: ignore},
 		{hint: "fatal error: ", do: giveReason, crash: "fatal-error",
-			pattern: `(?:^|\s)(?<title>fatal error: (?:runtime: )?(?:(?<crash>out of memory|stack overflow)$|(?:all goroutines|concurrent map|unexpected signal|sync: ).*|fault$))`},
+			pattern: `(?:^|\s)(?<title>fatal error: (?:runtime: )?(?:(?<crash>out of memory|stack overflow)$|(?:` + fatal + `).*|fault$))`},
 		{hint: "SIGSEGV: |SIGABRT: |SIGBUS: |SIGILL: |SIGFPE: |SIGTRAP: ", pattern: `(?:^|\s)(?<title>{crash}: (?:segmentation violation|abort|bus error|illegal instruction|floating-point exception|trace trap))$`, do: giveSignal},
 	}}
 }

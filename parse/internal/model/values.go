@@ -59,6 +59,7 @@ const (
 	Go
 	Rust
 	Kernel
+	Python
 )
 
 // A Layout is a shape of lines that several dialects can share.
