@@ -68,7 +68,7 @@ func TestSignaturesOfRealCrashes(t *testing.T) {
 		"go-recurse":         {"stack-overflow: main.recurse"},
 		"plain-assert":       {tests[0]},
 		"plain-null":         {"SIGSEGV: Segmentation fault"},
-		"plain-throw":        {"exception: terminate called after throwing an instance of 'std::runtime_error': cart N is empty"},
+		"plain-throw":        {"exception: std::runtime_error: cart"},
 		"plain-twice":        {"heap-corruption: free(): double free detected in tcache N"},
 		"rust-0":             {"panic: called `Option::unwrap()` on a `None` value < panics.rs"},
 		"rust-1":             {"panic: panics::price < panics::main"},
