@@ -81,6 +81,7 @@ func TestRealRunners(t *testing.T) {
 		"nextest":        {"cart low_stock panic", "cart " + price, "[cart must_abort panic]"},
 		"prove":          {"low_stock.t assertion", "null_price.t SIGSEGV"},
 		"pytest":         {"test_cart.py::test_" + stock, "test_cart.py::test_" + price},
+		"pytest-xdist":   {"test_cart.py::test_low_stock died", "test_cart.py::test_" + price},
 		"tap":            {stock, price, excused},
 	}
 	logs := recordedRuns(t)
