@@ -89,6 +89,11 @@ func (b *Baseline) add(line []byte) error {
 		return fmt.Errorf("%s: %w", foreign, err)
 	}
 	b.known.Add(entry.Signature, trace, entry.Tests)
+	for _, title := range entry.OtherTitles {
+		retitled := *trace.Logged
+		retitled.Title, retitled.Frames = title, nil
+		b.known.Add(entry.Signature, &resolve.Trace{Logged: &retitled}, nil)
+	}
 	return nil
 }
 

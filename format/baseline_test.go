@@ -127,3 +127,16 @@ func FuzzBaseline(f *testing.F) {
 		}
 	})
 }
+
+func TestEachMessageOfOneLineIsKnownOrNew(t *testing.T) {
+	panicked := func(messages ...string) log {
+		var text strings.Builder
+		for _, message := range messages {
+			text.WriteString("thread 'main' panicked at lib.rs:5:9:\n" + message + "\n\n")
+		}
+		return readLog(t, "test.log", text.String(), resolve.Readable)
+	}
+	options := knowing(t, report(t, format.Groups, format.Options{}, panicked("no tea", "no ale")), format.Options{})
+	assertEqual(t, "new among known messages", len(newIn(t, options, panicked("no ale", "no tea"))), 0)
+	assertEqual(t, "new beside a known message", len(newIn(t, options, panicked("no tea", "bad month"))), 1)
+}

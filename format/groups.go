@@ -19,14 +19,15 @@ const groupsVersion = 1
 // A groupEntry is a line of the groups format. People commit these as baselines,
 // so a member never changes its meaning. F is how the frames are held.
 type groupEntry[F json.RawMessage | []storedFrame] struct {
-	Version   int            `json:"version"`
-	Signature string         `json:"signature"`
-	Crash     string         `json:"crash"`
-	Title     string         `json:"title"`
-	Count     int            `json:"count"`
-	New       bool           `json:"new,omitempty"`
-	Tests     []string       `json:"tests"`
-	Seen      []jsonSighting `json:"seen"`
+	Version     int            `json:"version"`
+	Signature   string         `json:"signature"`
+	Crash       string         `json:"crash"`
+	Title       string         `json:"title"`
+	OtherTitles []string       `json:"other_titles,omitempty"`
+	Count       int            `json:"count"`
+	New         bool           `json:"new,omitempty"`
+	Tests       []string       `json:"tests"`
+	Seen        []jsonSighting `json:"seen"`
 	storedHeading
 	Frames F `json:"frames"`
 }
@@ -79,8 +80,8 @@ func (g *groupsWriter) Close() error {
 	encoder := newJSONEncoder(out)
 	for _, group := range g.Groups() {
 		entry := groupEntry[json.RawMessage]{
-			Version: groupsVersion, Signature: group.Signature, Crash: group.Crash, Title: group.Title, Count: group.Count, New: group.New,
-			Tests: append([]string{}, group.Tests...), storedHeading: group.Sample.storedHeading, Frames: group.Sample.frames,
+			Version: groupsVersion, Signature: group.Signature, Crash: group.Crash, Title: group.Title, OtherTitles: group.OtherTitles,
+			Count: group.Count, New: group.New, Tests: append([]string{}, group.Tests...), storedHeading: group.Sample.storedHeading, Frames: group.Sample.frames,
 		}
 		for _, s := range group.Sightings {
 			entry.Seen = append(entry.Seen, jsonSighting{s.Log, s.Line})

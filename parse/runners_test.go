@@ -133,6 +133,34 @@ func TestTestThatNeverEnded(t *testing.T) {
 	checkTests(t, "1/1 Test: cart\n"+begun+"Test Passed.\n")
 }
 
+func TestLastWordsExplainAnAbort(t *testing.T) {
+	const words = "../till.cc:15: fatal: assertion failed: n>0\n"
+	checkTests(t, "1/1 Test #1: cart ....Subprocess aborted***Exception:  0.01 sec\n"+words, "cart assertion")
+	checkTests(t, "1/1 Test #1: cart ....***Exception: SegFault  0.01 sec\n"+words, "cart SIGSEGV")
+	checkTests(t, "1/1 Test #1: cart ....***Failed  0.01 sec\n"+words)
+	checkTests(t, words+"FAIL cart (exit status: 134)\n", "cart assertion")
+	checkTests(t, "FATAL: no stock\nAborted (core dumped)\n", " fatal-error")
+	got := tracesIn(words + "Aborted\n")
+	if len(got) != 1 || got[0].Title != "fatal: assertion failed: n>0" || got[0].Origin != (parse.Location{File: "../till.cc", Line: 15}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnotherProgramsReportExplainsNoDeath(t *testing.T) {
+	died := func(signal string) string {
+		return "TEST CASE:  adds\n\na.cc:5: FATAL ERROR: test case CRASHED: " + signal + " - a signal\n"
+	}
+	checkTests(t, died("SIGSEGV")+sanitized, "adds SIGSEGV")
+	checkTests(t, sanitized+died("SIGSEGV"), " SIGSEGV", "adds SIGSEGV")
+	checkTests(t, died("SIGSEGV")+sanitized+sanitized, "adds SIGSEGV", " SIGSEGV")
+	checkTests(t, died("SIGABRT")+strings.ReplaceAll(sanitized, "SEGV", "stack-overflow"), "adds SIGABRT", " stack-overflow")
+}
+
+func TestCmocka(t *testing.T) {
+	checkTests(t, "[==========] Running 1 test(s).\n[ RUN      ] adds\n[  ERROR   ] --- Test failed with exception: Segmentation fault(11)\n"+
+		"[  FAILED  ] adds\n[==========] 1 test(s) run.\n[  FAILED  ] 1 test(s), listed below:\n[  FAILED  ] adds\n", "adds SIGSEGV")
+}
+
 func TestWhatAPassExcuses(t *testing.T) {
 	const passes, failed = "[       OK ] Cart.Adds (1 ms)\n", "1/1 Test #1: cart ....***Failed  0.01 sec\n"
 	const begun = googleRun + "[ RUN      ] Cart.Adds\n"

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	maxSightings = 5
-	maxTests     = 10_000
+	maxSightings   = 5
+	maxTests       = 10_000
+	maxOtherTitles = 100
 )
 
 // A Group is the crashes with one signature or, if they have no stack, one place.
@@ -22,13 +23,17 @@ type Group[S any] struct {
 	Count     int
 	Sightings []Sighting // the first few
 	Tests     []string
-	// New is set if there are baselines, and none has any of its crashes.
+	// OtherTitles has one title for each further signature of the crashes at its place.
+	// A helper can panic on one line for many reasons, and each of them can be new.
+	OtherTitles []string
+	// New is set if there are baselines, and one of its crashes is in none.
 	New bool
 	// Sample is what the format keeps of the first crash.
 	Sample S
 
-	place string
-	line  int // of place
+	otherSignatures []string
+	place           string
+	line            int // of place
 }
 
 // A Sighting is where a crash is in the logs.
@@ -107,13 +112,17 @@ func (c *Collector[S]) count(crash *Crash) {
 	g := c.groups[key]
 	if g == nil {
 		g = &Group[S]{
-			Signature: crash.signature, Crash: crash.kind(), Title: crash.title(), New: c.known != nil,
+			Signature: crash.signature, Crash: crash.kind(), Title: crash.title(),
 			Sample: c.sample(crash), place: crash.place, line: logged.Origin.Line,
 		}
 		c.groups[key] = g
 	}
 	g.Count++
-	g.New = g.New && !c.known.has(crash.signature)
+	g.New = g.New || c.known != nil && !c.known.has(crash.signature)
+	if crash.signature != g.Signature && len(g.OtherTitles) < maxOtherTitles && !slices.Contains(g.otherSignatures, crash.signature) {
+		g.otherSignatures = append(g.otherSignatures, crash.signature)
+		g.OtherTitles = append(g.OtherTitles, crash.title())
+	}
 	g.Sightings = append(g.Sightings, Sighting{c.log, logged.Line, c.logs})
 	slices.SortFunc(g.Sightings, Sighting.compare)
 	g.Sightings = g.Sightings[:min(len(g.Sightings), maxSightings)]

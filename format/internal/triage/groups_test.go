@@ -165,6 +165,6 @@ func TestCrashesWithAPlaceGroupByIt(t *testing.T) {
 		got = append(got, fmt.Sprintf("%dx %s at %s #%d new=%v", g.Count, g.Signature, g.place, g.Ordinal, g.New))
 	}
 	assertEqual(t, "groups", got, []string{
-		"2x no price for ale at lib.rs:5 #1 new=false", "1x unwrap at lib.rs:9 #2 new=true", "1x unwrap at lib.rs:3 #1 new=true",
+		"2x no price for ale at lib.rs:5 #1 new=true", "1x unwrap at lib.rs:9 #2 new=true", "1x unwrap at lib.rs:3 #1 new=true",
 	})
 }

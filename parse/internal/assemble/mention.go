@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/speaker"
 )
 
@@ -55,6 +56,44 @@ func (s *stream) rememberMention(e *dialect.Event) {
 		}
 	}
 	s.mention = &mention{event: *e, said: s.now}
+}
+
+func (s *stream) takeMention(e *dialect.Event) {
+	s.rememberMention(e)
+	if s.roster.IsActive() {
+		s.noteLastWords(s.line.Number)
+	}
+}
+
+// noteLastWords keeps a mention for its test, which a runner may say has died.
+func (s *stream) noteLastWords(line int) {
+	if reason, ok := dialect.LastWords(s.mention.event.Heading); ok {
+		words := roster.Death{Crash: reason.Crash, Title: reason.Title, Origin: reason.Origin, Line: line}
+		s.roster.TestFor(s.Speaker, reason.Crash, line).NoteLastWords(words)
+	}
+}
+
+// followsLastWords reports whether a program gave up just after it said why, in words of its own.
+func (s *stream) followsLastWords(e *dialect.Event) bool {
+	const linesBetween = 3
+	if !s.hasMention() || s.now-s.mention.said > linesBetween+1 {
+		return false
+	}
+	reason, ok := dialect.LastWords(s.mention.event.Heading)
+	return ok && roster.Explains(reason.Crash, e.Heading.Crash)
+}
+
+// abortsAfterLastWords is for dash's remark, which alone would be too plain.
+func (s *stream) abortsAfterLastWords(e *dialect.Event) bool {
+	return e.Heading.Title == "Aborted" && s.followsLastWords(e)
+}
+
+func (s *stream) startWithLastWords(e *dialect.Event) {
+	reason, _ := dialect.LastWords(s.mention.event.Heading)
+	s.mention = nil
+	death := *e
+	death.Heading = &reason
+	s.startWithDeath(&death)
 }
 
 // followsMention reports whether a line above a frame has named its kind of crash.

@@ -13,6 +13,9 @@ func (s *stream) takeNews(e *dialect.Event) {
 	if news.Reach > 0 && s.report.test == nil && s.hasCrash() {
 		s.joinTest() // which was not worth doing while the log had shown no runner
 	}
+	if news.Reach > 0 && !s.roster.IsActive() && s.hasMention() {
+		s.noteLastWords(s.line.Number - int(s.now-s.mention.said))
+	}
 	before := s.roster.Turn(s.Speaker)
 	s.roster.Take(s.Speaker, news)
 	if s.roster.Turn(s.Speaker) != before {
@@ -80,6 +83,9 @@ func (s *stream) joinTest() {
 		r.isNoted = true
 		r.test.NoteCrash()
 	}
+	if r.ended || r.deathNoted {
+		r.test.NoteExit()
+	}
 }
 
 // addDeath makes a report of a death that only a runner has told of.
@@ -88,7 +94,7 @@ func (a *Assembler) addDeath(death roster.Death) {
 	d := &draft{stream: a.current, state: idle, finished: true, firstLine: a.line.Offset, lastLine: a.line.Offset}
 	d.Line, d.Report, d.Test = death.Line, a.reports, death.Test
 	d.Dialect, d.Advice = dialect.Failure, dialect.GDBAdvice
-	d.Crash, d.Title = death.Crash, dialect.Title([]byte(death.Title))
+	d.Crash, d.Title, d.Origin = death.Crash, dialect.Title([]byte(death.Title)), death.Origin
 	a.drafts = append(a.drafts, d)
 }
 

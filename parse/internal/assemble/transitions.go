@@ -45,12 +45,14 @@ func newTransitionTable() *transitionTable {
 		}, signalTransitions()...),
 		dialect.Mention: {
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
-			{name: "mention", from: anyState, do: (*stream).rememberMention},
+			{name: "death-after-words", from: anyState, when: (*stream).abortsAfterLastWords, do: (*stream).startWithLastWords},
+			{name: "mention", from: anyState, do: (*stream).takeMention},
 		},
 		dialect.Death: {
 			{name: "death-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).giveKind},
 			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
 			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
+			{name: "death-after-words", from: anyState, when: (*stream).followsLastWords, do: (*stream).startWithLastWords},
 			{name: "death-explained", from: anyState, when: (*stream).explainsDeath, do: (*stream).noteDeath},
 			{name: "death", from: anyState, do: (*stream).startWithDeath},
 		},
@@ -59,6 +61,7 @@ func newTransitionTable() *transitionTable {
 			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
 			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
 			{name: "death-relayed", from: anyState, when: (*stream).relaysCasualty, do: (*stream).noteRelay},
+			{name: "death-after-words", from: anyState, when: (*stream).followsLastWords, do: (*stream).startWithLastWords},
 			{name: "relay", from: anyState, do: (*stream).startWithRelay},
 		},
 		dialect.Background:     {{name: "background", from: anyState, do: (*stream).startBackground}},

@@ -10,14 +10,15 @@ import (
 
 // This file holds the test runners that are part of the program under test.
 
-// googleTest marks both ends of each test. A test's output need not end in a newline.
+// googleTest marks both ends of each test, and cmocka copies it. A test's output need
+// not end in a newline.
 func googleTest() *Dialect {
-	const test = `\] (?<test>[^\s,]+\.[^\s,]+)`
+	const test = `\] (?<test>[^\s,\d][^\s,]*)(?:$|,| \()`
 	return runnerDialect("googletest", framework,
 		rule{hint: "[ RUN      ]", pattern: `\[ RUN      ` + test, do: step(roster.Start)},
 		rule{hint: "[       OK ]|[  FAILED  ]|[  SKIPPED ]", pattern: `\[ +(?<verdict>OK|FAILED|SKIPPED) +` + test, do: step(roster.Verdict)},
-		rule{hint: "[==========]", pattern: `\[==========\] Running \d+ test`, do: step(roster.RunStart)},
-		rule{hint: "[==========]", pattern: `\[==========\] \d+ tests? from .* ran\.`, do: step(roster.RunEnd)},
+		rule{hint: "[==========]", pattern: `\[==========\] (?:\S+: )?Running \d+ test`, do: step(roster.RunStart)},
+		rule{hint: "[==========]", pattern: `\[==========\] (?:\S+: )?\d+ test(?:s? from .* ran|\(s\) run)\.`, do: step(roster.RunEnd)},
 	)
 }
 
@@ -72,7 +73,12 @@ func doctest() *Dialect {
 //	unknown location(0): fatal error: in "cart/adds_up": memory access violation at address: 0x8
 func boostTest() *Dialect {
 	const failed = `fatal error: in "{test}": `
-	died := func(crash string) action { return func(m *match) { caughtSignal(m).Death = crash } }
+	died := func(crash string) action {
+		return func(m *match) {
+			news := caughtSignal(m)
+			news.Death, news.OutputFollows = crash, false // it keeps the signal from any sanitizer
+		}
+	}
 	return runnerDialect("boost-test", framework,
 		rule{hint: `fatal error: in "`, pattern: failed + `signal: SIGALRM`, do: died(roster.TimedOut)},
 		rule{hint: `fatal error: in "`, pattern: failed + `signal: SIGABRT`, do: died("SIGABRT")},

@@ -13,7 +13,7 @@ import (
 //	make: *** [Makefile:9: check] Error 139
 func parents() *Dialect {
 	const hints = "by signal|ith signal|on signal|to signal|rom signal|by SIG|ith SIG|on SIG|to SIG|by fatal sig|by a signal|signal: |<Signals.|/SEGV|/ABRT|/ILL|/FPE|/BUS|/TRAP" +
-		"|make: ***|]: ***| 139| 134| 136| 132|=139|=134|:139|:134| -11|=-11|:-11|s -6|e -6|: -6|=-6"
+		"|ith exception: |make: ***|]: ***| 139| 134| 136| 132|=139|=134|:139|:134| -11|=-11|:-11|s -6|e -6|: -6|=-6"
 	return &Dialect{Name: Failure, InProse: true, rules: []rule{
 		// Cargo's has a hash in the program's name.
 		{hint: "didn't exit successfully", do: relayCargo, advice: GDBAdvice,
@@ -48,6 +48,7 @@ var wordsOfRelays = sync.OnceValue(func() relayWords {
 		bySignal: compile(`\b` + died + `(?:signal[ :(#'"]+` + signal + `|(?:<signals\.)?sig(?<signal>` + name + `)\b)` +
 			`|(?:^|: )signal: (?<signal>` + phrase + `)(?: \(core dumped\))?$` + // Go's os/exec
 			`|\(?\bsignal: \d+,? \(?sig(?<signal>` + name + `)\b` + // Rust's ExitStatus
+			`|failed with exception: (?<signal>` + phrase + `)` + // cmocka
 			`|code=(?:dumped|killed), status=\d+/(?<signal>` + name + `)\b` + // systemd
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] (?<signal>` + phrase + `)`),
 		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status|value)|return ?code|exited with)[ :=(]+(?:was |is |of )?` +

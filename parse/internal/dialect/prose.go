@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"sync"
 
@@ -93,6 +94,21 @@ func readProse(m *match) bool {
 	m.yield(kind).Heading = new(heading)
 	return true
 }
+
+// LastWords returns the reason that a mention gives, if its program then gave up.
+// A mention of a signal gives none.
+func LastWords(mention *Heading) (reason Heading, ok bool) {
+	reason = Heading{Crash: cmp.Or(mention.Crash, "fatal-error"), Title: mention.Title, Advice: GDBAdvice}
+	var c captures
+	if c.find(placeInTitle, []byte(mention.Title)) {
+		m := match{captures: c}
+		reason.Origin = m.location()
+		reason.Title = cmp.Or(m.string(fTitle), reason.Title)
+	}
+	return reason, !strings.HasPrefix(mention.Crash, "SIG")
+}
+
+var placeInTitle = lazy(`(?:^|[\s(\[])(?<file>[^\s:(\[]+\.[a-zA-Z]{1,3}):{line}(?::\d+)?(?::? {title}|\W|$)`)
 
 // readHeadingInLead is for a signal that is named ahead of a frame, on its line:
 //

@@ -26,6 +26,7 @@ const (
 // A Death is a crash that only a runner tells of.
 type Death struct {
 	Crash, Title string
+	Origin       model.Location
 	Line, Test   int
 }
 

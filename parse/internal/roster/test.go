@@ -20,12 +20,16 @@ type Test struct {
 
 	outcome Outcome
 	death   string
+	// lastWords are the latest in which its output spoke of a failure, short of a report.
+	lastWords *Death
 	// begun is set if its framework has said that it began.
 	begun bool
 	// isGuess is set while its name is only that of a thread.
 	isGuess bool
 	// crashed is set if a report explains its death.
 	crashed bool
+	// isRetold is set once a report has come below its verdict.
+	isRetold bool
 	// It is over once nothing more can be said of it, and settled once its harness's test is too.
 	over, settled bool
 
@@ -40,10 +44,11 @@ type Test struct {
 	ownScope *scope
 
 	// One with no name has these.
-	outer   *Test
-	during  *program
-	speaker []byte
-	crash   string // the kind of its latest report
+	outer     *Test
+	during    *program
+	speaker   []byte
+	crash     string // the kind of its latest report
+	hasExited bool
 }
 
 // A program is one run of a framework.
@@ -74,10 +79,24 @@ func (p *program) add(r *Roster, t *Test) {
 
 // NoteCrash says that a report of the test is certain to be a crash.
 func (t *Test) NoteCrash() {
-	t.crashed = true
+	t.crashed, t.isRetold = true, t.judged != 0
 	if p := cmp.Or(t.program, t.during); p != nil {
 		p.crashed = true
 	}
+}
+
+// NoteExit says that the process of a report has ended, so that no framework in it can speak any more.
+func (t *Test) NoteExit() { t.hasExited = true }
+
+// NoteLastWords gives the reason for the test's death, should it give up with no report.
+func (t *Test) NoteLastWords(words Death) { t.lastWords = &words }
+
+// explainDeath words the death of a test that printed no report.
+func (t *Test) explainDeath() Death {
+	if words := t.lastWords; words != nil && Explains(words.Crash, t.death) {
+		return *words
+	}
+	return Death{Crash: t.death, Title: t.fullName() + ": " + t.death, Line: t.line}
 }
 
 func (t *Test) harnessTest() *Test {
@@ -102,7 +121,7 @@ func (t *Test) admits(crash string, line int) bool {
 	case line-t.judged > MaxReach:
 		return false
 	}
-	return t.death == "" || crash == t.death || crash == "backtrace" || crash == "stack-overflow"
+	return t.death == "" || !t.isRetold && (crash == t.death || crash == "backtrace" || crash == "stack-overflow" && t.death == "SIGSEGV")
 }
 
 // needsVerdict reports whether one could still matter, once the test's output has gone by.
@@ -122,7 +141,9 @@ func (r *Roster) finish(t *Test) {
 	r.finishInner(t)
 	if t.death != "" && (!t.crashed || t.death == TimedOut) {
 		t.crashed = true
-		r.died(Death{Crash: t.death, Title: t.fullName() + ": " + t.death, Line: t.line, Test: r.Number(t)})
+		death := t.explainDeath()
+		death.Test = r.Number(t)
+		r.died(death)
 	}
 	for _, inner := range t.waiting {
 		r.settle(inner)
@@ -145,6 +166,7 @@ func (r *Roster) finishInner(outer *Test) {
 		r.endProgram(p)
 	}
 	if outer.unnamed != nil {
+		outer.lastWords = cmp.Or(outer.unnamed.lastWords, outer.lastWords)
 		r.finish(outer.unnamed)
 	}
 	if own := outer.ownScope; own != nil && r.scopes[string(own.speaker)] == own {

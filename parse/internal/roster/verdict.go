@@ -80,11 +80,13 @@ func (s *scope) claim(t *Test, n *News) {
 	}
 	claims := func(report *Test) bool {
 		isOfRun := t.outcome != Passed || t.program == nil || report.during == t.program
-		return n.Line-report.line <= n.Reach && isOfRun && (t.death == "" || Explains(report.crash, t.death))
+		isOfEarlierProgram := report.hasExited && report.outer == nil && t.death != "" && !n.Runner.IsHarness
+		return n.Line-report.line <= n.Reach && isOfRun && !isOfEarlierProgram && (t.death == "" || Explains(report.crash, t.death))
 	}
 	take := func(report *Test) {
 		report.name, report.outcome = t.name, t.outcome
 		t.crashed = t.crashed || report.crashed
+		t.lastWords = cmp.Or(report.lastWords, t.lastWords)
 		s.finish(report)
 	}
 	if outer := t.harnessTest(); outer != nil {
