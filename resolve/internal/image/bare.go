@@ -1,0 +1,43 @@
+package image
+
+import "btfilt/resolve/internal/section"
+
+// Bare is an image that has nothing but its description. A format embeds it, and
+// then implements only what its files can have.
+type Bare struct{}
+
+// HasDWARF implements [Image].
+func (Bare) HasDWARF() bool { return false }
+
+// DebugSection implements [Image].
+func (Bare) DebugSection(string) section.Section { return section.Section{} }
+
+// HasGoTable implements [Image].
+func (Bare) HasGoTable() bool { return false }
+
+// Go implements [Image].
+func (Bare) Go() *GoProgram { return nil }
+
+// SymbolTables implements [Image].
+func (Bare) SymbolTables() []SymbolTable { return nil }
+
+// HasFullSymbols implements [Image].
+func (Bare) HasFullSymbols() bool { return false }
+
+// PackedSymbols implements [Image].
+func (Bare) PackedSymbols() ([]SymbolTable, bool, error) { return nil, false, nil }
+
+// KernelRelease implements [Image].
+func (Bare) KernelRelease() string { return "" }
+
+// DebugLink implements [Image].
+func (Bare) DebugLink() (name string, crc uint32) { return "", 0 }
+
+// SupplementLink implements [Image].
+func (Bare) SupplementLink() (path, id string) { return "", "" }
+
+// Inflated implements [Image].
+func (Bare) Inflated() int64 { return 0 }
+
+// Release implements [Image].
+func (Bare) Release() {}
