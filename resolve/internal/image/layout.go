@@ -9,6 +9,8 @@ import (
 // A Layout says where the parts of an image lie, by link-time address.
 type Layout struct {
 	Linkage Linkage
+	// LoadAlignment is what every load address is a multiple of, if that is more than a page.
+	LoadAlignment source.Address
 	// Segments are what a loader maps, in the order of the headers.
 	Segments []Segment
 	// Text is where code lies, which even a debug-only file knows.

@@ -11,12 +11,14 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/pe"
 	"btfilt/resolve/internal/mapped"
 )
 
 func all() []image.Format {
 	return []image.Format{
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
+		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 	}
 }
 
