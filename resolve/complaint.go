@@ -65,9 +65,10 @@ func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
 		if refused != nil {
 			why.Detail = refused.Error()
 		}
+		why.Advice = cmp.Or(why.Advice, in.Remedy.Missing)
 		if has {
 			// Start-up code has no lines in any program.
-			why.Detail, why.Advice = "some of its code was built without", "build all of it with -g"
+			why.Detail, why.Advice = "some of its code was built without", "build all of it with "+cmp.Or(in.Remedy.Flag, "-g")
 			normal = normal || len(f.Locations) > 0
 		}
 	}

@@ -3,6 +3,7 @@
 package sources
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path"
@@ -39,14 +40,42 @@ func (t *Tree) AddPrefix(old, replacement string) {
 
 // Rewrite applies the first prefix that is whole folders of name.
 func (t *Tree) Rewrite(name string) string {
+	folder, rest, found := t.cutPrefix(name)
+	if !found {
+		return name
+	}
+	return join(folder, rest)
+}
+
+// cutPrefix returns the replacement for name's prefix, and what follows that.
+func (t *Tree) cutPrefix(name string) (replacement, rest string, found bool) {
 	for _, p := range t.prefixes {
-		rest, ok := strings.CutPrefix(name, strings.TrimSuffix(p[0], "/")+"/")
-		if p[0] == "." { // clean paths have lost their "./"
-			rest, ok = name, name != "" && !logpath.IsAbs(name)
+		switch {
+		case p[0] == ".": // clean paths have lost their "./"
+			rest, found = logpath.Slashed(name), name != "" && !logpath.IsAbs(name)
+		case logpath.IsWindows(name):
+			rest, found = cutWindowsFolder(name, p[0])
+		default:
+			rest, found = strings.CutPrefix(name, strings.TrimSuffix(p[0], "/")+"/")
 		}
-		if ok {
-			return path.Join(p[1], rest)
+		if found {
+			return p[1], rest, true
 		}
+	}
+	return "", "", false
+}
+
+// onHost returns where a recorded name leads on this machine.
+func (t *Tree) onHost(name string) string {
+	folder, rest, found := t.cutPrefix(name)
+	switch {
+	case found && logpath.IsWindows(name):
+		return join(folder, inAnyCase(cmp.Or(folder, "."), rest))
+	case found:
+		return join(folder, rest)
+	case logpath.IsShare(name) && filepath.VolumeName(name) != "":
+		// To open it would be to call a server that the debug info chose.
+		return strings.TrimLeft(logpath.Slashed(name), "/?")
 	}
 	return name
 }
@@ -58,25 +87,27 @@ func isFile(name string) bool {
 }
 
 // bySuffix returns the longest tail of name that is a file in the workspace.
-func (t *Tree) bySuffix(name string) (string, bool) {
-	tail := strings.TrimPrefix(path.Clean("/"+name), "/")
-	for !isFile(filepath.Join(t.workspace, tail)) {
-		_, shorter, found := strings.Cut(tail, "/")
-		if !found {
-			return "", false
+func (t *Tree) bySuffix(name string, anyCase bool) (string, bool) {
+	tail := strings.TrimPrefix(path.Clean("/"+logpath.FromRoot(name)), "/")
+	for more := true; more; _, tail, more = strings.Cut(tail, "/") {
+		spelled := tail
+		if anyCase {
+			spelled = inAnyCase(t.workspace, tail)
 		}
-		tail = shorter
+		if isFile(filepath.Join(t.workspace, spelled)) {
+			return spelled, true
+		}
 	}
-	return tail, true
+	return "", false
 }
 
 // InWorkspace returns a source file's path relative to the workspace, if it is there.
-func (t *Tree) InWorkspace(name string) (string, bool) {
-	name = strings.TrimPrefix(t.Rewrite(name), "/proc/self/cwd/")
+func (t *Tree) InWorkspace(recorded string) (string, bool) {
+	name := strings.TrimPrefix(t.onHost(recorded), "/proc/self/cwd/")
 	if inside, err := filepath.Rel(t.workspace, name); err == nil && filepath.IsLocal(inside) {
 		return filepath.ToSlash(inside), true
 	}
-	inside, found := t.bySuffix(name)
+	inside, found := t.bySuffix(name, logpath.IsWindows(recorded))
 	// A lone base name is no evidence against a file that does exist elsewhere.
 	return inside, found && (!logpath.IsAbs(name) || !isFile(name) || strings.Contains(inside, "/") || sameText(name, filepath.Join(t.workspace, inside)))
 }
@@ -123,10 +154,10 @@ func (t *Tree) Around(name string, line, n int, system bool) (first int, lines [
 	return first, all[first-1 : line+min(n, len(all)-line)]
 }
 
-func (t *Tree) load(name string, system bool) (lines []string) {
-	name = t.Rewrite(name)
+func (t *Tree) load(recorded string, system bool) (lines []string) {
+	name := t.onHost(recorded)
 	if !isFile(name) && !system {
-		if inside, found := t.bySuffix(name); found {
+		if inside, found := t.bySuffix(name, logpath.IsWindows(recorded)); found {
 			name = filepath.Join(t.workspace, inside)
 		}
 	}

@@ -132,6 +132,23 @@ func ShownBy(code *machine.Code, linked source.Address, runtime parse.Address) (
 	return bias, bias%source.PageSize == 0
 }
 
+// OnlyBias returns the bias that puts a runtime address in the code, if the
+// layout's load alignment allows just one.
+func OnlyBias(layout *image.Layout, runtime parse.Address) (bias Bias, only bool) {
+	step, count := layout.LoadAlignment, 0
+	if step == 0 {
+		return 0, false
+	}
+	for _, code := range layout.Text {
+		into := (AsLinked(runtime) - code.Start) % step
+		for ; into < code.End-code.Start && count < 2; into += step {
+			bias = Between(code.Start+into, runtime)
+			count++
+		}
+	}
+	return bias, count == 1
+}
+
 // Remove returns the link-time address of a runtime one.
 func (b Bias) Remove(runtime parse.Address) source.Address { return source.Address(Bias(runtime) - b) }
 

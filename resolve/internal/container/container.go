@@ -27,7 +27,7 @@ type Container interface {
 	At(name string) Blob
 	// Below is like At, but follows links wherever they lead.
 	Below(name string) Blob
-	// Search returns the files at any depth that have the same [Stem] as name.
+	// Search returns the files at any depth that name can mean, by [Means].
 	Search(name string) []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.
 	NameOf(blobPath string) (name string, inside bool)
@@ -56,6 +56,22 @@ func Stem(name string) string {
 	// The kernel spells a module's name with underscores.
 	return strings.ReplaceAll(strings.TrimSuffix(name, ".ko"), "-", "_")
 }
+
+// Means reports whether a logged name can stand for a file or its debug file: by
+// their [Stem], or as Windows spells names.
+func Means(logged, file string) bool {
+	if Stem(logged) == Stem(file) {
+		return true
+	}
+	file = ObjectName(file)
+	if logpath.ModuleExtension(file) == ".pdb" && logpath.ModuleExtension(logged) != "" {
+		return logpath.Module(logged) == logpath.Module(file)
+	}
+	return logpath.SameModule(logged, file)
+}
+
+// indexKey is the same for a name and every file that it [Means].
+func indexKey(name string) string { return logpath.Module(Stem(name)) }
 
 // File returns the blob at a path on this machine.
 func File(path string) Blob { return file(path) }

@@ -9,13 +9,15 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"btfilt/internal/logpath"
 )
 
 type folder struct {
 	path string // empty for this machine's root
 
 	mu      sync.Mutex
-	tree    map[string][]string // paths in the folder, by stem
+	tree    map[string][]string // paths in the folder, by indexKey
 	indexed time.Time
 	cost    time.Duration
 }
@@ -40,11 +42,14 @@ func Host() Container { return &folder{} }
 
 func (f *folder) At(name string) Blob {
 	const maxLinks = 40
+	if f.path == "" && logpath.IsShare(name) && filepath.VolumeName(name) != "" {
+		return File("") // a log must not make Windows call a server
+	}
 	if f.path == "" {
 		return File(name)
 	}
 	reached := "/"
-	rest := filepath.ToSlash(name)
+	rest := filepath.ToSlash(logpath.FromRoot(name))
 	for links := 0; rest != ""; {
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
@@ -87,8 +92,10 @@ func (f *folder) Search(name string) (blobs []Blob) {
 	if f.tree == nil {
 		f.index()
 	}
-	for _, found := range f.tree[Stem(name)] {
-		blobs = append(blobs, f.At(found))
+	for _, found := range f.tree[indexKey(name)] {
+		if Means(name, found) {
+			blobs = append(blobs, f.At(found))
+		}
 	}
 	return blobs
 }
@@ -106,8 +113,8 @@ func (f *folder) index() {
 			return fs.SkipAll
 		case entry == nil:
 		case !entry.IsDir():
-			stem := Stem(name)
-			f.tree[stem] = append(f.tree[stem], name)
+			key := indexKey(name)
+			f.tree[key] = append(f.tree[key], name)
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir
 		}

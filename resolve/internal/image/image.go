@@ -54,12 +54,25 @@ type Image interface {
 // A Description is what is known of an image as soon as it is open.
 type Description struct {
 	BuildID string // lower-case hex, or empty
+	// TimeStamp is when it was linked, in hex, if logs know the file by that.
+	TimeStamp string
 	Layout
 	// Code is the instructions. A debug-only file has none.
 	Code      machine.Code
 	BigEndian bool
+	// NamedByExports says that its system names an address by the nearest export
+	// below it, however far that is.
+	NamedByExports bool
+	// Remedy is in the terms of its toolchain. It is zero if those are -g and a debug file.
+	Remedy Remedy
 	// Damage says why some of its headers were ignored, if they were.
 	Damage error
+}
+
+// A Remedy tells a user how to get an image's debug info.
+type Remedy struct {
+	// Missing is the advice if none was found, and Flag the option that makes a compiler write it.
+	Missing, Flag string
 }
 
 // A SymbolTable lists functions, and leaves their names in the file until asked.

@@ -46,12 +46,14 @@ type Index struct {
 	density float64                             // share of the places for an instruction that follow a call
 	last    address.Bias
 	aligned bool // the object asks to be loaded at a multiple of largePage
+	// granule is what every possible bias is a multiple of.
+	granule address.Bias
 }
 
 // New returns an index of code, which must be readable and lie in text.
 // Alignment is that of its segments.
 func New(code *machine.Code, text source.Ranges, alignment uint64) *Index {
-	x := &Index{code: code, text: text, aligned: alignment >= largePage, returns: map[source.Address][]source.Address{}}
+	x := &Index{granule: source.PageSize, code: code, text: text, aligned: alignment >= largePage, returns: map[source.Address][]source.Address{}}
 	// Large code is sampled, with a stride that misses no pattern of alignment.
 	step := source.Address(code.Alignment())
 	offsets := source.PageSize / int(step)
@@ -66,6 +68,11 @@ func New(code *machine.Code, text source.Ranges, alignment uint64) *Index {
 	const leastDensity = 0.02
 	x.density = max(leastDensity, float64(count)/float64(offsets)/(float64(code.Size())/source.PageSize))
 	return x
+}
+
+// Restrict says that the loader only ever chooses a multiple of alignment.
+func (x *Index) Restrict(alignment source.Address) {
+	x.granule = max(x.granule, address.Bias(alignment))
 }
 
 // ReturnsAt returns the addresses at an offset into any page that follow a call.
@@ -93,6 +100,9 @@ func (x *Index) Bias(sites []Site, tries int) (address.Bias, bool) {
 	for _, site := range sites {
 		for _, at := range x.ReturnsAt(source.Address(site.Return % source.PageSize)) {
 			bias := address.Between(at, site.Return)
+			if bias%x.granule != 0 {
+				continue
+			}
 			votes[bias]++
 			most = max(most, votes[bias])
 		}
@@ -180,8 +190,8 @@ func (x *Index) chance(sites []Site, bias address.Bias) float64 {
 func (x *Index) spacing(bias address.Bias) float64 {
 	const share = 0.75
 	switch {
-	case !x.aligned:
-		return source.PageSize
+	case !x.aligned || x.granule > source.PageSize:
+		return float64(x.granule)
 	case bias%largePage == 0:
 		return largePage * share
 	}

@@ -45,6 +45,7 @@ type Finder struct {
 	downloads map[string]func() string       // each returns a path, or "" for a failure
 	served    map[string]bool                // by path of a given file
 	trees     map[string]container.Container // this machine's folders of kernel modules, by path
+	modules   map[string][]string            // Windows' programs and libraries, by folder
 	round     int                            // counts calls of Refresh
 }
 
@@ -59,7 +60,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 	f := &Finder{
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
-		downloads: map[string]func() string{}, trees: map[string]container.Container{},
+		downloads: map[string]func() string{}, trees: map[string]container.Container{}, modules: map[string][]string{},
 	}
 	for _, path := range options.Dirs {
 		d, err := container.Open(path)
@@ -221,6 +222,7 @@ const (
 // closes every file it has handed out, and returns true.
 func (f *Finder) Refresh() (closed bool) {
 	f.round++
+	clear(f.modules)
 	var inflated, largest int64
 	for _, file := range f.files {
 		closed = closed || file.Changed()

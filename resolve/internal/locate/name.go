@@ -55,16 +55,16 @@ func (n Name) spellings() (all []spelling) {
 		}
 	}
 	for _, i := range starts {
-		if first, _, _ := strings.Cut(whole[i:], " "); strings.Contains(first, "/") {
+		if first, _, _ := strings.Cut(whole[i:], " "); strings.Contains(first, "/") || logpath.IsAbs(first) {
 			add(whole[i:], whole[i:], false)
 		}
 	}
 	for _, i := range starts {
 		add(whole[i:], whole[i:], false)
 	}
-	// It can also be stuck to a prefix.
+	// It can also be stuck to a prefix, which a drive is not.
 	for i := range len(n.Object) {
-		if strings.IndexByte(`="':|]>`, n.Object[i]) >= 0 {
+		if strings.IndexByte(`="':|]>`, n.Object[i]) >= 0 && !strings.HasPrefix(n.Object[i:], `:\`) {
 			add(n.Object[i+1:], n.Object[i+1:], false)
 		}
 	}
@@ -92,12 +92,16 @@ func isUsable(file string) bool {
 // of the system, and so not of the main program.
 func IsLibrary(name string) bool {
 	base := logpath.Base(strings.TrimSuffix(name, " (deleted)"))
-	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasSuffix(base, ".node") || strings.HasPrefix(base, "[")
+	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasPrefix(base, "[") ||
+		isWindowsLibrary(base) || logpath.ModuleExtension(base) == "" && isWindowsSystem(name)
 }
 
 // IsSystem reports whether an object belongs to the operating system or a
 // toolchain, whose debug info people seldom have or need.
 func IsSystem(name string) bool {
+	if isWindowsSystem(name) {
+		return true
+	}
 	folder, base := logpath.Split(name)
 	library, _, _ := strings.Cut(base, ".so")
 	switch library {

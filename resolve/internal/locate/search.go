@@ -53,7 +53,7 @@ func (f *Finder) Search(name Name) *Search {
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.installed, s.mainProgram, s.downloaded)
+	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.besideProgram, s.installed, s.mainProgram, s.downloaded)
 	return s
 }
 
@@ -106,7 +106,7 @@ func (s *Search) logged() string {
 func (s *Search) given() (found []Candidate) {
 	for _, path := range s.finder.options.Given {
 		c := Candidate{File: s.finder.openPath(path), Logged: s.logged(), Given: true}
-		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return container.Stem(sp.path) == container.Stem(path) }); i >= 0 {
+		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return container.Means(sp.path, path) }); i >= 0 {
 			c.Logged = s.spellings[i].logged
 		} else if c.File == nil || s.name.BuildID == "" || c.File.BuildID != s.name.BuildID {
 			continue
@@ -148,13 +148,38 @@ func (s *Search) obstruct(blob container.Blob, err error) {
 	s.Obstacle = fmt.Errorf("%s: %w", blob.Path(), err)
 }
 
-func (s *Search) inTrees() (found []Candidate) {
+// candidate opens a file that a spelling may mean. No other file has the extension
+// of a Windows module by chance, so one that cannot be used is worth a word.
+func (s *Search) candidate(blob container.Blob, sp spelling) Candidate {
+	file, err := s.finder.Open(blob)
+	if err != nil && s.Obstacle == nil && !sp.guess && logpath.ModuleExtension(blob.Path()) != "" {
+		s.obstruct(blob, err)
+	}
+	return Candidate{File: file, Logged: sp.logged, Guess: sp.guess}
+}
+
+func (s *Search) inTrees() []Candidate {
+	return s.searchTrees(func(logged, file string) bool { return container.Stem(logged) == container.Stem(file) })
+}
+
+// inTreesAsWindows comes second, since "shop" is likelier to mean shop than Shop.exe.
+// It leaves PDBs out: nothing would show that one is of the build that ran.
+func (s *Search) inTreesAsWindows() []Candidate {
+	return s.searchTrees(func(logged, file string) bool { return container.Stem(logged) != container.Stem(file) && !isPDB(file) })
+}
+
+func (s *Search) searchTrees(wanted func(logged, file string) bool) (found []Candidate) {
 	for _, sp := range s.spellings {
 		for _, d := range s.finder.dirs {
 			for _, match := range d.Search(sp.path) {
+				if !wanted(sp.path, match.Path()) {
+					continue
+				}
 				// Another version of a library has the same stem.
-				sameVersion := !IsLibrary(sp.path) || strings.HasPrefix(filepath.Base(match.Path()), logpath.Base(sp.path))
-				found = append(found, Candidate{File: s.finder.open(match), Logged: sp.logged, Guess: sp.guess || !sameVersion})
+				otherVersion := strings.Contains(sp.path, ".so") && IsLibrary(sp.path) && !strings.HasPrefix(filepath.Base(match.Path()), logpath.Base(sp.path))
+				c := s.candidate(match, sp)
+				c.Guess = c.Guess || otherVersion
+				found = append(found, c)
 			}
 		}
 	}
@@ -165,11 +190,11 @@ func (s *Search) inTrees() (found []Candidate) {
 func (s *Search) installed() []Candidate {
 	getenv := s.finder.options.Getenv
 	for _, sp := range s.spellings {
-		if strings.ContainsAny(sp.path, "/ ") {
+		if strings.ContainsAny(sp.path, `/\ `) {
 			continue
 		}
 		folders := filepath.SplitList(getenv("PATH"))
-		if IsLibrary(sp.path) {
+		if IsLibrary(sp.path) && logpath.ModuleExtension(sp.path) != ".dll" {
 			multiarch, _ := filepath.Glob("/usr/lib/*-linux-*")
 			folders = slices.Concat(filepath.SplitList(getenv("LD_LIBRARY_PATH")), multiarch, []string{"/usr/lib64", "/usr/lib", "/usr/local/lib"})
 		}
@@ -185,8 +210,10 @@ func (s *Search) installed() []Candidate {
 
 func (s *Search) mainProgram() (found []Candidate) {
 	for _, file := range s.finder.Given() {
-		if !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") {
-			found = append(found, Candidate{File: file, Logged: s.logged(), Given: true})
+		if !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") && !isPDB(file.Path) {
+			// A debugger's "cart" is as likely to be a DLL as the program under another name.
+			guess := logpath.ModuleExtension(file.Path) != "" && logpath.ModuleExtension(s.logged()) == ""
+			found = append(found, Candidate{File: file, Logged: s.logged(), Given: true, Guess: guess})
 		}
 	}
 	return found
@@ -219,6 +246,6 @@ func SameBuild(a, b *image.File) bool {
 // Supplies reports whether the user has supplied a file that a word could name.
 // Any word of a log is asked about, so it does not look where programs are installed.
 func (f *Finder) Supplies(word string) bool {
-	return slices.ContainsFunc(f.options.Given, func(path string) bool { return container.Stem(path) == container.Stem(word) }) ||
+	return slices.ContainsFunc(f.options.Given, func(path string) bool { return container.Means(word, path) }) ||
 		slices.ContainsFunc(f.dirs, func(d container.Container) bool { return len(d.Search(word)) > 0 })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/names"
 )
@@ -30,7 +31,7 @@ func (p *Placer) option(c locate.Candidate, group []*frame) option {
 	t := p.objects.target(c.File)
 	fit := p.fitOf(t, group)
 	// Every machine has a libc.so.6, so a log from another needs only one frame to get a wrong line.
-	fit.foreign = fit.alien && t.system && !c.Given && group[0].mapping == nil && p.sample == nil && c.File.BuildID != group[0].name.BuildID
+	fit.foreign = fit.alien && t.system && !c.Given && group[0].mapping == nil && p.sample == nil && !c.File.HasID(group[0].name.BuildID)
 	return option{c, t, fit}
 }
 
@@ -46,7 +47,7 @@ func (p *Placer) chooseClean(name locate.Name, group []*frame) (choice, bool) {
 	}
 	c := tier[0]
 	if name.BuildID != "" {
-		return choice{target: p.objects.target(c.File), logged: c.Logged}, c.File.BuildID == name.BuildID
+		return choice{target: p.objects.target(c.File), logged: c.Logged}, c.File.HasID(name.BuildID)
 	}
 	o := p.option(c, group)
 	return o.choice(), len(tier) == 1 && !c.Guess && o.fit.clean() && p.rivalOf(o, search, group) == nil
@@ -107,7 +108,7 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 	var others []locate.Candidate
 	for i := 0; search.Tier(i) != nil; i++ {
 		for _, c := range search.Tier(i) {
-			if c.File.BuildID == name.BuildID {
+			if c.File.HasID(name.BuildID) {
 				return choice{target: p.objects.target(c.File), logged: c.Logged}
 			}
 			if !c.Guess {
@@ -118,8 +119,9 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 	for _, c := range others {
 		o := p.option(c, group)
 		if c.Given && o.fit.confirms() {
-			p.warn(c.File.Path, fmt.Sprintf("its build ID is %s and the log's is %s; using it because its call sites fit, but lines may be off",
-				describeID(c.File.BuildID), name.BuildID))
+			kind, id := comparableID(c.File, name.BuildID)
+			p.warn(c.File.Path, fmt.Sprintf("its %s is %s and the log's is %s; using it because its call sites fit, but lines may be off",
+				kind, id, name.BuildID))
 			return o.choice()
 		}
 	}
@@ -128,7 +130,16 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 	}
 	file := others[0].File
 	p.objects.finder.Served(file) // it has been spoken of
-	return choice{problem: WrongBinary, cause: &Cause{Detail: fmt.Sprintf("%s has build ID %s, and the log has %s", file.Path, describeID(file.BuildID), name.BuildID)}}
+	kind, id := comparableID(file, name.BuildID)
+	return choice{problem: WrongBinary, cause: &Cause{Detail: fmt.Sprintf("%s has %s %s, and the log has %s", file.Path, kind, id, name.BuildID)}}
+}
+
+// comparableID returns the ID of a file that is of the same kind as a logged one.
+func comparableID(file *image.File, logged string) (kind, id string) {
+	if len(logged) == len(file.TimeStamp) {
+		return "time stamp", file.TimeStamp
+	}
+	return "build ID", describeID(file.BuildID)
 }
 
 func describeID(id string) string { return cmp.Or(id, "(none)") }

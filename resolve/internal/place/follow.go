@@ -1,8 +1,6 @@
 package place
 
 import (
-	"slices"
-
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/image"
@@ -89,9 +87,7 @@ func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 		matches = t.Symbols().NamedInLog(logged.Symbol)
 	}
 	if len(matches) > 1 {
-		matches = slices.DeleteFunc(matches, func(r source.Range) bool {
-			return !t.Code.FollowsCall(address.InFunction(r.Start, logged.SymbolOffset))
-		})
+		matches = t.likeliest(matches, logged)
 		if len(matches) != 1 {
 			return 0, adrift
 		}
@@ -103,4 +99,30 @@ func (t *target) followSymbol(logged *parse.Frame) (source.Address, landing) {
 		return 0, contradicted
 	}
 	return 0, adrift
+}
+
+// likeliest narrows down the functions that a frame's name may mean. In an incremental
+// link one is the exported thunk, which Windows counts from when it has no PDB.
+func (t *target) likeliest(functions []source.Range, logged *parse.Frame) []source.Range {
+	var atCall, inside, both []source.Range
+	for _, function := range functions {
+		a := address.InFunction(function.Start, logged.SymbolOffset)
+		follows, holds := t.Code.FollowsCall(a), function.Contains(address.StepFor(logged.Position).Back(a))
+		if follows {
+			atCall = append(atCall, function)
+		}
+		if holds {
+			inside = append(inside, function)
+		}
+		if follows && holds {
+			both = append(both, function)
+		}
+	}
+	switch {
+	case logged.Position == parse.Exact && len(inside) == 1:
+		return inside
+	case len(both) == 1:
+		return both
+	}
+	return atCall
 }

@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"btfilt/internal/logpath"
 	"btfilt/parse"
@@ -68,6 +69,9 @@ func (p *Placer) findName(f *frame) {
 		f.Object = cmp.Or(logged.Object, m.Object)
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
 		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
+	}
+	if strings.Trim(f.name.BuildID, "0") == "" {
+		f.name.BuildID = "" // every Go program for Windows has this time stamp
 	}
 	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && p.isAnonymous(f.Object) {
 		f.name = locate.Name{}

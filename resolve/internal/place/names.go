@@ -63,7 +63,7 @@ func (t *target) checkName(f *frame, group []*frame) (source.Address, symtab.Agr
 	a = t.Code.WithoutThumbBit(a)
 	// Some producers look the name up before they step back, and some after.
 	name := names.Function(f.logged.Symbol, names.Short)
-	agreements := []symtab.Agreement{t.Symbols().Compare(a, name), t.Symbols().Compare(address.StepFor(f.position).Back(a), name)}
+	agreements := []symtab.Agreement{t.compareName(a, name), t.compareName(address.StepFor(f.position).Back(a), name)}
 	switch {
 	case slices.Contains(agreements, symtab.Agrees):
 		return a, symtab.Agrees
@@ -71,6 +71,16 @@ func (t *target) checkName(f *frame, group []*frame) (source.Address, symtab.Agr
 		return a, symtab.Differs
 	}
 	return a, symtab.Open
+}
+
+// compareName leaves open a name that may only be that of the nearest export below a.
+func (t *target) compareName(a source.Address, name string) symtab.Agreement {
+	agreement := t.Symbols().Compare(a, name)
+	isBelow := func(function source.Range) bool { return function.Start <= a }
+	if agreement == symtab.Differs && t.NamedByExports && slices.ContainsFunc(t.Symbols().NamedInLog(name), isBelow) {
+		return symtab.Open
+	}
+	return agreement
 }
 
 // leadsBySymbol reports whether a frame that landed did so by its symbol, and not by its address.

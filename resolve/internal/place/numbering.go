@@ -119,7 +119,7 @@ func (p *Placer) supportByName(name locate.Name, group []*frame) (best int) {
 	for i := 0; search.Tier(i) != nil; i++ {
 		settled := false
 		for _, c := range search.Tier(i) {
-			if name.BuildID == "" || name.BuildID == c.File.BuildID {
+			if name.BuildID == "" || c.File.HasID(name.BuildID) {
 				best = max(best, p.supportIn(p.objects.target(c.File), group))
 				settled = settled || c.File.Code.Present() || name.BuildID != ""
 			}

@@ -22,7 +22,7 @@ func (p *Placer) placeRest() {
 	p.placeInGiven(func(f *frame) bool { return f.logged.Kind != parse.SymbolRelative })
 	p.placeBySiblings()
 	for _, t := range p.unloaded() {
-		if p.inferBias(t) {
+		if p.inferBias(t) || p.deduceBias(t) {
 			p.placeBySiblings()
 		}
 	}
@@ -151,6 +151,31 @@ func (p *Placer) inferBias(t *target) bool {
 	return false
 }
 
+// deduceBias serves frames that name t but are too few to infer from. If its code
+// is smaller than the step between load addresses, only one of those can hold them.
+func (p *Placer) deduceBias(t *target) bool {
+	var bias address.Bias
+	count := 0
+	for i := range p.frames {
+		f := &p.frames[i]
+		if !f.open() || f.target != t || !f.logged.HasAddress {
+			continue
+		}
+		own, only := address.OnlyBias(&t.Layout, f.logged.Address)
+		a := own.Remove(f.logged.Address)
+		if !only || count > 0 && own != bias || f.position != parse.Exact && !t.returnsTo(a, f.position) {
+			return false
+		}
+		bias = own
+		count++
+	}
+	if count == 0 || p.namesRuleOut(t, bias) {
+		return false
+	}
+	p.run.loaded = append(p.run.loaded, loaded{target: t, name: t.Path, bias: bias, inferred: true})
+	return true
+}
+
 // namesRuleOut reports whether the names in the log are all those of other
 // functions, as when two libraries have the same layout. It takes several,
 // since a producer may name an inlined function.
@@ -161,7 +186,7 @@ func (p *Placer) namesRuleOut(t *target, bias address.Bias) bool {
 		f := &p.frames[i]
 		a := address.StepFor(f.position).Back(bias.Remove(f.logged.Address))
 		if f.open() && f.logged.Symbol != "" && t.holds(a) {
-			counts[t.Symbols().Compare(a, f.logged.Symbol)]++
+			counts[t.compareName(a, f.logged.Symbol)]++
 		}
 	}
 	return counts[symtab.Agrees] == 0 && counts[symtab.Differs] >= several
@@ -175,6 +200,7 @@ func (t *target) calls() *infer.Index {
 			alignment = segment.Alignment
 		}
 		t.index = infer.New(&t.Code, t.Text, alignment)
+		t.index.Restrict(t.LoadAlignment)
 	}
 	return t.index
 }

@@ -48,7 +48,7 @@ func (s Space) findTagged(a parse.Address) *parse.Mapping {
 // Named returns the executable mapping of the file with a base name, or nil.
 func (s Space) Named(base string) *parse.Mapping {
 	for i := range s {
-		if m := &s[i]; m.Executable && logpath.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base {
+		if m := &s[i]; m.Executable && (logpath.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base || logpath.SameModule(m.Object, base)) {
 			return m
 		}
 	}

@@ -17,6 +17,7 @@ func (t *Table) Named(name string) []source.Range {
 		t.seed = maphash.MakeSeed()
 		for i, s := range t.symbols {
 			hash := maphash.Bytes(t.seed, t.name(s))
+			t.hasMSVCNames = t.hasMSVCNames || isMSVCName(t.name(s))
 			t.byName[hash] = append(t.byName[hash], int32(i))
 		}
 	}
@@ -35,7 +36,8 @@ func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.R
 	}
 	nearby := t.byPageOffset[offset%source.PageSize]
 	found := t.ranges(nearby, func(s symbol) bool { return string(t.name(s)) == name })
-	if len(found) > 0 || !strings.ContainsAny(name, ":(") {
+	mayBeDemangled := strings.ContainsAny(name, ":(") || slices.ContainsFunc(nearby, func(i int32) bool { return isMSVCName(t.name(t.symbols[i])) })
+	if len(found) > 0 || !mayBeDemangled {
 		return found
 	}
 	return t.ranges(nearby, t.demanglesTo(name))
@@ -46,7 +48,7 @@ func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.R
 func (t *Table) NamedInLog(name string) []source.Range {
 	const maxSearches = 256
 	found := t.Named(name)
-	if len(found) > 0 || !strings.ContainsAny(name, ":(") {
+	if len(found) > 0 || !strings.ContainsAny(name, ":(") && !t.hasMSVCNames {
 		return found
 	}
 	found, searched := t.searched[name]
@@ -63,6 +65,10 @@ func (t *Table) NamedInLog(name string) []source.Range {
 	}
 	return slices.Clone(found)
 }
+
+// isMSVCName is for names that Windows prints with no parameters, so that
+// "?validate@@YAHH@Z" looks as plain as a C function.
+func isMSVCName(name []byte) bool { return bytes.HasPrefix(name, []byte("?")) }
 
 // demanglesTo compares short forms, since demanglers differ in spacing and abbreviations.
 func (t *Table) demanglesTo(name string) func(symbol) bool {

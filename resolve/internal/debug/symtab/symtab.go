@@ -20,6 +20,7 @@ type Table struct {
 
 	// Built on first use; they hold indexes into symbols.
 	byName       map[uint64][]int32 // by hash, so that no name is copied
+	hasMSVCNames bool
 	seed         maphash.Seed
 	byPageOffset map[source.Address][]int32
 	searched     map[string][]source.Range // by demangled name

@@ -65,8 +65,11 @@ func (f *file) SupplementLink() (path, id string) {
 
 // HasID allows for DWARF 5's supplements, whose ID is no build ID.
 func (f *file) HasID(id string) bool {
+	if id == "" || id == f.BuildID {
+		return id != ""
+	}
 	path, own := f.debugSup()
-	return id != "" && (f.BuildID == id || path == "" && own == id)
+	return path == "" && own == id
 }
 
 // debugSup reads DWARF 5's link. In the supplement itself the path is empty.

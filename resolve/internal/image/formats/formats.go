@@ -56,5 +56,9 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 		}
 		kinds = append(kinds, format.Name)
 	}
-	return nil, errors.New("not " + strings.Join(kinds, " or "))
+	message := "not " + strings.Join(kinds, " or ")
+	if kind, found := pe.Unlinked(data.Data); found {
+		message += ", but " + kind + "; give the program or library that was linked from it"
+	}
+	return nil, errors.New(message)
 }

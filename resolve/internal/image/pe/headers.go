@@ -22,6 +22,7 @@ type headers struct {
 	imageBase              source.Address
 	imageSize, headersSize uint32
 	wordSize               int
+	linkerVersion          uint8
 	directories            [16]pe.DataDirectory
 	sections               []sectionHeader
 	// symbols and longNames are the COFF symbol table and its strings.
@@ -75,12 +76,12 @@ func (h *headers) readOptional(data []byte) error {
 		var o pe.OptionalHeader32
 		_, err = binary.Decode(padded, binary.LittleEndian, &o)
 		h.wordSize, h.imageBase, h.imageSize, h.headersSize = 4, source.Address(o.ImageBase), o.SizeOfImage, o.SizeOfHeaders
-		h.directories, count = o.DataDirectory, o.NumberOfRvaAndSizes
+		h.linkerVersion, h.directories, count = o.MajorLinkerVersion, o.DataDirectory, o.NumberOfRvaAndSizes
 	case magic64:
 		var o pe.OptionalHeader64
 		_, err = binary.Decode(padded, binary.LittleEndian, &o)
 		h.wordSize, h.imageBase, h.imageSize, h.headersSize = 8, source.Address(o.ImageBase), o.SizeOfImage, o.SizeOfHeaders
-		h.directories, count = o.DataDirectory, o.NumberOfRvaAndSizes
+		h.linkerVersion, h.directories, count = o.MajorLinkerVersion, o.DataDirectory, o.NumberOfRvaAndSizes
 	default:
 		return errors.New("its PE header is of an unknown kind, or cut short")
 	}

@@ -5,7 +5,11 @@ import (
 	"debug/pe"
 	"encoding/binary"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
+
+	"btfilt/resolve/internal/image"
 )
 
 // readCodeView returns the ID that the linker gave this build, and where it
@@ -54,6 +58,20 @@ func (f *file) DebugLink() (name string, crc uint32) {
 // HasID also accepts the time stamp, as the Event Log gives it, and the stamp
 // followed by the size, under which a symbol store files a binary.
 func (f *file) HasID(id string) bool {
-	stamp := fmt.Sprintf("%08x", f.TimeDateStamp)
-	return id != "" && (id == f.BuildID || id == stamp || id == fmt.Sprintf("%s%x", stamp, f.imageSize))
+	size, hasStamp := strings.CutPrefix(id, f.TimeStamp)
+	return id != "" && id == f.BuildID || hasStamp && (size == "" || size == fmt.Sprintf("%x", f.imageSize))
+}
+
+// remedy goes by the linker's version, where no PDB is named: GNU's is 2, Go's
+// 3, and lld's 14 like Microsoft's.
+func (f *file) remedy() image.Remedy {
+	const firstOfMicrosoft = 6
+	switch {
+	case f.pdbPath != "":
+		return image.Remedy{Flag: "/Zi", Missing: "build with /Zi, and give this build's " + path.Base(strings.ReplaceAll(f.pdbPath, `\`, "/")) +
+			" with -e, or its folder or symbol store with --debug-dir"}
+	case f.linkerVersion >= firstOfMicrosoft && !f.HasDWARF() && len(f.symbols) == 0:
+		return image.Remedy{Flag: "/Zi", Missing: "it names no .pdb: build with /Zi and link with /DEBUG, or with MinGW use -g"}
+	}
+	return image.Remedy{}
 }
