@@ -18,6 +18,8 @@ func TestSpellings(t *testing.T) {
 		{Name{Object: "shop", Mapped: "/srv/shop (deleted)"}, []string{"/srv/shop", "shop"}},
 		{Name{Object: "/app/base.apk!/lib/libcart.so"}, []string{"lib/libcart.so"}},
 		{Name{Lead: "/my ", Object: "shop"}, []string{"/my shop", "shop", "/my?"}},
+		{Name{Lead: `C:\My `, Object: `Shop\shop.exe`}, []string{`C:\My Shop\shop.exe`, `Shop\shop.exe`, `C:\My?`}},
+		{Name{Object: `C:\shop.exe`}, []string{`C:\shop.exe`}},
 		{Name{Object: "exe=/srv/shop"}, []string{"exe=/srv/shop", "/srv/shop"}},
 		{Name{Lead: "postgres: ", Object: "idle"}, []string{"idle", "postgres: idle", "postgres?"}},
 		{Name{Object: "/proc/self/exe"}, nil},
@@ -49,6 +51,13 @@ func TestKindsOfObject(t *testing.T) {
 		{"/usr/lib/x86_64-linux-gnu/libssl.so.3", true, true},
 		{"/usr/lib/ceph/libceph-common.so.2", true, false},
 		{"lib/libcart.so", true, false},
+		{`C:\Shop\shop.exe`, false, false},
+		{`C:\Shop\CART.DLL`, true, false},
+		{`C:\Shop\VCRUNTIME140_1.dll`, true, true},
+		{`c:\windows\system32\d3d11.dll`, true, true},
+		{`C:\Windows\Temp\shop.exe`, false, false},
+		{"KERNELBASE", true, true},
+		{"/srv/ntdll", false, false},
 		{"/system/bin/app_process64", false, true},
 	} {
 		if IsLibrary(test.name) != test.library || IsSystem(test.name) != test.system {

@@ -4,8 +4,10 @@ import (
 	"debug/pe"
 	"encoding/binary"
 	"iter"
+	"slices"
 
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/source"
 )
 
 // exports is the table of what a file exports by name. A name's index is its RVA.
@@ -32,9 +34,16 @@ func (t exports) Len() int { return 2 * t.count() }
 func (t exports) Functions() iter.Seq[image.Symbol] {
 	unwind := t.unwindTable()
 	return func(yield func(image.Symbol) bool) {
+		var callees []source.Address
+		if t.Machine == pe.IMAGE_FILE_MACHINE_I386 && t.count() > 0 {
+			callees = t.callees()
+		}
 		for i := range t.count() {
 			ordinal := binary.LittleEndian.Uint16(t.ordinals[2*i:])
 			for _, symbol := range t.symbolsAt(rva(uint32At(t.addresses, 4*uint64(ordinal))), unwind) {
+				if next, _ := slices.BinarySearch(callees, symbol.Start+1); next < len(callees) {
+					symbol.End = min(symbol.End, callees[next])
+				}
 				symbol.Name, symbol.Exported = image.NameIndex(uint32At(t.names, 4*uint64(i))), true
 				if !yield(symbol) {
 					return
