@@ -36,7 +36,7 @@ func (s *sanitizerWriter) Write(batch *resolve.Batch) error {
 	s.start(batch)
 	for _, m := range s.marks(batch) {
 		start, end := m.site.Line+int64(m.site.Start), m.site.Line+int64(m.site.End)
-		if parse.TraitsOf(m.trace.Logged).Layout != parse.SanitizerLayout || m.site.Line < s.done {
+		if parse.TraitsOf(m.trace.Logged).Layout != parse.SanitizerLayout || m.site.Line < s.done || start == end {
 			continue
 		}
 		if m.trace.Logged.Excerpt {
@@ -78,10 +78,11 @@ func withoutLeadingColor(line []byte) []byte {
 
 func (s *sanitizerWriter) summary(m mark, start, end int64) {
 	f := m.frame()
-	if len(f.Locations) == 0 {
+	module := bytes.IndexAny(s.text(start, end), "({")
+	if len(f.Locations) == 0 || module < 0 {
 		return
 	}
-	s.copyTo(start + int64(bytes.IndexAny(s.text(start, end), "({")))
+	s.copyTo(start + int64(module))
 	from := len(s.out)
 	at := &f.Locations[0]
 	s.where(f, at)
@@ -96,14 +97,14 @@ func (s *sanitizerWriter) summary(m mark, start, end int64) {
 func (s *sanitizerWriter) frame(m mark, start, end int64) {
 	f := m.frame()
 	logged := s.text(start, end)
+	numberEnd := len(logged) - len(bytes.TrimLeft(logged[1:], "0123456789"))
 	number := m.index
 	address := fmt.Sprintf("%#x", f.Logged.Address)
 	indent := ""
 	switch {
 	case logged[0] == '#':
-		words := bytes.Fields(logged)
-		number, _ = strconv.Atoi(string(words[0][1:]))
-		if bytes.HasPrefix(words[1], []byte("0x")) {
+		number, _ = strconv.Atoi(string(logged[1:numberEnd]))
+		if words := bytes.Fields(logged); len(words) > 1 && bytes.HasPrefix(words[1], []byte("0x")) {
 			address = string(words[1]) // with its padding
 		}
 	case logged[0] != '{':
@@ -119,7 +120,7 @@ func (s *sanitizerWriter) frame(m mark, start, end int64) {
 		if logged[0] == '#' && s.inserted > 0 {
 			s.copyTo(start)
 			s.out = fmt.Appendf(s.out, "#%d", number+s.inserted)
-			s.done = start + int64(bytes.IndexByte(logged, ' '))
+			s.done = start + int64(numberEnd)
 		}
 		return
 	}

@@ -54,13 +54,14 @@ func lineEnd(site *parse.Site) int64 { return site.Line + int64(site.Length) }
 
 // isPlain reports whether a site is on a line of its own in the log.
 func isPlain(site *parse.Site) bool {
-	return site.Quoted == 0 && site.Break != parse.SyslogBreak && site.Break != parse.BackslashBreak && site.Break != parse.JSONMember
+	endsLine := site.Break == parse.LF || site.Break == parse.CRLF || site.Break == parse.CR
+	return endsLine && site.Quoted == 0 && site.Markup == parse.NoMarkup
 }
 
 // wrap turns the output from an index on, which is printable text and newlines,
 // into what the log's collector would have made of it at the site.
 func (s *splicer) wrap(from int, site *parse.Site) {
-	if site.Quoted == 0 && site.Break == parse.LF {
+	if site.Quoted == 0 && site.Break == parse.LF && site.Markup == parse.NoMarkup {
 		return
 	}
 	added := bytes.Clone(s.out[from:])
@@ -77,7 +78,7 @@ func (s *splicer) wrap(from int, site *parse.Site) {
 	for range site.Quoted {
 		added = quote(added)
 	}
-	s.out = append(s.out[:from], added...)
+	s.out = appendInMarkup(s.out[:from], added, site.Markup)
 }
 
 // asMember turns lines, each after a newline, into a member that ends a JSON object.

@@ -106,7 +106,10 @@ func exportFrame(to *Frame, f *model.Frame) {
 }
 
 func exportSite(s *model.Site) Site {
-	return Site{Line: s.Line, Start: s.Start, End: s.End, Length: s.Length, Indent: s.Indent, Quoted: s.Quoted, Break: LineBreak(s.Break)}
+	return Site{
+		Line: s.Line, Start: s.Start, End: s.End, Length: s.Length,
+		Indent: s.Indent, Quoted: s.Quoted, Break: LineBreak(s.Break), Markup: Markup(s.Markup),
+	}
 }
 
 func exportProfile(p *model.Profile) *Profile {

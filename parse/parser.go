@@ -59,6 +59,9 @@ func (p *Parser) Feed(input []byte) *Batch {
 	if p.scanned > maxOpen {
 		return p.cutAll()
 	}
+	if p.scanner.Holds() {
+		return nil
+	}
 	offset, finished := p.scanner.Assembler.LastGap(p.start + int64(p.scanned))
 	return p.cut(int(offset-p.start), finished)
 }
@@ -75,6 +78,7 @@ func (p *Parser) Close() *Batch {
 			Escaped: true,
 		})
 	}
+	p.scanner.Close()
 	p.scanned = len(p.text)
 	p.scanner.Assembler.End()
 	return p.Flush()
@@ -169,7 +173,10 @@ func (p *Parser) nextByte(b byte) int {
 }
 
 // cutAll hands out all whole lines, whether or not their traces are finished.
-func (p *Parser) cutAll() *Batch { return p.cut(p.scanned, p.scanner.Assembler.Traces()) }
+func (p *Parser) cutAll() *Batch {
+	p.scanner.Release()
+	return p.cut(p.scanned, p.scanner.Assembler.Traces())
+}
 
 // cut hands out the first length bytes, which hold the first count traces.
 func (p *Parser) cut(length, count int) *Batch {

@@ -14,14 +14,29 @@ type Site struct {
 	// longer one, or lie inside a JSON string.
 	Line int64
 	// Start and End enclose the frame itself, and Length is the line's without
-	// its terminator. All count from Line.
+	// its terminator. All count from Line. Start equals End if the frame does not
+	// stand in one piece.
 	Start, End, Length int32
 	// Indent is the number of blanks that the line starts with.
 	Indent uint8
 	// Quoted is how many times added text has to be escaped for JSON.
 	Quoted uint8
 	Break  LineBreak
+	// Markup says how added text has to be escaped for XML, after all else.
+	Markup Markup
 }
+
+// A Markup is a kind of place in an XML document.
+type Markup uint8
+
+// XMLValue is an attribute's value, or other text in which line breaks are escaped too.
+const (
+	NoMarkup   = Markup(unwrap.NoMarkup)
+	XMLText    = Markup(unwrap.XMLText)
+	XMLValue   = Markup(unwrap.XMLValue)
+	XMLCDATA   = Markup(unwrap.XMLCDATA)
+	XMLComment = Markup(unwrap.XMLComment)
+)
 
 // A LineBreak is a way to end a line.
 type LineBreak uint8

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"encoding/json"
+	"encoding/xml"
 	"errors"
 	"io"
 	"path/filepath"
@@ -54,6 +55,13 @@ func assertJSONValues(t testing.TB, text string) {
 	}
 }
 
+func assertXML(t testing.TB, text string) {
+	t.Helper()
+	if err := xml.Unmarshal([]byte(text), new(struct{})); err != nil {
+		t.Fatalf("the output is no longer XML: %v", err)
+	}
+}
+
 func TestEveryCollectorWithEveryDialect(t *testing.T) {
 	t.Parallel()
 	samples := dialects.Samples(t, dialects.Run{})
@@ -98,6 +106,9 @@ func TestTextOnlyAddsAndOnlyOnce(t *testing.T) {
 			}
 			if collector.JSON {
 				assertJSONValues(t, once)
+			}
+			if collector.XML {
+				assertXML(t, once)
 			}
 			assertEqual(t, btfilt(t, once, args...).stdout, once)
 		})

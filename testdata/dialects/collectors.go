@@ -13,6 +13,8 @@ type Collector struct {
 	Wrap func(log string) string
 	// JSON is set if the result is a sequence of JSON values.
 	JSON bool
+	// XML is set if it is an XML document.
+	XML bool
 }
 
 func eachLine(wrap func(line string) string) func(string) string {
@@ -27,6 +29,10 @@ func eachLine(wrap func(line string) string) func(string) string {
 
 func around(before, after string) func(string) string {
 	return eachLine(func(line string) string { return before + line + after })
+}
+
+func between(before, after string) func(string) string {
+	return func(log string) string { return before + log + after }
 }
 
 func replacing(oldNew ...string) func(string) string { return strings.NewReplacer(oldNew...).Replace }
@@ -50,6 +56,7 @@ func Collectors() []Collector {
 	docker := eachLine(func(line string) string {
 		return record(`{"log":%s,"stream":"stderr","time":"2026-03-04T05:06:07.123456789Z"}`)(line + "\n")
 	})
+	entities := replacing("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
 	numbers := regexp.MustCompile(`0x[0-9a-fA-F]+`)
 	return []Collector{
 		{Name: "syslog", Wrap: around(syslog, "")},
@@ -103,5 +110,7 @@ func Collectors() []Collector {
 		{Name: "indented JSON array", JSON: true, Wrap: func(log string) string {
 			return "{\n  \"backtrace\": [\n" + chain(eachLine(quoted), around("    ", ","))(log) + "    \"\"\n  ]\n}\n"
 		}},
+		{Name: "XML text", XML: true, Wrap: chain(entities, between("<?xml version='1.0'?>\n<run><said>", "</said></run>\n"))},
+		{Name: "XML attribute", XML: true, Wrap: chain(chain(entities, replacing("\n", "&#10;")), between(`<run xmlns="urn:shop" said="`, "\"\n  till='7'/>\n"))},
 	}
 }

@@ -167,7 +167,7 @@ func (m *match) site() model.Site {
 	const maxIndent = 16
 	l := m.line.Printed
 	start := l.Origin(0)
-	return model.Site{
+	site := model.Site{
 		Line:   m.line.Offset + int64(start),
 		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),
 		End:    int32(l.After(m.shift+int(m.whole.End)) - start),
@@ -175,5 +175,10 @@ func (m *match) site() model.Site {
 		Indent: uint8(min(speaker.Indent(l.Text), maxIndent)),
 		Quoted: l.Quoted,
 		Break:  l.Break,
+		Markup: l.Markup,
 	}
+	if l.Scattered {
+		site.Start, site.End = 0, 0
+	}
+	return site
 }

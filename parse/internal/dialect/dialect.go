@@ -100,6 +100,9 @@ type rule struct {
 	leads bool
 	// records marks a rule for JSON objects, which no other rule sees whole.
 	records bool
+	// tags marks a rule for the tags of a JUnit report. It has no hint, is tried on
+	// each of them, and sees nothing else.
+	tags bool
 	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.
 	numbers bool
 

@@ -8,6 +8,7 @@ import (
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/pattern"
 	"btfilt/parse/internal/unlisted"
+	"btfilt/parse/internal/unwrap"
 )
 
 // A Grammar is the rules of all dialects, numbered in the order they are tried.
@@ -18,6 +19,8 @@ type Grammar struct {
 	Hints pattern.Hints
 	// Unhinted holds, for each dialect, its rules with no hint.
 	Unhinted []pattern.Set
+	// TagRules are those to try on an [unwrap.Tag].
+	TagRules pattern.Set
 
 	// BareRule, unless it is zero, is the rule to try on a line that has an address with no 0x.
 	BareRule int
@@ -85,6 +88,9 @@ func newGrammar(listed []*Dialect, others *Dialect) *Grammar {
 	for _, r := range others.rules {
 		g.add(r, len(listed))
 	}
+	for _, literal := range unwrap.Hints() {
+		g.Hints.AddUnowned(literal)
+	}
 	for i := range dialects {
 		g.follows = append(g.follows, [2]Follows{g.followsOf(false, i), g.followsOf(true, i)})
 	}
@@ -121,6 +127,10 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
+	if r.tags {
+		g.TagRules.Add(number)
+		return
+	}
 	if compiled.dialect.InProse && r.read != nil { // the last of them is the most general
 		g.proseRule = number
 	}

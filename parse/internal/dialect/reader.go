@@ -133,12 +133,14 @@ func (r *Reader) recognise(m *match, candidates pattern.Set) bool {
 
 func (r *compiledRule) sees(kind unwrap.Kind) bool {
 	switch kind {
+	case unwrap.Tag:
+		return r.tags
 	case unwrap.Record:
 		return r.records
 	case unwrap.Value:
-		return r.read != nil
+		return r.read != nil && !r.tags
 	}
-	return !r.records
+	return !r.records && !r.tags
 }
 
 // try leaves m without fields if the rule does not match.

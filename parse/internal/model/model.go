@@ -92,6 +92,7 @@ type Site struct {
 	Start, End, Length int32
 	Indent, Quoted     uint8
 	Break              unwrap.Break
+	Markup             unwrap.Markup
 }
 
 // A Mapping says what lay at some addresses.

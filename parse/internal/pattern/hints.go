@@ -45,16 +45,24 @@ func threeBytes[Text string | []byte](text Text) uint32 {
 // at least three bytes long, and somewhere the byte also, unless that is zero.
 func (h *Hints) Add(literal string, also byte, n int) {
 	h.setLength = max(h.setLength, n/64+1)
+	added := h.hintFor(literal, also)
+	added.owners = append(added.owners, n)
+}
+
+// AddUnowned makes the lines that hold literal count as hinted, though for no pattern.
+func (h *Hints) AddUnowned(literal string) { h.hintFor(literal, 0) }
+
+// hintFor adds the hint if it is new.
+func (h *Hints) hintFor(literal string, also byte) *hint {
 	anchor := rarestPlace(literal)
 	three := threeBytes(literal[anchor:])
 	bucket := bucketOf(three)
 	for i := h.first[bucket]; i != 0; i = h.all[i-1].next {
 		if known := &h.all[i-1]; known.literal == literal && known.also == also {
-			known.owners = append(known.owners, n)
-			return
+			return known
 		}
 	}
-	h.all = append(h.all, hint{literal: literal, anchor: anchor, also: also, next: h.first[bucket], owners: []int{n}})
+	h.all = append(h.all, hint{literal: literal, anchor: anchor, also: also, next: h.first[bucket]})
 	h.first[bucket] = int32(len(h.all))
 	h.anchors[hash(three)] = 1
 	if len(literal) > 3 {
@@ -62,6 +70,7 @@ func (h *Hints) Add(literal string, also byte, n int) {
 	} else {
 		h.fourths[bucket] = math.MaxUint8
 	}
+	return &h.all[len(h.all)-1]
 }
 
 // SetLength returns the length of a [Set] that has room for every pattern.

@@ -27,7 +27,9 @@ type Scanner struct {
 	lookahead  lookahead
 	unhinted   unhinted
 
+	lines      int // raw ones, so far
 	line       dialect.Line
+	rawQuoted  bool
 	rawLength  int
 	rawHints   pattern.Set    // the rules whose hint the raw line holds
 	candidates pattern.Set    // reused
@@ -52,12 +54,27 @@ func New(grammar *dialect.Grammar) *Scanner {
 		HasNumber:   hasNumber,
 		Classify:    s.rules.Classify,
 		Ours:        isOurs,
+		Prefix:      s.prefixOf,
 	}
 	return s
 }
 
+func (s *Scanner) prefixOf(text []byte) (length int, name []byte) {
+	body := s.transcript.Body(text[:min(len(text), speaker.MaxLine)])
+	return body.Start, body.Speaker
+}
+
+// Holds reports whether frames may yet be found in the lines that were read.
+func (s *Scanner) Holds() bool { return s.unwrapper.Holds() }
+
+// Release makes sure that none will be, so that those lines can be handed out.
+func (s *Scanner) Release() { s.unwrapper.Release() }
+
+// Close reads what the end of the log has left unfinished.
+func (s *Scanner) Close() { s.unwrapper.Close() }
+
 // Lines returns how many raw lines have been read.
-func (s *Scanner) Lines() int { return s.line.Number }
+func (s *Scanner) Lines() int { return s.lines }
 
 // HasHint reports whether some rule may match text.
 func (s *Scanner) HasHint(text []byte) bool { return s.grammar.Find(text, new(pattern.Set)) }
@@ -77,7 +94,7 @@ func (s *Scanner) HintsIn(raw []byte) (hinted pattern.Set) {
 
 // IsIdle reports whether lines with no hint and no escape can go to [Scanner.Pass].
 func (s *Scanner) IsIdle() bool {
-	return !s.Assembler.MayBeAnnotated() && !s.unhinted.anyAt(s.transcript.Now()) && s.transcript.TakesStretches()
+	return !s.Assembler.MayBeAnnotated() && !s.unhinted.anyAt(s.transcript.Now()) && s.transcript.TakesStretches() && !s.unwrapper.WantsAll()
 }
 
 // UnhintedUpTo returns an offset such that the whole lines between from and it have no hints.
@@ -86,7 +103,7 @@ func (s *Scanner) UnhintedUpTo(from int) int { return s.lookahead.clearUpTo(from
 // Pass takes whole lines that need no reading, with their terminators.
 func (s *Scanner) Pass(lines []byte) {
 	count := bytes.Count(lines, []byte("\n"))
-	s.line.Number += count
+	s.lines += count
 	s.transcript.AddStretch(lines, count)
 }
 
@@ -105,19 +122,19 @@ type RawLine struct {
 
 // Read takes the log's next line.
 func (s *Scanner) Read(raw *RawLine) {
-	s.line.Number++
-	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.mayBeAnnotation(raw.Text) {
+	s.lines++
+	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.mayBeAnnotation(raw.Text) && !s.unwrapper.WantsAll() {
 		s.Assembler.EndAnnotations()
 		s.transcript.AddRaw(raw.Text)
 		return
 	}
-	s.line.Offset = raw.Offset
-	s.line.Quoted = raw.Quoted || raw.Escaped
+	source := unwrap.Source{Offset: raw.Offset, Number: s.lines}
+	s.rawQuoted = raw.Quoted || raw.Escaped
 	s.rawLength, s.rawHints = len(raw.Text), raw.Hinted
-	if raw.Escaped || raw.Quoted {
-		s.unwrapper.Read(raw.Text, raw.Break)
+	if s.rawQuoted {
+		s.unwrapper.Read(raw.Text, raw.Break, source)
 	} else {
-		s.unwrapper.ReadUnescaped(raw.Text, raw.Break)
+		s.unwrapper.ReadUnescaped(raw.Text, raw.Break, source)
 	}
 }
 
@@ -129,7 +146,13 @@ func (s *Scanner) mayBeAnnotation(raw []byte) bool {
 func (s *Scanner) readPrinted(printed *unwrap.Line) bool {
 	line := &s.line
 	line.Printed = printed
-	line.Body = s.transcript.Body(printed.Text)
+	line.Offset, line.Number = s.unwrapper.Source.Offset, s.unwrapper.Source.Number
+	line.Quoted = s.rawQuoted || !s.isWhole(line)
+	if printed.Kind == unwrap.Tag {
+		s.readTag(line)
+		return false
+	}
+	s.takeOffPrefixes(line)
 	if s.Assembler.MayBeAnnotated() {
 		if text, marked := annotationIn(line.Text, s.Assembler.FoundOnlyHeading()); marked {
 			s.Assembler.Annotate(text)
@@ -149,6 +172,33 @@ func (s *Scanner) readPrinted(printed *unwrap.Line) bool {
 	return s.Assembler.MayBeAnnotated()
 }
 
+// isWhole reports whether a line is the latest raw line, as that stands.
+func (s *Scanner) isWhole(line *dialect.Line) bool {
+	return len(line.Printed.Text) == s.rawLength && line.Printed.IsVerbatim() && line.Number == s.lines
+}
+
+// readTag leaves no line in the transcript.
+func (s *Scanner) readTag(line *dialect.Line) {
+	s.Assembler.EndAnnotations()
+	line.Body = speaker.Body{Origin: speaker.Origin{Speaker: s.unwrapper.Source.Speaker}, Text: line.Printed.Text}
+	description := s.rules.Describe(line, s.grammar.TagRules)
+	if len(description.Events) > 0 {
+		s.Assembler.Take(line, description.Events)
+	}
+}
+
+// takeOffPrefixes puts the speakers that they name inside any that the line's wrapping names.
+func (s *Scanner) takeOffPrefixes(line *dialect.Line) {
+	line.Body = s.transcript.Body(line.Printed.Text)
+	switch outer := s.unwrapper.Source.Speaker; {
+	case outer == nil:
+	case line.Speaker == nil:
+		line.Speaker = outer
+	default:
+		line.Speaker = speaker.Nested(outer, line.Speaker)
+	}
+}
+
 // attribute gives the later lines of a message the speaker of its first.
 func (s *Scanner) attribute(line *dialect.Line) {
 	if (line.Printed.Continues || line.Hangs()) && s.latest.Within(line.Origin) {
@@ -165,7 +215,7 @@ func (s *Scanner) describe(line *dialect.Line) bool {
 	rules := s.rulesFor(line, now)
 	description := s.rules.Describe(line, rules)
 	if description.TellsOfSignal() && s.transcript.StartRank(&line.Body) {
-		line.Body = s.transcript.Body(line.Printed.Text)
+		s.takeOffPrefixes(line)
 		description = s.rules.Describe(line, rules)
 	}
 	if len(description.Wakes)+len(description.Prolongs) > 0 {
@@ -180,7 +230,7 @@ func (s *Scanner) describe(line *dialect.Line) bool {
 
 // rulesFor returns those that are worth trying on a line.
 func (s *Scanner) rulesFor(line *dialect.Line, now speaker.Tick) pattern.Set {
-	isWhole := len(line.Printed.Text) == s.rawLength
+	isWhole := s.isWhole(line)
 	if isWhole && !s.unhinted.anyAt(now) {
 		return s.rawHints
 	}

@@ -61,6 +61,53 @@ func backslashEscape(text []byte) (string, int) {
 	return "", 0
 }
 
+// entity reads a character reference of XML's, or one of the few of HTML's that
+// a browser makes of plain text. With all of them, "p = &sum;" would be one.
+func entity(text []byte) (string, int) {
+	name := entityName(text)
+	length := len(name) + len("&;")
+	if digits, isNumber := bytes.CutPrefix(name, []byte("#")); isNumber {
+		base := 10
+		if len(digits) > 0 && (digits[0] == 'x' || digits[0] == 'X') {
+			base, digits = 16, digits[1:]
+		}
+		code, err := strconv.ParseUint(string(digits), base, 21)
+		if err != nil {
+			return "", 0
+		}
+		return string(rune(code)), length
+	}
+	switch string(name) {
+	case "lt":
+		return "<", length
+	case "gt":
+		return ">", length
+	case "amp":
+		return "&", length
+	case "quot", "ldquo", "rdquo":
+		return `"`, length
+	case "apos", "lsquo", "rsquo":
+		return "'", length
+	case "nbsp", "ensp", "emsp", "thinsp":
+		return " ", length
+	}
+	return "", 0
+}
+
+// entityName returns what stands between the & that text starts with and its semicolon, or nil.
+func entityName(text []byte) []byte {
+	const longest = 64
+	text = text[:min(len(text), longest)]
+	end := 1
+	for end < len(text) && (isNameByte(text[end]) || end == 1 && text[end] == '#') {
+		end++
+	}
+	if end == 1 || end == len(text) || text[end] != ';' {
+		return nil
+	}
+	return text[1:end]
+}
+
 // jsonEscape reads an escape in a valid JSON string.
 func jsonEscape(text []byte) (string, int) {
 	if i := bytes.IndexByte([]byte("/bf"), text[1]); i >= 0 {

@@ -6,101 +6,12 @@ import (
 	"bytes"
 )
 
-// A Break is a way to end a line.
-type Break uint8
-
-// Syslog's #012 and a spelled-out \n fold many lines into one.
-const (
-	LF Break = iota
-	CRLF
-	CR
-	Syslog
-	Backslash
-	// Member is for a JSON object, which gains a member in place of a line.
-	Member
-)
-
-// A Kind says what part of a raw line a [Line] is.
-type Kind uint8
-
-const (
-	// Printed is a line as a program printed it.
-	Printed Kind = iota
-	// Aside is a collector's own words before a folded string.
-	Aside
-	// Value is a JSON string that is no message, but has a number.
-	Value
-	// Record is a JSON object that has numbers, up to its closing brace.
-	Record
-)
-
-// A Line is one line as it was printed, without colour or its terminator.
-type Line struct {
-	Text []byte
-	// Break is what separates it from the next line, before any JSON escaping.
-	Break Break
-	// Quoted is the number of JSON strings it lies within.
-	Quoted uint8
-	// Continues is set for all but the first line that one raw line holds.
-	Continues bool
-	Kind      Kind
-
-	start   int     // of Text in the raw line, if origins is nil
-	origins []int32 // of each byte of Text, and of its end
-}
-
-// Origin returns the offset in the raw line of Text[i], or of Text's end.
-func (l *Line) Origin(i int) int {
-	if l.origins == nil {
-		return l.start + i
-	}
-	return int(l.origins[i])
-}
-
-// After returns the offset in the raw line that follows Text[:i]. Unlike
-// Origin(i), it comes before any colour code that stands there.
-func (l *Line) After(i int) int {
-	if i > 0 && l.Quoted == 0 {
-		return min(l.Origin(i), l.Origin(i-1)+1)
-	}
-	return l.Origin(i)
-}
-
-func (l Line) slice(from, to int) Line {
-	l.Text, l.start = l.Text[from:to], l.start+from
-	if l.origins != nil {
-		l.origins = l.origins[from : to+1]
-	}
-	return l
-}
-
-// A decoder reads one escape from the start of text. It returns what that
-// stands for, and its length, which is 0 if there is none.
-type decoder func(text []byte) (meaning string, length int)
-
-// decode replaces the escapes that begin with a given byte.
-func (l Line) decode(first byte, escape decoder) Line {
-	if bytes.IndexByte(l.Text, first) < 0 {
-		return l
-	}
-	text, origins := make([]byte, 0, len(l.Text)), make([]int32, 0, len(l.Text)+1)
-	for at := 0; at < len(l.Text); {
-		origin := int32(l.Origin(at))
-		if l.Text[at] == first {
-			if meaning, length := escape(l.Text[at:]); length > 0 {
-				for i := range len(meaning) {
-					text, origins = append(text, meaning[i]), append(origins, origin)
-				}
-				at += length
-				continue
-			}
-		}
-		text, origins = append(text, l.Text[at]), append(origins, origin)
-		at++
-	}
-	origins = append(origins, int32(l.Origin(len(l.Text))))
-	l.Text, l.origins = text, origins
-	return l
+// A Source is the raw line that a [Line] comes from.
+type Source struct {
+	Offset int64
+	Number int
+	// Speaker is who printed the line, if its wrapping says so and its text does not.
+	Speaker []byte
 }
 
 // A Reader takes raw lines apart.
@@ -115,6 +26,13 @@ type Reader struct {
 	Classify func(text []byte) (known, frame bool)
 	// Ours recognises a line that btfilt added, which is never taken apart.
 	Ours func(text []byte) bool
+	// Prefix returns how much of a line is collectors' prefixes, and whom they name.
+	Prefix func(text []byte) (length int, speaker []byte)
+
+	// Source is that of the line being delivered. It can lie before the latest raw line.
+	Source Source
+
+	document document
 
 	current Line
 	started bool
@@ -127,18 +45,46 @@ type Reader struct {
 // Escapes are the bytes that begin whatever could hide or split a keyword.
 const Escapes = "\\\x1b"
 
+// Hints returns text that makes a line worth reading, though no rule may match it as it stands.
+func Hints() []string { return xmlHints() }
+
+// WantsAll reports whether the next raw line has to be read, whatever it holds.
+func (r *Reader) WantsAll() bool { return r.document.place != outside || r.Source.Number == 0 }
+
+// Holds reports whether lines are still to come from raw lines that were read.
+func (r *Reader) Holds() bool { return len(r.document.tag.values) > 0 }
+
+// Release is for when those raw lines can be kept no longer.
+func (r *Reader) Release() {
+	if r.Holds() {
+		r.deliverTag()
+	}
+}
+
+// Close delivers what the end of the log has left unfinished.
+func (r *Reader) Close() {
+	if r.document.place == inTag {
+		r.deliverTag()
+	}
+}
+
 // Read delivers the lines in raw, which ended in lineBreak.
-func (r *Reader) Read(raw []byte, lineBreak Break) {
+func (r *Reader) Read(raw []byte, lineBreak Break, source Source) {
+	r.Source = source
 	r.started = false
-	r.unwrap(Line{Text: raw, Break: lineBreak})
+	l := Line{Text: raw, Break: lineBreak}
+	if !r.readXML(l) {
+		r.unwrap(l)
+	}
 }
 
 // ReadUnescaped is a quicker Read, for a line that has no quotation mark and none of [Escapes].
-func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break) {
-	if bytes.IndexByte(raw, '\r') >= 0 || mayHaveSyslogEscape(raw) {
-		r.Read(raw, lineBreak)
+func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break, source Source) {
+	if r.WantsAll() || bytes.IndexByte(raw, '\r') >= 0 || mayHaveSyslogEscape(raw) || bytes.IndexByte(raw, '<') >= 0 {
+		r.Read(raw, lineBreak, source)
 		return
 	}
+	r.Source = source
 	r.current = Line{Text: raw, Break: lineBreak}
 	r.Deliver(&r.current)
 }
@@ -159,7 +105,7 @@ func mayHaveSyslogEscape(text []byte) bool {
 // Ends returns the first and the last of the lines in raw, which holds no frame.
 func Ends(raw []byte) (first, last []byte) {
 	first, last = raw, raw
-	if !bytes.ContainsAny(raw, "\"#\r"+Escapes) {
+	if !bytes.ContainsAny(raw, "\"#\r<"+Escapes) {
 		return first, last
 	}
 	never := func([]byte) bool { return false }
@@ -178,8 +124,9 @@ func Ends(raw []byte) (first, last []byte) {
 		HasNumber:   never,
 		Ours:        never,
 		Classify:    func([]byte) (known, frame bool) { return false, false },
+		Prefix:      func([]byte) (length int, speaker []byte) { return 0, nil },
 	}
-	reader.Read(raw, LF)
+	reader.Read(raw, LF, Source{})
 	return first, last
 }
 
@@ -224,76 +171,4 @@ func (r *Reader) split(l Line, each func(Line)) {
 			start++
 		}
 	}
-}
-
-// unfold delivers the lines that were folded into l, if there are any.
-func (r *Reader) unfold(l Line) bool {
-	switch {
-	case mayHaveSyslogEscape(l.Text) && hasSyslogEscape(l.Text):
-		if bytes.Contains(l.Text, []byte("#012")) {
-			l.Break = Syslog
-		}
-		r.split(l.decode('#', syslogEscape), r.deliver)
-	case bytes.Contains(l.Text, []byte(`\n`)) && r.unfoldBackslashes(l):
-	default:
-		return false
-	}
-	return true
-}
-
-func hasSyslogEscape(text []byte) bool {
-	return bytes.Contains(text, []byte("#011")) || bytes.Contains(text, []byte("#012")) || bytes.Contains(text, []byte("#015"))
-}
-
-// unfoldBackslashes delivers each folded string that looks like a report: source
-// code and a debugger's frames quote strings with \n in them too.
-func (r *Reader) unfoldBackslashes(l Line) (found bool) {
-	l.Break = Backslash
-	for bytes.Contains(l.Text, []byte(`\n`)) {
-		from, to := foldedString(l.Text)
-		if folded := l.slice(from, to).decode('\\', backslashEscape); r.isReport(folded) {
-			if !found && from > 0 {
-				before := l.slice(0, from)
-				before.Kind = Aside
-				r.deliver(before)
-			}
-			r.split(folded, r.deliver)
-			found = true
-		}
-		l = l.slice(min(to+1, len(l.Text)), len(l.Text))
-	}
-	return found
-}
-
-func (r *Reader) isReport(folded Line) (isReport bool) {
-	const manyLines = 5
-	lines, anyKnown := 0, false
-	r.split(folded, func(piece Line) {
-		lines++
-		if !isReport {
-			known, frame := r.Classify(piece.decode(escapeByte, terminalSequence).Text)
-			anyKnown = anyKnown || known
-			isReport = frame || anyKnown && lines >= manyLines
-		}
-	})
-	return isReport
-}
-
-// foldedString returns the extent of the quoted string that holds the first \n,
-// as in logfmt's msg="...", or else of all the text.
-func foldedString(text []byte) (from, to int) {
-	quoted, folded := false, false
-	for at := 0; at < len(text) && (quoted || !folded); at++ {
-		switch {
-		case text[at] == '\\':
-			at++
-			folded = folded || at < len(text) && text[at] == 'n'
-		case text[at] != '"':
-		case folded:
-			return from, at
-		default:
-			quoted, from = !quoted, at+1
-		}
-	}
-	return 0, len(text)
 }
