@@ -68,11 +68,15 @@ func (s *splicer) wrap(from int, site *parse.Site) {
 	if site.Break == parse.SyslogBreak || site.Break == parse.BackslashBreak {
 		added = bytes.ReplaceAll(added, []byte("#01"), []byte(`\x2301`)) // or it could be read as a line break
 	}
-	if site.Break == parse.BackslashBreak {
+	switch site.Break {
+	case parse.BackslashBreak:
 		added = quote(added)
-	}
-	if site.Break == parse.JSONMember {
+	case parse.JSONMember:
 		added = asMember(added)
+	case parse.HTMLBreak:
+		added = appendWithEntities(nil, added, `"#\`) // the last two could be read as folding
+	case parse.Nowhere:
+		added = nil
 	}
 	added = bytes.ReplaceAll(added, []byte("\n"), []byte(site.Break.String()))
 	for range site.Quoted {

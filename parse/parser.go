@@ -78,8 +78,8 @@ func (p *Parser) Close() *Batch {
 			Escaped: true,
 		})
 	}
-	p.scanner.Close()
 	p.scanned = len(p.text)
+	p.scanner.Close(p.start + int64(p.scanned))
 	p.scanner.Assembler.End()
 	return p.Flush()
 }

@@ -55,7 +55,7 @@ func annotated(t *testing.T, batches []*parse.Batch) string {
 			for j, logged := range trace.Logged.Frames {
 				f := resolve.Frame{Logged: &trace.Logged.Frames[j]}
 				if logged.Kind != parse.NameOnly && len(logged.Locations) == 0 {
-					f.Locations = []parse.Location{{Function: `operator""_n`, File: `C:\new\#012.h`, Line: 1}, {Function: "f(+0x1) [0x2]", File: "f.c", Line: 2}}
+					f.Locations = []parse.Location{{Function: awkwardName, File: `C:\new\#012.h`, Line: 1}, {Function: "f(+0x1) [0x2]", File: "f.c", Line: 2}}
 				}
 				trace.Frames = append(trace.Frames, f)
 			}

@@ -57,5 +57,14 @@ const JSONMember = LineBreak(unwrap.Member)
 // MemberKey is the key of that member.
 const MemberKey = unwrap.MemberKey
 
+// HTMLBreak is <br>. Added text has to be escaped for HTML.
+const HTMLBreak = LineBreak(unwrap.HTML)
+
+// Nowhere stands for the line break of a frame that nothing can be added to
+// without harm to the log, such as a bare number in a JSON array.
+const Nowhere = LineBreak(unwrap.Nowhere)
+
 // String returns the bytes of the line break.
-func (b LineBreak) String() string { return [...]string{"\n", "\r\n", "\r", "#012", `\n`, ""}[b] }
+func (b LineBreak) String() string {
+	return [...]string{"\n", "\r\n", "\r", "#012", `\n`, "", "<br>", ""}[b]
+}

@@ -110,6 +110,12 @@ func Collectors() []Collector {
 		{Name: "indented JSON array", JSON: true, Wrap: func(log string) string {
 			return "{\n  \"backtrace\": [\n" + chain(eachLine(quoted), around("    ", ","))(log) + "    \"\"\n  ]\n}\n"
 		}},
+		{Name: "JSON array of records", JSON: true, Wrap: chain(chain(eachLine(record(`{"log":%s}`)), replacing("}\n{", "},\n{")), between("[", "]\n"))},
+		{Name: "Kubernetes in parts", Wrap: eachLine(func(line string) string {
+			const stamp = "2026-03-04T05:06:07.123456789Z stderr "
+			return stamp + "P " + line[:len(line)/2] + "\n" + stamp + "F " + line[len(line)/2:]
+		})},
+		{Name: "web page", Wrap: chain(entities, replacing(" ", "\u00a0", "\n", "<br>\n"))},
 		{Name: "XML text", XML: true, Wrap: chain(entities, between("<?xml version='1.0'?>\n<run><said>", "</said></run>\n"))},
 		{Name: "XML attribute", XML: true, Wrap: chain(chain(entities, replacing("\n", "&#10;")), between(`<run xmlns="urn:shop" said="`, "\"\n  till='7'/>\n"))},
 	}

@@ -6,6 +6,7 @@ import (
 
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unwrap"
 )
 
 // addFrame is for a line that is a frame, or with each, a whole trace.
@@ -166,7 +167,10 @@ func isPlaceholder(text []byte) bool {
 func (m *match) site() model.Site {
 	const maxIndent = 16
 	l := m.line.Printed
-	start := l.Origin(0)
+	if l.Break == unwrap.Nowhere {
+		return model.Site{Line: m.line.Offset, Break: l.Break}
+	}
+	start := l.Start()
 	site := model.Site{
 		Line:   m.line.Offset + int64(start),
 		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),

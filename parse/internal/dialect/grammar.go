@@ -140,9 +140,20 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 	}
 	for literal := range strings.SplitSeq(r.hint, "|") {
 		g.Hints.Add(literal, r.also, number)
+		if strings.IndexAny(literal, `'"`) > 0 {
+			g.addCurledHints(literal)
+		}
 		if compiled.readsNumber {
 			g.addTabbedHints(literal, r.also, number)
 		}
+	}
+}
+
+// addCurledHints allows for typographic quotes. They are no hint by themselves,
+// since a compiler's messages are full of them.
+func (g *Grammar) addCurledHints(literal string) {
+	for _, quote := range "‘’“”" {
+		g.Hints.AddUnowned(literal[:strings.IndexAny(literal, `'"`)] + string(quote))
 	}
 }
 

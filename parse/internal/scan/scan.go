@@ -70,8 +70,8 @@ func (s *Scanner) Holds() bool { return s.unwrapper.Holds() }
 // Release makes sure that none will be, so that those lines can be handed out.
 func (s *Scanner) Release() { s.unwrapper.Release() }
 
-// Close reads what the end of the log has left unfinished.
-func (s *Scanner) Close() { s.unwrapper.Close() }
+// Close reads what the end of the log, which is at an offset, has left unfinished.
+func (s *Scanner) Close(end int64) { s.unwrapper.Close(end) }
 
 // Lines returns how many raw lines have been read.
 func (s *Scanner) Lines() int { return s.lines }

@@ -108,7 +108,7 @@ func entityName(text []byte) []byte {
 	return text[1:end]
 }
 
-// jsonEscape reads an escape in a valid JSON string.
+// jsonEscape reads an escape in a string that [stringEnd] has checked.
 func jsonEscape(text []byte) (string, int) {
 	if i := bytes.IndexByte([]byte("/bf"), text[1]); i >= 0 {
 		return "/\b\f"[i : i+1], 2

@@ -11,6 +11,8 @@ func (r *Reader) unfold(l Line) bool {
 		}
 		r.split(l.decode('#', syslogEscape), r.deliver)
 	case bytes.Contains(l.Text, []byte(`\n`)) && r.unfoldBackslashes(l):
+	case hasHTMLBreak(l.Text):
+		r.unfoldHTML(l)
 	default:
 		return false
 	}

@@ -1,34 +1,9 @@
 package unwrap
 
-import (
-	"bytes"
-	"encoding/json"
-)
+import "bytes"
 
 // MemberKey is that of the member which btfilt adds to a JSON object that is a frame.
 const MemberKey = "btfilt"
-
-// jsonStart returns where a JSON record starts that runs to the end of text, or
-// 0 for one line of an indented record, or -1.
-func jsonStart(text []byte) int {
-	if bytes.IndexByte(text, '"') < 0 {
-		return -1
-	}
-	trimmed := bytes.TrimRight(text, ", \t")
-	member := bytes.TrimLeft(trimmed, " \t")
-	if member[0] == '"' && (json.Valid(enclose('[', member, ']')) || json.Valid(enclose('{', member, '}'))) ||
-		member[0] == '[' && json.Valid(member) {
-		return 0
-	}
-	if start := bytes.IndexByte(text, '{'); start >= 0 && json.Valid(trimmed[start:]) {
-		return start
-	}
-	return -1
-}
-
-func enclose(open byte, text []byte, closing byte) []byte {
-	return append(append(append(make([]byte, 0, len(text)+2), open), text...), closing)
-}
 
 // An object is a JSON object whose closing brace has yet to come.
 type object struct {
@@ -42,12 +17,14 @@ type object struct {
 	added   []Line
 }
 
-// A jsonWalk reads the valid JSON in one line.
+// A jsonWalk reads the JSON in one line, which can be any part of a document.
 type jsonWalk struct {
 	*Reader
 	line Line
 	open []object
 	key  Line
+	// cutShort is set if the line ends inside a string.
+	cutShort bool
 }
 
 // unwrapJSON delivers the strings from start on, and each object that may be a frame.
@@ -62,7 +39,7 @@ func (r *Reader) unwrapJSON(l Line, start int) {
 		case c == '{':
 			inner.holdsMore = true
 			w.open = append(w.open, object{start: at})
-		case c == '}':
+		case c == '}' && len(w.open) > 1:
 			w.closeObject(at)
 		case c == '[':
 			inner.arrays++
@@ -72,19 +49,23 @@ func (r *Reader) unwrapJSON(l Line, start int) {
 			at = w.readNumber(at)
 		}
 	}
+	// An object that goes on in the next line can gain a member all the same.
+	if last := bytes.TrimRight(l.Text, blanks); len(w.open) > 1 && w.open[len(w.open)-1].arrays == 0 && !w.cutShort && last[len(last)-1] == ',' {
+		w.closeObject(len(last) - 1)
+	}
 }
 
 // readString returns where the string that opens at a place closes.
 func (w *jsonWalk) readString(open int) int {
 	text := w.line.Text
-	end := open + 1
-	for ; text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end++
-		}
-	}
+	end, p := stringEnd(text, open)
 	content := w.line.slice(open+1, end)
 	inner := &w.open[len(w.open)-1]
+	if p == unfinished {
+		w.cutShort = true
+		w.readValue(content, inner)
+		return len(text)
+	}
 	if !bytes.HasPrefix(bytes.TrimLeft(text[end+1:], " \t"), []byte(":")) {
 		w.readValue(content, inner)
 		return end
@@ -105,6 +86,9 @@ func (w *jsonWalk) readValue(content Line, inner *object) {
 	switch {
 	case string(key) == MemberKey && inner.addedAt > 0:
 		inner.added = append(inner.added, value)
+		return
+	case isMember && w.readOutput(value, content, inner):
+		inner.holdsMore = true
 		return
 	case isMessageKey(key) || bytes.IndexByte(value.Text, '\n') >= 0:
 	case isMember && isOneNumber(value.Text):
@@ -163,7 +147,7 @@ func (w *jsonWalk) closeObject(end int) {
 func isOneNumber(text []byte) bool {
 	const shortest = 3
 	digits := bytes.TrimPrefix(text, []byte("0x"))
-	return len(digits) >= shortest && len(bytes.TrimLeft(digits, "0123456789abcdefABCDEF")) == 0 && bytes.ContainsAny(text, "0123456789")
+	return len(digits) >= shortest && len(bytes.TrimLeft(digits, hexDigits)) == 0 && bytes.ContainsAny(text, "0123456789")
 }
 
 // isMessageKey is also true of no key, as in an array.

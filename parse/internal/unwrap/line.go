@@ -14,6 +14,10 @@ const (
 	Backslash
 	// Member is for a JSON object, which gains a member in place of a line.
 	Member
+	// HTML is <br>, between lines whose markup is escaped.
+	HTML
+	// Nowhere is for a line that nothing can be added to.
+	Nowhere
 )
 
 // A Markup says what kind of place in an XML document a line stands in.
@@ -63,9 +67,22 @@ type Line struct {
 	// Attributes are those of a start tag, decoded.
 	Attributes map[string]string
 
-	wide    bool    // a byte can stand for several, even outside a JSON string
-	start   int     // of Text in the raw line, if origins is nil
-	origins []int32 // of each byte of Text, and of its end
+	entitiesRead bool
+	wide         bool    // a byte can stand for several, even outside a JSON string
+	start        int     // of Text in the raw line, if origins is nil
+	origins      []int32 // of each byte of Text, and of its end; any that are gone come first
+}
+
+// gone is the origin of a byte in an earlier raw line, which can no longer be pointed into.
+const gone = -1
+
+// Start returns the offset in the raw line of as much of Text as lies there.
+func (l *Line) Start() int {
+	at := 0
+	for at < len(l.Text) && l.Origin(at) == gone {
+		at++
+	}
+	return l.Origin(at)
 }
 
 // Origin returns the offset in the raw line of Text[i], or of Text's end.

@@ -4,6 +4,7 @@ package unwrap
 
 import (
 	"bytes"
+	"slices"
 )
 
 // A Source is the raw line that a [Line] comes from.
@@ -33,6 +34,9 @@ type Reader struct {
 	Source Source
 
 	document document
+	parts
+	// jsonGoesOn is the number of the raw line after one that left a JSON array or object open.
+	jsonGoesOn int
 
 	current Line
 	started bool
@@ -46,23 +50,29 @@ type Reader struct {
 const Escapes = "\\\x1b"
 
 // Hints returns text that makes a line worth reading, though no rule may match it as it stands.
-func Hints() []string { return xmlHints() }
+func Hints() []string { return slices.Concat(xmlHints(), partHints(), pasteHints()) }
 
 // WantsAll reports whether the next raw line has to be read, whatever it holds.
-func (r *Reader) WantsAll() bool { return r.document.place != outside || r.Source.Number == 0 }
+func (r *Reader) WantsAll() bool {
+	return r.document.place != outside || len(r.begun) > 0 || r.Source.Number == 0
+}
 
 // Holds reports whether lines are still to come from raw lines that were read.
-func (r *Reader) Holds() bool { return len(r.document.tag.values) > 0 }
+func (r *Reader) Holds() bool {
+	return len(r.document.tag.values) > 0 || len(r.begun) > 0 && r.begun[len(r.begun)-1].era == r.era
+}
 
 // Release is for when those raw lines can be kept no longer.
 func (r *Reader) Release() {
-	if r.Holds() {
+	if len(r.document.tag.values) > 0 {
 		r.deliverTag()
 	}
+	r.era++
 }
 
-// Close delivers what the end of the log has left unfinished.
-func (r *Reader) Close() {
+// Close delivers what the end of the log, which is at an offset, has left unfinished.
+func (r *Reader) Close(end int64) {
+	r.finishAll(end)
 	if r.document.place == inTag {
 		r.deliverTag()
 	}
@@ -72,21 +82,33 @@ func (r *Reader) Close() {
 func (r *Reader) Read(raw []byte, lineBreak Break, source Source) {
 	r.Source = source
 	r.started = false
-	l := Line{Text: raw, Break: lineBreak}
-	if !r.readXML(l) {
-		r.unwrap(l)
+	l := Line{Text: slices.Clip(raw), Break: lineBreak}
+	if !r.readContainerRecord(l) {
+		r.readWhole(l)
 	}
 }
 
 // ReadUnescaped is a quicker Read, for a line that has no quotation mark and none of [Escapes].
 func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break, source Source) {
-	if r.WantsAll() || bytes.IndexByte(raw, '\r') >= 0 || mayHaveSyslogEscape(raw) || bytes.IndexByte(raw, '<') >= 0 {
+	if r.WantsAll() || r.followsJSON(source.Number) || mayBeWrapped(raw) {
 		r.Read(raw, lineBreak, source)
 		return
 	}
 	r.Source = source
 	r.current = Line{Text: raw, Break: lineBreak}
 	r.Deliver(&r.current)
+}
+
+func mayBeWrapped(raw []byte) bool {
+	return bytes.IndexByte(raw, '\r') >= 0 || bytes.IndexByte(raw, '<') >= 0 || mayHaveSyslogEscape(raw) || mayBePasted(raw) ||
+		containerRecordOf(raw).isPartial
+}
+
+// readWhole takes a raw line, or the one that several parts make.
+func (r *Reader) readWhole(l Line) {
+	if !r.readXML(l) {
+		r.unwrap(l)
+	}
 }
 
 func mayHaveSyslogEscape(text []byte) bool {
@@ -105,7 +127,7 @@ func mayHaveSyslogEscape(text []byte) bool {
 // Ends returns the first and the last of the lines in raw, which holds no frame.
 func Ends(raw []byte) (first, last []byte) {
 	first, last = raw, raw
-	if !bytes.ContainsAny(raw, "\"#\r<"+Escapes) {
+	if !bytes.ContainsAny(raw, "\"#\r<"+Escapes) && !mayBePasted(raw) {
 		return first, last
 	}
 	never := func([]byte) bool { return false }
@@ -139,18 +161,37 @@ func (r *Reader) unwrap(l Line) {
 	}
 	if !r.Ours(l.Text) {
 		if start := jsonStart(l.Text); start >= 0 && l.Quoted < maxQuoted {
+			r.noteJSON(&l)
 			r.unwrapJSON(l, start)
 			return
 		}
-		if r.unfold(l) {
+		if l.Quoted == 0 && r.followsJSON(r.Source.Number) && isJSON(l.Text, true) {
+			r.noteJSON(&l)
+			l.Break = Nowhere // it has no string to add to
+		} else if r.unfold(l) {
 			return
 		}
 	}
 	r.deliver(l)
 }
 
+func (r *Reader) noteJSON(l *Line) {
+	if l.Quoted == 0 && leavesJSONOpen(l.Text) {
+		r.jsonGoesOn = r.Source.Number + 1
+	}
+}
+
+func (r *Reader) followsJSON(number int) bool { return number == r.jsonGoesOn && number > 0 }
+
 func (r *Reader) deliver(l Line) {
 	r.current = l.decode(escapeByte, terminalSequence)
+	if l.Kind == Printed && mayBePasted(r.current.Text) && !r.Ours(r.current.Text) {
+		r.current = r.asTyped(r.current)
+	}
+	if r.endsInEarlierPart(&r.current) {
+		r.current.Break = Nowhere
+	}
+	r.era++
 	r.current.Continues = r.started
 	r.started = true
 	if r.Deliver(&r.current) {

@@ -289,6 +289,7 @@ func (w *xmlWalk) readDamagedText() {
 // addText delivers the lines that some text ends, and keeps the start of the next.
 func (w *xmlWalk) addText(text Line, markup Markup) {
 	text.Markup = markup
+	text.entitiesRead = markup != NoMarkup
 	for {
 		end := bytes.IndexAny(text.Text, "\r\n")
 		if end < 0 {

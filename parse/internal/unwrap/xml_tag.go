@@ -170,7 +170,7 @@ func (r *Reader) isFrame(text []byte) bool {
 }
 
 func (l Line) withoutEntities() Line {
-	l.wide = true
+	l.wide, l.entitiesRead = true, true
 	return l.decode('&', entity)
 }
 
