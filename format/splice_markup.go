@@ -41,7 +41,7 @@ func withoutForbidden(text []byte) (allowed []byte) {
 func appendInComment(out, text []byte) []byte {
 	for i, b := range text {
 		if b == '-' && (i+1 == len(text) || text[i+1] == '-') {
-			out = append(out, `\x2d`...)
+			out = append(out, "&#45;"...)
 		} else {
 			out = append(out, b)
 		}

@@ -55,6 +55,10 @@ func xmlText(document string) (string, error) {
 			return "", err
 		}
 		switch token := token.(type) {
+		case xml.Directive, xml.ProcInst:
+			if start, ok := token.(xml.ProcInst); !ok || start.Target != "xml" {
+				return "", errors.New("encoding/xml does not check what this holds")
+			}
 		case xml.CharData:
 			text.Write(token)
 		case xml.StartElement:

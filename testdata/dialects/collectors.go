@@ -97,20 +97,6 @@ func Collectors() []Collector {
 		{Name: "another process", Wrap: around(syslog, "\nMar  4 05:06:07 web1 cron[77]: job 0x1f done")},
 		{Name: "folded by #012", Wrap: func(log string) string { return syslog + replacing("\n", "#012", "\t", "#011")(log) + "\n" }},
 		{Name: `folded by \n`, Wrap: func(log string) string { return fmt.Sprintf("level=error msg=%q till=7\n", log) }},
-		{Name: "Docker", Wrap: docker, JSON: true},
-		{Name: "Docker behind a prefix", Wrap: chain(docker, around(syslog, ""))},
-		{Name: "Docker in JSON", Wrap: chain(docker, eachLine(record(`{"host":"web1","message":%s}`))), JSON: true},
-		{Name: "journal as JSON", Wrap: eachLine(record(`{"_PID":"812","MESSAGE":%s,"PRIORITY":"3"}`)), JSON: true},
-		{Name: "JSON with any key", Wrap: eachLine(record(`{"level":"error","said":%s}`)), JSON: true},
-		{Name: "one JSON string", Wrap: record(`{"level":"error","error":{"stack":%s},"till":7}` + "\n"), JSON: true},
-		{Name: "indented JSON", Wrap: record("{\n  \"level\": \"error\",\n  \"stack\": %s,\n  \"till\": 7\n}\n"), JSON: true},
-		{Name: "JSON array", JSON: true, Wrap: func(log string) string {
-			return `{"backtrace":[` + strings.ReplaceAll(eachLine(quoted)(log), "\n", ",") + `""]}` + "\n"
-		}},
-		{Name: "indented JSON array", JSON: true, Wrap: func(log string) string {
-			return "{\n  \"backtrace\": [\n" + chain(eachLine(quoted), around("    ", ","))(log) + "    \"\"\n  ]\n}\n"
-		}},
-		{Name: "JSON array of records", JSON: true, Wrap: chain(chain(eachLine(record(`{"log":%s}`)), replacing("}\n{", "},\n{")), between("[", "]\n"))},
 		{Name: "Kubernetes in parts", Wrap: eachLine(func(line string) string {
 			const stamp = "2026-03-04T05:06:07.123456789Z stderr "
 			return stamp + "P " + line[:len(line)/2] + "\n" + stamp + "F " + line[len(line)/2:]
@@ -118,5 +104,19 @@ func Collectors() []Collector {
 		{Name: "web page", Wrap: chain(entities, replacing(" ", "\u00a0", "\n", "<br>\n"))},
 		{Name: "XML text", XML: true, Wrap: chain(entities, between("<?xml version='1.0'?>\n<run><said>", "</said></run>\n"))},
 		{Name: "XML attribute", XML: true, Wrap: chain(chain(entities, replacing("\n", "&#10;")), between(`<run xmlns="urn:shop" said="`, "\"\n  till='7'/>\n"))},
+		{Name: "Docker", Wrap: docker, JSON: true},
+		{Name: "Docker behind a prefix", Wrap: chain(docker, around(syslog, ""))},
+		{Name: "Docker in JSON", Wrap: chain(docker, eachLine(record(`{"host":"web1","message":%s}`))), JSON: true},
+		{Name: "journal as JSON", Wrap: eachLine(record(`{"_PID":"812","MESSAGE":%s,"PRIORITY":"3"}`)), JSON: true},
+		{Name: "JSON with any key", Wrap: eachLine(record(`{"level":"error","said":%s}`)), JSON: true},
+		{Name: "one JSON string", Wrap: record(`{"level":"error","error":{"stack":%s},"till":7}` + "\n"), JSON: true},
+		{Name: "indented JSON", Wrap: record("{\n  \"level\": \"error\",\n  \"stack\": %s,\n  \"till\": 7\n}\n"), JSON: true},
+		{Name: "JSON array of records", JSON: true, Wrap: chain(chain(eachLine(record(`{"log":%s}`)), replacing("}\n{", "},\n{")), between("[", "]\n"))},
+		{Name: "JSON array", JSON: true, Wrap: func(log string) string {
+			return `{"backtrace":[` + strings.ReplaceAll(eachLine(quoted)(log), "\n", ",") + `""]}` + "\n"
+		}},
+		{Name: "indented JSON array", JSON: true, Wrap: func(log string) string {
+			return "{\n  \"backtrace\": [\n" + chain(eachLine(quoted), around("    ", ","))(log) + "    \"\"\n  ]\n}\n"
+		}},
 	}
 }

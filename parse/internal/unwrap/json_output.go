@@ -92,14 +92,16 @@ func (r *Reader) readPart(stream []byte, part Line) {
 // guessPart is for while no record has had a newline. Forwarders write the same
 // members but drop it, so the text is read as a line, and kept as a part only if it says nothing.
 func (r *Reader) guessPart(stream []byte, part Line) {
-	const longest = 256
+	const maxGuesses = 8
 	framed := r.framed
 	r.split(part, r.unwrap)
-	known, _ := r.Classify(part.Text)
 	r.era++
 	begun := r.join(stream, part)
-	saysNothing := !known && r.framed == framed && !slices.Contains(part.Text, '\n')
-	if saysNothing && len(begun.Text) <= longest && r.keep(stream, begun) {
+	r.guesses++
+	if r.guesses > maxGuesses || r.framed > framed || slices.Contains(part.Text, '\n') {
+		return
+	}
+	if known, _ := r.Classify(part.Text); !known && r.keep(stream, begun) {
 		r.begun[len(r.begun)-1].guessed = true
 		r.era++
 	}

@@ -24,6 +24,8 @@ type parts struct {
 	lastPart int
 	// dockerEndsLines is set once one of Docker's records has ended in a newline.
 	dockerEndsLines bool
+	// guesses counts the records before that.
+	guesses int
 }
 
 // A begunLine is the parts so far of one stream's line.
@@ -105,7 +107,9 @@ func (r *Reader) endsInEarlierPart(l *Line) bool {
 	return end == gone || end < r.lastPart && breaksRawLine
 }
 
-func partHints() []string { return []string{" stdout P", " stderr P", `"log":`, `"Output":`} }
+func partHints() []string {
+	return []string{" stdout P", " stderr P", `"stream":"std`, `"stream": "std`, `"Action":"output"`, `"Action": "output"`}
+}
 
 // A containerRecord is a line in the format of Kubernetes' container runtimes:
 //

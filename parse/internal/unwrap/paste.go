@@ -29,7 +29,13 @@ func pasteHints() []string {
 }
 
 func mayBePasted(text []byte) bool {
-	return !isASCII(text) || bytes.IndexByte(text, '&') >= 0 || bytes.IndexByte(text, '`') >= 0 || bytes.IndexByte(text, '\\') >= 0
+	return !isASCII(text) || mayHaveEntity(text) || bytes.IndexByte(text, '`') >= 0 || bytes.IndexByte(text, '\\') >= 0
+}
+
+// mayHaveEntity spares most frames with a C++ reference.
+func mayHaveEntity(text []byte) bool {
+	at := bytes.IndexByte(text, '&')
+	return at >= 0 && bytes.IndexByte(text[at:], ';') >= 0
 }
 
 func isASCII(text []byte) bool {

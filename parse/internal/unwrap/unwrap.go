@@ -90,7 +90,7 @@ func (r *Reader) Read(raw []byte, lineBreak Break, source Source) {
 
 // ReadUnescaped is a quicker Read, for a line that has no quotation mark and none of [Escapes].
 func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break, source Source) {
-	if r.WantsAll() || r.followsJSON(source.Number) || mayBeWrapped(raw) {
+	if r.WantsAll() || r.followsJSON(source.Number) || r.mayBeWrapped(raw) {
 		r.Read(raw, lineBreak, source)
 		return
 	}
@@ -99,9 +99,14 @@ func (r *Reader) ReadUnescaped(raw []byte, lineBreak Break, source Source) {
 	r.Deliver(&r.current)
 }
 
-func mayBeWrapped(raw []byte) bool {
-	return bytes.IndexByte(raw, '\r') >= 0 || bytes.IndexByte(raw, '<') >= 0 || mayHaveSyslogEscape(raw) || mayBePasted(raw) ||
+func (r *Reader) mayBeWrapped(raw []byte) bool {
+	return bytes.IndexByte(raw, '\r') >= 0 || r.mayHaveMarkup(raw) || mayHaveSyslogEscape(raw) || mayBePasted(raw) ||
 		containerRecordOf(raw).isPartial
+}
+
+func (r *Reader) mayHaveMarkup(raw []byte) bool {
+	first := bytes.IndexByte(raw, '<')
+	return first >= 0 && (mayPrecedeXML(raw[:first]) || len(r.document.open) > 0 || hasHTMLBreak(raw[first:]))
 }
 
 // readWhole takes a raw line, or the one that several parts make.

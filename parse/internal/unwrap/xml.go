@@ -134,7 +134,11 @@ func (w *xmlWalk) step() {
 	case inDeclaration:
 		w.takeUpTo(">")
 	case inTag:
+		earlier := len(w.tag.values)
 		length, p := w.continueTag(&w.tag, w.rest)
+		if p == malformed {
+			w.tag.values = w.tag.values[:earlier] // the whole line is read as text
+		}
 		w.takeTag(length, p)
 	case inDamagedText:
 		w.readDamagedText()

@@ -24,9 +24,8 @@ func (r *Reader) enterXML(l Line) bool {
 		d.place = inDamagedText
 		return true
 	}
-	// A prefix ends in one of these, and the name of a template in none.
 	before := bytes.TrimPrefix(l.Text[:first], []byte(byteOrderMark))
-	if len(before) > 0 && bytes.IndexByte([]byte(blanks+":;"), before[len(before)-1]) < 0 {
+	if !mayPrecedeXML(before) {
 		return false
 	}
 	begins, oneLine := r.beginsXML(l.from(first))
@@ -39,6 +38,11 @@ func (r *Reader) enterXML(l Line) bool {
 	}
 	*d = document{place: inText, prefixed: length > 0, speaker: speaker, oneLine: oneLine}
 	return true
+}
+
+// mayPrecedeXML goes by the last byte, which tells a prefix from the name of a template.
+func mayPrecedeXML(text []byte) bool {
+	return len(text) == 0 || bytes.IndexByte([]byte(blanks+":;"), text[len(text)-1]) >= 0
 }
 
 // beginsXML takes a line from its first <. It says too whether the only evidence
