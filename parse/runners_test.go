@@ -70,6 +70,7 @@ func TestRealRunners(t *testing.T) {
 		"cargo-captured": {"low_stock panic", "[must_abort panic]"},
 		"catch2":         {stock, remark, price},
 		"ctest":          {"Cart." + stock, "Cart." + price},
+		"ctest-junit":    {"Cart." + stock, "Cart.null_price died", excused},
 		"ctest-last":     {"Cart." + stock, "Cart.null_price died", excused},
 		"ctest-verbose":  {"Cart." + stock, "Cart." + price, excused},
 		"doctest":        {stock, remark, price},
@@ -154,6 +155,18 @@ func TestAnotherProgramsReportExplainsNoDeath(t *testing.T) {
 	checkTests(t, sanitized+died("SIGSEGV"), " SIGSEGV", "adds SIGSEGV")
 	checkTests(t, died("SIGSEGV")+sanitized+sanitized, "adds SIGSEGV", " SIGSEGV")
 	checkTests(t, died("SIGABRT")+strings.ReplaceAll(sanitized, "SEGV", "stack-overflow"), "adds SIGABRT", " stack-overflow")
+}
+
+func TestJUnit(t *testing.T) {
+	inSuite := func(cases string) string { return `<?xml version="1.0"?>` + "\n<testsuite>" + cases + "</testsuite>\n" }
+	const adds, output = `<testcase classname="Cart" name="adds">`, "<system-out>" + sanitized + "</system-out>"
+	checkTests(t, inSuite(adds+output+"<failure/></testcase>"), "Cart.adds SIGSEGV")
+	checkTests(t, inSuite(adds+output+"</testcase>"), "[Cart.adds SIGSEGV]")
+	checkTests(t, inSuite(adds+`<failure message="SEGFAULT"/></testcase>`), "Cart.adds SIGSEGV")
+	checkTests(t, inSuite(adds+`<error message="exited with error code 134"/></testcase>`), "Cart.adds SIGABRT")
+	checkTests(t, inSuite(adds+`<failure message="1 != 2"/></testcase>`))
+	checkTests(t, inSuite(adds+"<error/></testcase>"+output), "Cart.adds SIGSEGV")
+	checkTests(t, inSuite(adds+"</testcase>"+output), " SIGSEGV")
 }
 
 func TestCmocka(t *testing.T) {

@@ -4,7 +4,7 @@ package dialect
 // more particular of two similar dialects comes first.
 func all() []*Dialect {
 	return []*Dialect{
-		ctest(), meson(), nextest(), bazel(), automake(), prove(),
+		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), tap(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),

@@ -24,7 +24,8 @@ const (
 	Start
 	// PrefixedStart is the same for a test whose lines have its Key as a prefix.
 	PrefixedStart
-	// Output says that a test's output follows, some time after it began.
+	// Output says that a test's output follows, some time after it began. An Outcome,
+	// if there is one, is that which the test must have had.
 	Output
 	// OutputEnd says that no test's does.
 	OutputEnd

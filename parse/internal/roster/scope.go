@@ -194,7 +194,7 @@ func (s *scope) find(n *News) *Test {
 
 func (s *scope) show(n *News) *Test {
 	t := s.find(n)
-	if t == nil && n.Name == "" {
+	if t == nil && n.Name == "" || t != nil && n.Outcome != Unsaid && n.Outcome != t.outcome {
 		return nil
 	}
 	if t == nil {
