@@ -56,8 +56,8 @@ func xmlText(document string) (string, error) {
 		}
 		switch token := token.(type) {
 		case xml.Directive, xml.ProcInst:
-			if start, ok := token.(xml.ProcInst); !ok || start.Target != "xml" {
-				return "", errors.New("encoding/xml does not check what this holds")
+			if decoder.InputOffset() > int64(strings.IndexByte(document, '>')+1) {
+				return "", errors.New("encoding/xml does not check what this holds, or where it stands")
 			}
 		case xml.CharData:
 			text.Write(token)

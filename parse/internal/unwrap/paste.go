@@ -55,7 +55,12 @@ func (r *Reader) asTyped(l Line) Line {
 	if hasMarkdownEscapes(l.Text) {
 		l = l.decode('\\', markdownEscape)
 	}
-	if !l.entitiesRead {
+	switch {
+	case l.entitiesRead:
+	case hasBareAmpersand(l.Text) || bytes.IndexByte(l.Text, '<') >= 0:
+		// It was never escaped, so the program printed its entities: !n && "&amp;"
+		l = l.decode('&', blankEntity)
+	default:
 		l = l.decode('&', entity)
 	}
 	if !isASCII(l.Text) {
@@ -65,6 +70,13 @@ func (r *Reader) asTyped(l Line) Line {
 	}
 	l.wide = l.wide || len(l.Text) < length
 	return r.withoutBackticks(l)
+}
+
+func blankEntity(text []byte) (string, int) {
+	if meaning, length := entity(text); meaning == " " || meaning == noBreakSpace {
+		return " ", length
+	}
+	return "", 0
 }
 
 // typography reads the characters that stand for a blank or a quote, or for nothing.

@@ -116,7 +116,8 @@ func partExamples() []example {
 func pasteExamples() []example {
 	return []example{
 		{"blanks", "\u00a0\u2003a\u200b\u00adb&nbsp;c", []string{"  ab c"}},
-		{"entities", "f&lt;int&gt;(&amp;amp;, &#39;, &sum;, &x)", []string{"f<int>(&amp;, ', &sum;, &x)"}},
+		{"entities", "f&lt;int&gt;(&amp;amp;, &#39;, &sum;)", []string{"f<int>(&amp;, ', &sum;)"}},
+		{"printed entities", "a &&&nbsp;'&amp;'\n<a>&lt;", []string{"a && '&amp;'", "<a>&lt;"}},
 		{"breaks", "a<br>b &lt;br&gt;<br />\nc", []string{"a", "b <br>", "c"}},
 		{"Markdown", `\#0 \_start \[a\] \*p C:\\a`, []string{`#0 _start [a] *p C:\a`}},
 		{"no Markdown", `C:\_work\_temp` + "\n" + `a\_b\c`, []string{`C:\_work\_temp`, `a\_b\c`}},

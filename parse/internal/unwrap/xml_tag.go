@@ -153,7 +153,8 @@ func (t *tag) keep(part []byte, p progress) {
 	if t.attributes == nil {
 		t.attributes = map[string][]byte{}
 	}
-	kept := append(t.attributes[t.attribute], part...)
+	kept := t.attributes[t.attribute]
+	kept = append(kept, part...)
 	if p == unfinished {
 		kept = append(kept, '\n')
 	}
