@@ -54,30 +54,35 @@ func lineEnd(site *parse.Site) int64 { return site.Line + int64(site.Length) }
 
 // isPlain reports whether a site is on a line of its own in the log.
 func isPlain(site *parse.Site) bool {
-	return site.Quoted == 0 && site.Break != parse.SyslogBreak && site.Break != parse.BackslashBreak && site.Break != parse.JSONMember
+	endsLine := site.Break == parse.LF || site.Break == parse.CRLF || site.Break == parse.CR
+	return endsLine && site.Quoted == 0 && site.Markup == parse.NoMarkup
 }
 
 // wrap turns the output from an index on, which is printable text and newlines,
 // into what the log's collector would have made of it at the site.
 func (s *splicer) wrap(from int, site *parse.Site) {
-	if site.Quoted == 0 && site.Break == parse.LF {
+	if site.Quoted == 0 && site.Break == parse.LF && site.Markup == parse.NoMarkup {
 		return
 	}
 	added := bytes.Clone(s.out[from:])
 	if site.Break == parse.SyslogBreak || site.Break == parse.BackslashBreak {
 		added = bytes.ReplaceAll(added, []byte("#01"), []byte(`\x2301`)) // or it could be read as a line break
 	}
-	if site.Break == parse.BackslashBreak {
+	switch site.Break {
+	case parse.BackslashBreak:
 		added = quote(added)
-	}
-	if site.Break == parse.JSONMember {
+	case parse.JSONMember:
 		added = asMember(added)
+	case parse.HTMLBreak:
+		added = appendWithEntities(nil, added, `"#\`) // the last two could be read as folding
+	case parse.Nowhere:
+		added = nil
 	}
 	added = bytes.ReplaceAll(added, []byte("\n"), []byte(site.Break.String()))
 	for range site.Quoted {
 		added = quote(added)
 	}
-	s.out = append(s.out[:from], added...)
+	s.out = appendInMarkup(s.out[:from], added, site.Markup)
 }
 
 // asMember turns lines, each after a newline, into a member that ends a JSON object.

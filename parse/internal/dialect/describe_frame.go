@@ -6,6 +6,7 @@ import (
 
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unwrap"
 )
 
 // addFrame is for a line that is a frame, or with each, a whole trace.
@@ -166,8 +167,11 @@ func isPlaceholder(text []byte) bool {
 func (m *match) site() model.Site {
 	const maxIndent = 16
 	l := m.line.Printed
-	start := l.Origin(0)
-	return model.Site{
+	if l.Break == unwrap.Nowhere {
+		return model.Site{Line: m.line.Offset, Break: l.Break}
+	}
+	start := l.Start()
+	site := model.Site{
 		Line:   m.line.Offset + int64(start),
 		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),
 		End:    int32(l.After(m.shift+int(m.whole.End)) - start),
@@ -175,5 +179,10 @@ func (m *match) site() model.Site {
 		Indent: uint8(min(speaker.Indent(l.Text), maxIndent)),
 		Quoted: l.Quoted,
 		Break:  l.Break,
+		Markup: l.Markup,
 	}
+	if l.Scattered {
+		site.Start, site.End = 0, 0
+	}
+	return site
 }
