@@ -63,6 +63,9 @@ type Description struct {
 	// NamedByExports says that its system names an address by the nearest export
 	// below it, however far that is.
 	NamedByExports bool
+	// Undecorate takes off what a calling convention has added to a function's name.
+	// It is nil where none does.
+	Undecorate func(name string) string
 	// Remedy is in the terms of its toolchain. It is zero if those are -g and a debug file.
 	Remedy Remedy
 	// Damage says why some of its headers were ignored, if they were.

@@ -127,12 +127,21 @@ func (o *Object) Answer(queries []source.Query) (firstErr error) {
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
+	o.undecorate(queries)
 	return mapped.Guard(func() error {
 		for _, file := range o.files() {
 			o.finder.Served(file)
 		}
 		return o.inContext(firstErr)
 	})
+}
+
+func (o *Object) undecorate(queries []source.Query) {
+	for i := 0; o.Undecorate != nil && i < len(queries); i++ {
+		for j, at := range queries[i].Chain {
+			queries[i].Chain[j].Function = o.Undecorate(at.Function)
+		}
+	}
 }
 
 func damaged(q *source.Query) bool { return q.Damaged }

@@ -1,6 +1,7 @@
 package section
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -81,7 +82,9 @@ func (z *zlibStream) verify() error {
 	if err := z.advancePast(len(z.chunks) - 1); err != nil {
 		return err
 	}
-	if adler32.Checksum(z.out) != binary.BigEndian.Uint32(z.in[len(z.in)-4:]) {
+	// In a PE file, objcopy leaves zeros after the checksum.
+	sum := binary.BigEndian.AppendUint32(nil, adler32.Checksum(z.out))
+	if !bytes.HasSuffix(bytes.TrimRight(z.in, "\x00"), bytes.TrimRight(sum, "\x00")) {
 		return errors.New("wrong checksum")
 	}
 	return nil

@@ -46,7 +46,8 @@ func (f *file) unpack(name string) section.Section {
 		return f.plain(name, data)
 	}
 	// The stream ends in a checksum of its contents, which tells builds apart.
-	slot := f.slot.For([]byte(name), data[max(0, len(data)-64):])
+	unpadded := bytes.TrimRight(data, "\x00")
+	slot := f.slot.For([]byte(name), unpadded[max(0, len(unpadded)-64):])
 	return section.Zlib(f.plain(name, data[headerSize:]), binary.BigEndian.Uint64(data[len(magic):]), slot)
 }
 

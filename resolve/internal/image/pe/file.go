@@ -12,6 +12,7 @@ import (
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/machine"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
@@ -55,6 +56,9 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	f.BuildID, f.pdbPath = f.readCodeView()
 	f.TimeStamp = fmt.Sprintf("%08x", f.TimeDateStamp)
 	f.NamedByExports = true
+	if set == machine.I386 {
+		f.Undecorate = undecorate
+	}
 	f.Remedy = f.remedy()
 	f.Damage = f.checkLength()
 	f.slot = slotFor(f.BuildID)

@@ -5,6 +5,7 @@ import (
 	"debug/pe"
 	"encoding/binary"
 	"iter"
+	"strings"
 
 	"btfilt/resolve/internal/image"
 )
@@ -73,6 +74,15 @@ func (t coffSymbols) Name(i image.NameIndex) []byte {
 		return plain
 	}
 	return bytes.TrimPrefix(name, []byte("_"))
+}
+
+// undecorate is for DWARF, where clang gives such a function's symbol as its name.
+func undecorate(name string) string {
+	if !strings.Contains(name, "@") {
+		return name
+	}
+	plain, _ := withoutArgumentSize([]byte(name))
+	return string(plain)
 }
 
 // withoutArgumentSize undoes x86's calling conventions that add the size of the
