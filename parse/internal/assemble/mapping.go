@@ -20,8 +20,10 @@ func (t *table) mayGrow(now speaker.Tick) bool {
 	return now-t.heard <= rowWindow
 }
 
-// isPartial recognises a row of a list of libraries, which leaves out the program.
-func isPartial(row *model.Mapping) bool { return row.Kind == model.TextRelative }
+// isPartial recognises a row of a list of libraries, which leaves out the program or generated code.
+func isPartial(row *model.Mapping) bool {
+	return row.Kind == model.TextRelative || row.Kind == model.BaseRelative
+}
 
 func (s *stream) isInMap(*dialect.Event) bool {
 	return s.table != nil && s.table.mayGrow(s.transcript.Now())

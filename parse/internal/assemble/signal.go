@@ -34,6 +34,11 @@ func (s *stream) retellsReason(e *dialect.Event) bool {
 	return s.isNearReport(e) && r.pid == e.PID && (r.hasReason() || r.isUnderWay() && r.dialect == e.Dialect && r.Crash != e.Heading.Crash)
 }
 
+func (s *stream) restatesHeading(e *dialect.Event) bool {
+	r := &s.report
+	return r.dialect == e.Dialect && r.Crash == e.Heading.Crash && r.stacks == 0 && r.within(reportWindow, s.now)
+}
+
 // adoptSignal hands the report on to the signal's producer. A reason stays its heading.
 func (s *stream) adoptSignal(e *dialect.Event) {
 	r := &s.report

@@ -38,6 +38,9 @@ func newTransitionTable() *transitionTable {
 		dialect.SecondAccount: append([]transition{
 			{name: "second-account", from: anyState, when: (*stream).retellsReason, do: (*stream).expectStack},
 		}, signalTransitions()...),
+		dialect.Restatement: append([]transition{
+			{name: "heading-restated", from: anyState, when: (*stream).restatesHeading, do: (*stream).keepWaiting},
+		}, signalTransitions()...),
 		dialect.Arrival: append([]transition{
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
 			{name: "signal-retold", from: idle | inStack, when: (*stream).retellsSignal, do: (*stream).rememberMention},

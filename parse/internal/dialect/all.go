@@ -8,11 +8,12 @@ func all() []*Dialect {
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), tap(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
+		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
 		thrift(), gperftools(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),
-		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), chromium(), libbacktrace(),
+		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), libbacktrace(),
 		dmesg(), kernel(), esp32(), esp32RISCV(), zephyr(), zephyrRegisters(), seastar(),
 		memoryMaps(), failures(), parents(), prose(),
 	}

@@ -12,6 +12,6 @@ func boost() *Dialect {
 	const address = `0x(?<address>[0-9A-F]{8,16})`
 	return &Dialect{Name: "boost", Traits: model.Traits{Alternative: model.FileOffset}, rules: []rule{
 		{hint: "# 0x", pattern: `\b{index}# ` + address + `(?: in {object})?$`},
-		{hint: "0# |1# |2# |3# |4# |5# |6# |7# |8# |9# ", pattern: `(?:^|\s){index}# (?<symbol>[\w:~]+|[\w:~(].*[)>]|.*\) const) (?:in (?<object>\S+)|at ` + place + `)$`},
+		{hint: "0# |1# |2# |3# |4# |5# |6# |7# |8# |9# ", pattern: `(?:^|\s){index}# (?<symbol>[\w:~]+|[\w:~(].*[)>]|.*\) const) (?:in (?<object>` + drive + `.+|\S+)|at ` + place + `)$`},
 	}}
 }

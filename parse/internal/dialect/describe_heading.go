@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"bytes"
-	"cmp"
 	"strings"
 )
 
@@ -52,7 +51,7 @@ func (m *match) yieldHeading(kind Kind) *Event {
 	}
 	e := m.yield(kind)
 	e.Heading = &Heading{
-		Crash:  crashCalled(cmp.Or(m.string(fCrash), m.rule.crash)),
+		Crash:  m.crash(),
 		Title:  Title(title),
 		Advice: m.rule.advice,
 		Origin: m.location(),
@@ -73,17 +72,17 @@ func isFormatString(line []byte) bool {
 // crashCalled gives each kind of crash one name, whoever reports it.
 func crashCalled(words string) string {
 	switch words {
-	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
+	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segfault", "SegFault", "general protection", "access-violation":
 		return "SIGSEGV"
 	case "ABRT", "6", "Aborted", "aborted", "Aborting":
 		return "SIGABRT"
-	case "BUS", "7", "Bus error":
+	case "BUS", "7", "Bus error", "in-page-error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error":
+	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error", "int-divide-by-zero":
 		return "SIGFPE"
-	case "ILL", "4", "Illegal instruction", "Illegal", "ILLEGAL", "invalid opcode":
+	case "ILL", "4", "Illegal instruction", "Illegal", "ILLEGAL", "invalid opcode", "illegal-instruction":
 		return "SIGILL"
-	case "5", "Trace/breakpoint trap":
+	case "5", "Trace/breakpoint trap", "breakpoint":
 		return "SIGTRAP"
 	case "9", "killed":
 		return "SIGKILL"

@@ -56,5 +56,8 @@ func (m *match) mapping(kind model.Kind) *model.Mapping {
 	if m.has(fSize) {
 		mapping.End = mapping.Start + model.Address(m.hex(fSize))
 	}
+	if m.has(fCount) {
+		mapping.End = mapping.Start + model.Address(m.decimal(fCount))
+	}
 	return mapping
 }

@@ -41,10 +41,13 @@ func (m *match) death() string {
 	switch verdict := m.string(fVerdict); {
 	case verdict == "Timeout" || verdict == "TIMEOUT":
 		return roster.TimedOut
-	case m.has(fCrash):
-		return crashCalled(m.string(fCrash))
+	case m.hasAny(fCrash, fException):
+		return m.crash()
+	case !m.has(fStatus):
+		return ""
 	}
-	return signalOfStatus(m.int(fStatus))
+	status, _ := strconv.ParseInt(m.string(fStatus), 10, 64)
+	return cmp.Or(crashOfCode(uint32(status)), signalOfStatus(int(status)))
 }
 
 // signalOfStatus takes an exit status as a shell has it, and gives "" unless that stands for a death.

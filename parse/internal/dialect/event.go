@@ -42,6 +42,8 @@ const (
 	Signal
 	// SecondAccount is a Signal from another party, which knows the PID.
 	SecondAccount
+	// Restatement is a Signal, unless its producer's report of the same kind still has no stack.
+	Restatement
 	// Arrival is a Signal in a program's own words.
 	Arrival
 	// Mention is a Heading only if a stack follows. Its Crash may be empty.

@@ -19,6 +19,9 @@ func failures() *Dialect {
 	)
 	return &Dialect{Name: Failure, rules: []rule{
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: GDBAdvice},
+		// Microsoft's C library.
+		{hint: "Assertion failed: ", pattern: `(?<title>Assertion failed: .*), file (?<file>.+), line {line}$`, do: giveReason, crash: "assertion"},
+		{hint: "SEH exception with", pattern: `SEH exception with code 0x` + hexCode + ` thrown in `, do: giveSignal, crash: otherException}, // GoogleTest
 		{hint: "Check failed: |DCHECK failed: |NOTREACHED hit", do: giveReason, crash: "assertion",
 			pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>(?:Check failed: |DCHECK failed: |NOTREACHED hit).*)`},
 		{hint: "RAW: Check ", pattern: `\[{file} ?: ?{line}\] RAW: (?<title>Check .* failed: .*)`, do: giveReason, crash: "assertion"}, // Abseil

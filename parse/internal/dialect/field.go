@@ -47,32 +47,35 @@ const (
 	fTest
 	fVerdict
 	fStatus
+	fException
 	fieldCount
 )
 
 const (
 	hex     = `[0-9a-fA-F]{1,16}`
 	decimal = `\d{1,19}`
+	// drive starts a path of Windows, in which blanks are usual.
+	drive = `\b[A-Za-z]:[\\/]`
 )
 
 type fieldSyntax struct{ name, shape string }
 
 func fields() [fieldCount]fieldSyntax {
 	return [...]fieldSyntax{
-		fIndex:         {"index", `\d{1,7}`},           // the frame's number
-		fAddress:       {"address", hex},               // in the running process
-		fFixed:         {"fixed", hex},                 // the same, in an object that was not relocated
-		fELF:           {"elf", hex},                   // a link-time address
-		fBase:          {"base", hex},                  // from the object's lowest mapping
-		fFileOffset:    {"fileoffset", hex},            // from the start of the file
-		fSymbol:        {"symbol", `.+?`},              // mangled or not
-		fSymbolOffset:  {"symoffset", hex},             // from the symbol
-		fDecimalOffset: {"decoffset", decimal},         // the same, in decimal
-		fSymbolSize:    {"symsize", hex},               //
-		fObject:        {"object", `.+?`},              // a path or base name
-		fWord:          {"word", `\S+`},                // the last word of an object's name
-		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`}, //
-		fFile:          {"file", `\S+?`},               // where the log says the frame or crash is
+		fIndex:         {"index", `\d{1,7}`},             // the frame's number
+		fAddress:       {"address", hex},                 // in the running process
+		fFixed:         {"fixed", hex},                   // the same, in an object that was not relocated
+		fELF:           {"elf", hex},                     // a link-time address
+		fBase:          {"base", hex},                    // from the object's lowest mapping
+		fFileOffset:    {"fileoffset", hex},              // from the start of the file
+		fSymbol:        {"symbol", `.+?`},                // mangled or not
+		fSymbolOffset:  {"symoffset", hex},               // from the symbol
+		fDecimalOffset: {"decoffset", decimal},           // the same, in decimal
+		fSymbolSize:    {"symsize", hex},                 //
+		fObject:        {"object", `.+?`},                // a path or base name
+		fWord:          {"word", `\S+`},                  // the last word of an object's name
+		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`},   //
+		fFile:          {"file", drive + `[^:"]*?|\S+?`}, // where the log says the frame or crash is
 		fLine:          {"line", `\d{1,9}`},
 		fColumn:        {"column", `\d{1,9}`},
 		fDoubt:         {"doubt", `\?`},
@@ -94,7 +97,8 @@ func fields() [fieldCount]fieldSyntax {
 		fRelease:       {"release", `\d+\.\d+\.\d[^\s()]*`}, // of a kernel
 		fTest:          {"test", `.+?`},                     // its name
 		fVerdict:       {"verdict", `\w+`},                  // a runner's word for how it ended
-		fStatus:        {"status", `\d{1,3}`},               // a program's, at its exit
+		fStatus:        {"status", `-?\d{1,10}`},            // a program's, at its exit
+		fException:     {"exception", `\w+`},                // the name or code of one of Windows'
 	}
 }
 

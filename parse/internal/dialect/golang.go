@@ -20,11 +20,13 @@ func golang() *Dialect {
 		`found (?:bad pointer|pointer to free)|invalid pointer found|unknown caller pc|cannot allocate memory`
 	return &Dialect{Name: "go", Traits: model.Traits{Language: model.Go}, Position: model.ReturnOrAdjusted, ManyStacks: true, rules: []rule{
 		{hint: "PC=0x", pattern: `\bPC=0x{address} m=`, do: addFaultFrame},
-		{hint: "[signal SIG", pattern: `\[signal SIG.* pc=0x{address}\]`, above: `fatal error: unexpected signal`, do: addFaultFrame},
+		{hint: "Exception 0x", pattern: `(?:^|\s)(?<title>Exception 0x` + hexCode + `) 0x\w+ 0x\w+ 0x\w+$`, do: giveSignal, crash: otherException},
+		{hint: "PC=0x", pattern: `\bPC=0x{address}$`, above: `Exception 0x`, do: addFaultFrame},
+		{hint: "[signal SIG|[signal 0x", pattern: `\[signal (?:SIG|0x).* pc=0x{address}\]`, above: `fatal error: unexpected signal`, do: addFaultFrame},
 		{hint: "non-Go function at", pattern: `non-Go function at pc=0x{address}`},
 		{hint: "pc=0x", pattern: `\spc=0x{address}$`, above: `(?:non-Go function|^(?<symbol>[\w:.]+))$`},
 		{hint: "goroutine ", pattern: `goroutine \d+ (?:gp=.* )?\[.*\]:$`, do: announceGoroutine},
-		{pattern: `\s(?<file>\S+\.\w+):{line}(?: \+0x` + hex + `)?(?: fp=.*)?$`, above: `(?:^|\s)(?<symbol>\S+)\([^()]*\)$`},
+		{pattern: `\s(?<file>(?:` + drive + `[^:]*|\S+)\.\w+):{line}(?: \+0x` + hex + `)?(?: fp=.*)?$`, above: `(?:^|\s)(?<symbol>\S+)\([^()]*\)$`},
 		{hint: "WARNING: DATA RACE", pattern: `WARNING: (?<title>DATA RACE)$`, do: giveReason, crash: "data-race"},
 		{hint: " by goroutine | by main goroutine|) created at:", pattern: `(?: at 0x\w+ by (?:main goroutine|goroutine \d+)|Goroutine \d+ \(\w+\) created at):$`, do: announceStack},
 		{hint: "panic: test timed", pattern: `panic: test timed out`, do: giveReason, crash: "timeout"},

@@ -32,6 +32,9 @@ func ctest() *Dialect {
 		rule{hint: "  Start ", pattern: `  Start +\d+: \S`, do: step(roster.OutputEnd)},
 		rule{hint: "***Exception: ", do: died,
 			pattern: test + `(?:` + killed + `\*\*\*Exception:|\*\*\*Exception: (?<crash>SegFault|Numerical|Illegal)|[\w ]*\*\*\*Exception:)`},
+		// On Windows, a line break follows the code.
+		rule{hint: "Exit code 0x", pattern: test + `Exit code 0x` + hexCode, do: died},
+		rule{hint: "(Exit code 0x", pattern: `^\s*{index} - {test} \(Exit code 0x` + hexCode, do: recapVerdict()},
 		rule{hint: "***Failed|***Skipped|***Not Run|***Timeout|.   Passed ", do: verdictAboveOutput(),
 			pattern: test + `(?:\*\*\*|   )(?<verdict>Passed|Failed|Skipped|Not Run|Timeout)`},
 		rule{hint: "% tests passed", pattern: `\d+% tests passed`, do: step(roster.RunEnd)},
@@ -79,6 +82,9 @@ func nextest() *Dialect {
 		rule{hint: "PASS [|FAIL [|LEAK [|TIMEOUT [", pattern: try + `(?<verdict>PASS|FAIL|LEAK|TIMEOUT)` + took, do: verdictAboveOutput()},
 		rule{hint: "SEGV [|ABRT [|SIGILL [|SIGBUS [|SIGFPE [|TRAP [|KILL [|ABORT [", pattern: try + `(?:{crash}|(?<crash>SEGV|ABRT)|ABORT)` + took,
 			do: tell(roster.News{Step: roster.Verdict, Outcome: roster.Failed, Death: roster.Died, OutputFollows: true})},
+		// On Windows, the line below ABORT says why.
+		rule{hint: "code 0x", pattern: `\bcode 0x` + hexCode, above: try + `ABORT` + took,
+			do: tell(roster.News{Step: roster.Verdict, Outcome: roster.Failed, OutputFollows: true})},
 		rule{hint: "STDOUT: |STDERR: |stdout ─|stderr ─|output ─", do: step(roster.Output),
 			pattern: `^\s*(?:(?:-|─)+ (?:TRY \d+ )?STD(?:OUT|ERR): |(?:stdout|stderr|output) (?:─)+$)`},
 		rule{hint: "Summary [", pattern: `^\s*Summary \[ *[\d.]+s\] `, do: step(roster.RecapStart)},

@@ -1,6 +1,10 @@
 package dialect
 
-import "bytes"
+import (
+	"bytes"
+
+	"btfilt/parse/internal/model"
+)
 
 // hotspot is the JVM's hs_err file. C and V frames are native:
 //
@@ -13,6 +17,9 @@ func hotspot() *Dialect {
 		{pattern: `(?:^|\s)(?:j  \S+\(|J \d+|v  ~)`, do: passForeignFrame},
 		{hint: "Native frames: ", pattern: `Native frames: `, do: ignore},
 		{hint: ") at pc=0x", pattern: `(?<title>{crash} \(0x\w+\) at pc=\w+), pid={pid}`, do: giveSignal},
+		{hint: ") at pc=0x", pattern: `(?<title>EXCEPTION_\w+ \(0x` + hexCode + `\) at pc=\w+), pid={pid}`, do: giveSignal, crash: otherException},
+		{hint: "Dynamic libraries:", pattern: `Dynamic libraries:$`, do: ignore},
+		{pattern: `0x{start} - 0x{end}\s+(?<object>` + drive + `.+)$`, do: addMapRow(model.BaseRelative)},
 	}}
 }
 

@@ -80,7 +80,9 @@ func (m *match) interned(f field) string { return m.reader.intern(m.bytes(f)) }
 // hex and decimal read fields whose shape has been checked, and give 0 for an absent one.
 func (m *match) hex(f field) (n uint64) {
 	for _, digit := range m.bytes(f) {
-		n = n<<4 | uint64(digit&15+9*(digit>>6))
+		if digit != '`' { // Windows' debuggers put one between the halves
+			n = n<<4 | uint64(digit&15+9*(digit>>6))
+		}
 	}
 	return n
 }

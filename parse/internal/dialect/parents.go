@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"btfilt/parse/internal/pattern"
+	"btfilt/parse/internal/roster"
 )
 
 // parents is how any program says that one it had started has died:
@@ -18,7 +19,9 @@ func parents() *Dialect {
 		// Cargo's has a hash in the program's name.
 		{hint: "didn't exit successfully", do: relayCargo, advice: GDBAdvice,
 			pattern: "didn't exit successfully: `(?:\\S*/)?(?<symbol>[^\\s`]+?)(?:-[0-9a-f]{16})?(?:[ `].*)? \\(signal: \\d+, (?<crash>" + fatalName + `)`},
-		{hint: hints, read: readRelay, do: ignore, fallback: true},
+		{hint: "didn't exit successfully", do: relayCargo, crash: roster.Died,
+			pattern: "didn't exit successfully: `(?:[^`]*?[\\\\/])?(?<symbol>[^\\s`\\\\/]+?)(?:-[0-9a-f]{16})?\\.exe[ `].*\\(exit code: 0x" + hexCode},
+		{hint: hints + "|" + exceptionHex + "|" + exceptionDecimal, read: readRelay, do: ignore, fallback: true},
 	}}
 }
 
@@ -51,8 +54,8 @@ var wordsOfRelays = sync.OnceValue(func() relayWords {
 			`|failed with exception: (?<signal>` + phrase + `)` + // cmocka
 			`|code=(?:dumped|killed), status=\d+/(?<signal>` + name + `)\b` + // systemd
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] (?<signal>` + phrase + `)`),
-		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status|value)|return ?code|exited with)[ :=(]+(?:was |is |of )?` +
-			`|make(?:\[\d+\])?: \*\*\* \[.*\] error )(?<signal>13[2469]|-11|-6)(?:$|[^\w.]|\.(?:\s|$))`),
+		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status|value)|return ?code|exited with|failed with (?:exit |error )?(?:code|status))[ :=(]+(?:was |is |of )?` +
+			`|make(?:\[\d+\])?: \*\*\* \[.*\] error )(?<signal>13[2469]|-11|-6|(?:0x)?[c8e4]0[0-9a-f]{6}|-?\d{9,10})(?:$|[^\w.]|\.(?:\s|$))`),
 		talk: compile(`\("|//[ /]|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|will|never|means|fix|fixe[sd]|expect(?:s|ed|ing)?|want|grep|echo)\b`),
 	}
 })
@@ -71,10 +74,23 @@ func readRelay(m *match) bool {
 	if !found || words.talk.Matches(text[:whole.Start]) || wordsOfProse().talkAfter.Matches(text[whole.End:]) || isFormatString(text) {
 		return false
 	}
+	crash := causeCalled(signal[0].In(text))
+	if crash == "" {
+		return false
+	}
 	e := m.yield(Relay)
-	e.Heading = &Heading{Title: Title(m.text), Crash: signalCalled(signal[0].In(text)), Advice: GDBAdvice}
+	e.Heading = &Heading{Title: Title(m.text), Crash: crash, Advice: GDBAdvice}
 	firstWord, _, _ := bytes.Cut(whole.In(text), []byte(" "))
 	e.Name = string(firstWord)
 	e.Plain = !bySignal
 	return true
+}
+
+// causeCalled takes a signal, or an exit status of any system. It gives "" for a status that is no crash.
+func causeCalled(cause []byte) string {
+	const shortestCode = 8
+	if len(cause) >= shortestCode && bytes.ContainsAny(cause, "0123456789") {
+		return crashOfException(string(cause))
+	}
+	return signalCalled(cause)
 }

@@ -24,7 +24,7 @@ func prose() *Dialect {
 	)
 	return &Dialect{Name: Failure, InProse: true, rules: []rule{
 		{hint: "acktrace|tack trace", pattern: `(?:[Bb]acktrace|[Ss]tack trace)[^:]{0,30}:[ =]*$`, do: func(m *match) { readProse(m) }, announces: true},
-		{hint: signals + "|" + phrases + "|" + failures + "|tack Trace", read: readProse, do: ignore, fallback: true},
+		{hint: signals + "|" + phrases + "|" + failures + "|tack Trace|EXCEPTION_|" + exceptionHex, read: readProse, do: ignore, fallback: true},
 	}}
 }
 
@@ -37,6 +37,8 @@ type proseWords struct {
 	// talk shows that nothing came: the line is source code, a list of tickets, a plan, or about handlers.
 	talk, talkAfter, handlers     *pattern.Pattern
 	assertion, exception, failure *pattern.Pattern
+	// code has the name or code of one of Windows' exceptions in its one group, and raised says that it came.
+	code, raised *pattern.Pattern
 }
 
 var wordsOfProse = sync.OnceValue(func() proseWords {
@@ -57,6 +59,8 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
 		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
 		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\bverification failed: .* at |\b(?:require|insist|ensure|verify)\(.*\) failed`),
+		code:          compile(`\b(?<code>(?:0x)?(?:c0000[0-9a-f]{3}|e06d7363)|0x[48]00000[01]\d|(?:exception|status)_[a-z_]+)\b`),
+		raised:        compile(`\b(?:unhandled|uncaught|fatal|caught|crashed with) (?:win32 |seh |structured |windows )?exception\b`),
 		exception:     compile(`\b(?:unhandled|uncaught) exception\b`),
 		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
 			`(?:crashed|panicked|(?:hard ?|page |usage ?|bus ?)fault|fault detected|internal error|runtime error \d+)\b)|` +
@@ -73,7 +77,15 @@ func readProse(m *match) bool {
 	whole, namesSignal := words.signal.Match(text, signal[:])
 	heading := Heading{Title: Title(m.text)}
 	kind := Mention
+	var code [1]pattern.Span
+	if _, found := words.code.Match(text, code[:]); found {
+		heading.Crash = crashOfException(string(code[0].In(text)))
+	}
 	switch {
+	case heading.Crash != "":
+		if words.statesException(text, code[0]) || namesSignal && words.statesArrival(text, whole, signal[0]) {
+			kind = Arrival
+		}
 	case namesSignal:
 		heading.Crash = signalCalled(signal[0].In(text))
 		if words.statesArrival(text, whole, signal[0]) {
@@ -152,6 +164,12 @@ func (w *proseWords) statesArrival(text []byte, whole, signal pattern.Span) bool
 	}
 	isRecalled := bytes.HasSuffix(before, []byte("the ")) // "the segfault occurred when"
 	return w.arrivalBefore.Matches(before) || w.arrivalBefore.Matches(text[:signal.Start]) || !isRecalled && w.arrivalAfter.Matches(after)
+}
+
+// statesException is for one such as "Unhandled exception at 0x4011a0 in shop.exe: 0xC0000005".
+func (w *proseWords) statesException(text []byte, code pattern.Span) bool {
+	before := text[:code.Start]
+	return w.raised.Matches(before) && !w.talk.Matches(before) && !w.talkAfter.Matches(text[code.End:])
 }
 
 func signalCalled(name []byte) string {

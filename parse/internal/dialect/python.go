@@ -25,6 +25,7 @@ func python() *Dialect {
 		{hint: heading, pattern: start + `\S+\.py::\S+ ` + deathBySignal + `$`, do: giveSignal, advice: advice},
 		{hint: "Fatal Python error:", pattern: `Fatal Python error:$`, do: giveSignal, crash: roster.Died, advice: advice},
 		{hint: heading, pattern: start + `[\w]`, do: giveReason, crash: "fatal-error", advice: advice},
+		{hint: "Windows fatal exception: ", pattern: `Windows fatal exception: (?:code )?(?<exception>[\w ]+)$`, do: giveFatalException, advice: advice},
 		{hint: `Binary file "`, pattern: `Binary file "(?<object>[^"]+)",?` + at + ` \[0x{address}\]`},
 		{hint: `Binary file '<unknown>'`, pattern: `Binary file '<unknown>' \[0x{address}\]`},
 		// These have no hint, since a program that lives on can print them too.
@@ -32,4 +33,12 @@ func python() *Dialect {
 		{pattern: `(?:Current thread.*|Stack)` + order, do: announceStack},
 		{pattern: `File "(?<file>.*)", line (?:{line}|\?\?\?) in (?<symbol>\S+)$`},
 	}}
+}
+
+// giveFatalException passes over the codes that are no crash. faulthandler calls every
+// exception fatal, and COM raises 0x8001010d in programs that go on.
+func giveFatalException(m *match) {
+	if m.crash() != "" {
+		giveSignal(m)
+	}
 }

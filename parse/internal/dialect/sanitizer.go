@@ -19,6 +19,8 @@ func sanitizer() *Dialect {
 	)
 	return &Dialect{Name: "sanitizer", Traits: sanitizerTraits(), Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
 		{hint: "+0x", pattern: numbered + ` ` + module},
+		// On Windows a path can hold parentheses, and a name with no line is the nearest export.
+		{hint: "+0x", also: '\\', pattern: numbered + `in {symbol}(?:\+0x` + hex + `)? \((?<object>` + drive + `.+)\+0x{elf}\)`},
 		{hint: "+0x", pattern: `#{index} +0x(?<address>[0-9a-f]{1,15}) (?:in (?<symbol>.+) )?` + module},
 		{hint: "+0x", pattern: `#{index} (?<symbol>[^\d\s].*?) (?:<null>(?::0)?|` + place + `|[^\s(]+) ` + lastModule},
 		{hint: " in ", pattern: `#{index} 0x{address} in {symbol} (?:` + place + `|[^\s(]*[/.]\w+)(?: \(BuildId: \w+\))?$`},

@@ -13,6 +13,8 @@ func unlistedLayouts() *Dialect {
 	const announcements = "acktrace|ACKTRACE|tack trace|tack Trace|tacktrace|tackTrace|all stack|all Stack|allstack|allStack|all trace|all Trace|STACK|Stack:|raceback|addr2line"
 	return &Dialect{Name: "unlisted", Window: 24, rules: []rule{
 		{hint: hexPrefixes, also: '/', numbers: true},
+		{hint: hexPrefixes, also: '\\', numbers: true},
+		{hint: "7ff6`|7ff7`|7ff8`|7ff9`|7ffa`|7ffb`|7ffc`|7ffd`|7ffe`|7fff`|00000001`", numbers: true},
 		{hint: ".so|+0x|+ 0x|ffset=|ffset: 0x", numbers: true},
 		{hint: announcements, numbers: true, announces: true},
 		{numbers: true},

@@ -82,6 +82,9 @@ func (l *lexer) next() (t token, found bool) {
 		l.at += len("$") + len(digits)
 		return token{kind: number, text: digits, prefixed: true}, true
 	}
+	if t, found := l.windowsToken(); found {
+		return t, true
+	}
 	if isHexDigit(c) {
 		if digits, prefixed := numberAt(l.text[l.at:]); digits != nil && l.isNumber(digits, prefixed) {
 			return l.number(digits, prefixed)
@@ -185,7 +188,7 @@ func (l *lexer) name() token {
 	switch {
 	case isSource(text):
 		return token{kind: sourcePath, text: text, line: l.lineNumber()}
-	case isObject(text) && !l.hasPID():
+	case isObject(text) && !l.hasPID(), l.isModule():
 		return token{kind: objectPath, text: text}
 	}
 	plainEnd := l.at
@@ -328,7 +331,7 @@ func isSource(name []byte) bool {
 
 func isObject(name []byte) bool {
 	switch string(endingOf(name)) {
-	case "so", "elf", "exe", "bin", "out", "node", "dylib", "dll", "axf":
+	case "so", "elf", "exe", "bin", "out", "node", "dylib", "dll", "DLL", "EXE", "pyd", "axf":
 		return true
 	}
 	isFolder := bytes.IndexByte(name, '/') >= 0 && len(bytes.Trim(name, "/.")) > 1 && !bytes.HasPrefix(name, []byte("/0x"))

@@ -78,3 +78,22 @@ func jsonEscape(text []byte) (string, int) {
 	}
 	return string(unit(0)), 6
 }
+
+// hasWindowsPath recognises a path such as C:\new\shop.exe. Had the line been
+// escaped, its backslashes would be doubled.
+func hasWindowsPath(text []byte) bool {
+	isLetter := func(b byte) bool { return b|0x20-'a' < 26 }
+	for at := 0; ; at++ {
+		n := bytes.Index(text[at:], []byte(`:\`))
+		at += n
+		if n < 0 || at+3 >= len(text) {
+			return false
+		}
+		isDrive := at > 0 && isLetter(text[at-1]) && (at == 1 || bytes.IndexByte([]byte(" \t([\"'`=:?\\"), text[at-2]) >= 0)
+		// In "thread A:\n#0", a line ends.
+		isEscape := bytes.IndexByte([]byte(`nrt`), text[at+2]) >= 0 && !isLetter(text[at+3]) || text[at+2] == '\\' || text[at+2] == '"'
+		if isDrive && !isEscape {
+			return true
+		}
+	}
+}

@@ -234,7 +234,7 @@ func (r *Reader) unfold(l Line) bool {
 			l.Break = Syslog
 		}
 		r.split(l.decode('#', syslogEscape), r.deliver)
-	case bytes.Contains(l.Text, []byte(`\n`)) && r.unfoldBackslashes(l):
+	case bytes.Contains(l.Text, []byte(`\n`)) && !hasWindowsPath(l.Text) && r.unfoldBackslashes(l):
 	default:
 		return false
 	}

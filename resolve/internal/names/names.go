@@ -45,11 +45,14 @@ func Function(name string, style Style) string {
 	}
 	symbol, version := splitVersion(name)
 	text, ok := decode(symbol, style)
+	if !ok && isMicrosofts(symbol) {
+		return cut(symbol)
+	}
 	if !ok {
 		text = symbol
 	}
 	if style == Short {
-		text = shorten(WithoutClone(cut(text)))
+		text = shorten(respellMicrosofts(WithoutClone(cut(text))))
 		if version != pltSuffix {
 			version = ""
 		}
@@ -90,11 +93,14 @@ func IsMangled(name string) bool {
 		// Every path leads to a crate, and so to a length.
 		return strings.IndexByte("CIMNXY", name[2]) >= 0 && strings.ContainsAny(name, "0123456789")
 	}
-	return strings.HasPrefix(name, "___Z") // a clang block
+	return isMicrosofts(name) || strings.HasPrefix(name, "___Z") // a clang block
 }
 
 // decode demangles a symbol that has no version.
 func decode(symbol string, style Style) (string, bool) {
+	if isMicrosofts(symbol) {
+		return decodeMicrosofts(symbol, style)
+	}
 	if !strings.HasPrefix(symbol, "_") || len(symbol) > maxMangled {
 		return "", false
 	}

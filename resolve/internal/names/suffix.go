@@ -10,7 +10,7 @@ const (
 // splitVersion separates a symbol from a final @plt, @VERSION or @@VERSION.
 func splitVersion(name string) (symbol, version string) {
 	at := strings.IndexByte(name, '@')
-	if at <= 0 {
+	if at <= 0 || isMicrosofts(name) {
 		return name, ""
 	}
 	symbol, version = name[:at], name[at:]
