@@ -54,6 +54,10 @@ func roleOfObject(object string) role {
 	switch {
 	case stem == "":
 		return users
+	case isWindowsCRuntime(stem): // debuggers leave the extension out
+		return cRuntime
+	case isWindowsPlatform(stem, extension):
+		return platform
 	case extension == "":
 		return roleOfProgram(stem)
 	case isCRuntime(stem):
@@ -89,16 +93,15 @@ func isCRuntime(stem string) bool {
 		libc       vocabulary = " libc libm libdl librt libpthread libresolv libutil ld linux-vdso linux-vdso64 linux-gate libdyld libsigchain "
 		compilers  vocabulary = " libstdc++ libc++ libc++_shared libc++abi libgcc_s libunwind libatomic libgomp libomp libgfortran "
 		allocators vocabulary = " libasan libtsan liblsan libubsan libhwasan libjemalloc libtcmalloc libtcmalloc_minimal libmimalloc "
-		windows    vocabulary = " ntdll kernel32 kernelbase ucrtbase ucrtbased msvcrt "
 	)
-	return (libc + compilers + allocators + windows).has(stem) ||
-		hasAnyPrefix(stem, "ld-linux", "ld-musl", "libc.musl", "libclang_rt.", "vgpreload_", "libsystem_", "vcruntime", "msvcp")
+	return (libc + compilers + allocators).has(stem) ||
+		hasAnyPrefix(stem, "ld-linux", "ld-musl", "libc.musl", "libclang_rt.", "vgpreload_", "libsystem_")
 }
 
 func isPlatformLibrary(stem string) bool {
 	const (
 		desktop vocabulary = " libglib libgobject libgio libgmodule libgthread libgtk libgdk libgtk-x11 libgdk-x11 libcairo libpango libx11 libxcb" +
-			" libwayland-client libgl libegl libglx libgldispatch libvulkan libdbus libsystemd libudev libobjc.a libdispatch user32 "
+			" libwayland-client libgl libegl libglx libgldispatch libvulkan libdbus libsystemd libudev libobjc.a libdispatch "
 		general vocabulary = " libssl libcrypto libgnutls libcurl libz zlib1 libzstd liblzma libbz2 liblz4 libsqlite3 libxml2 libexpat" +
 			" libpcre libpcre2 libuv libevent libevent_core libffi "
 		runtimes vocabulary = " _ctypes _cffi_backend libjvm libjava libjli jvm "

@@ -21,7 +21,7 @@ func isFailing(name string) bool {
 		"std::terminate", "core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
 		return true
 	}
-	return isFatalReporter(name)
+	return isFatalReporter(name) || isWindowsFailing(name)
 }
 
 // isStartUp recognises what runs before the first function of a program, thread or fuzz target.
@@ -31,13 +31,13 @@ func isStartUp(name string) bool {
 		"fuzzer::Fuzzer::ExecuteCallback":
 		return true
 	}
-	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start")
+	return hasAnyPrefix(name, "__libc_start_", "std::rt::lang_start") || isWindowsStartUp(name)
 }
 
 // isMachinery recognises, by its short name and its source, a function that
 // reports, allocates or copies on behalf of the code that went wrong.
 func isMachinery(name, file string, rust bool) bool {
-	return isFailing(name) || isStartUp(name) || isLibc(name) || isToolchainFile(file) ||
+	return isFailing(name) || isStartUp(name) || isLibc(name) || isToolchainFile(file) || isWindowsRuntime(name, file) ||
 		isRuntime(name) && !isSpecialization(name, file) || isInlinedLibrary(name, file) ||
 		isReporter(name) || isFramework(name, file) ||
 		rust && isRustLibrary(name) || isGoLibrary(name, file) || isGoGlue(name) || isPythonLibrary(file)
@@ -79,6 +79,7 @@ func isRuntime(name string) bool {
 }
 
 func isToolchainFile(file string) bool {
+	file = withSlashes(file)
 	for _, part := range [...]string{"/include/c++/", "-gnu/c++/", "compiler-rt/lib/", "libsanitizer/", "libstdc++-v3/", "libcxx/", "libcxxabi/",
 		"/rustlib/src/", "sysdeps/", "nptl/"} {
 		if strings.Contains(file, part) {

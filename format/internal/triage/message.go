@@ -11,10 +11,14 @@ import (
 
 // This file is about crashes with no stack, whose titles must tell them apart.
 
+const microsoftsAssertion = "Assertion failed: "
+
 // gistOf returns what is the same in a title each time that its bug strikes, and the file that it names.
 func gistOf(t *parse.Trace) string {
 	gist := t.Title
 	switch {
+	case strings.HasPrefix(gist, microsoftsAssertion) && t.Origin.File != "": // as glibc words it
+		gist = "Assertion `" + gist[len(microsoftsAssertion):] + "' failed"
 	case strings.HasPrefix(gist, "Assertion "): // it quotes source text, while other titles hold values
 	case t.Crash == "exception":
 		gist = exceptionGist(gist)

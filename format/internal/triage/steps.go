@@ -51,7 +51,7 @@ func (s *Signer) steps(t *resolve.Trace) []Step {
 	if end := slices.IndexFunc(steps, func(s Step) bool { return isStartUp(s.short) }); end > 0 {
 		steps = steps[:end]
 	}
-	if end := slices.IndexFunc(steps, func(s Step) bool { return s.short == "main" }); end >= 0 {
+	if end := slices.IndexFunc(steps, func(s Step) bool { return isMain(s.short) }); end >= 0 {
 		steps = steps[:end+1]
 	}
 	markBody(steps)
@@ -82,7 +82,7 @@ func (s *Signer) fromFailure(frames []resolve.Frame, language parse.Language) (s
 		}
 		for _, at := range chain {
 			step := s.step(language, f, at)
-			if isFailing(step.short) || step.short == "panic" && language == parse.Go {
+			if isFailing(step.short) || isExceptionDispatch(step.short) || step.short == "panic" && language == parse.Go {
 				steps = steps[:0]
 			}
 			steps = append(steps, step)
@@ -156,6 +156,8 @@ func labelOf(name string, at site) string {
 	switch {
 	case name == "":
 		return unversioned(at.object)
+	case isMain(name):
+		return "main"
 	case at.language == parse.Kernel:
 		return kernelLabel(name)
 	case at.language == parse.Python && strings.HasPrefix(name, "<"): // every file has a <module>

@@ -41,7 +41,9 @@ func TestPlainStyle(t *testing.T) {
 		"?close@Till@shop@@W7EAAXXZ":                   "non-virtual thunk to shop::Till::close()",
 		"?hidden@?A0x1234abcd@shop@@YAHP6AX_J@Z@Z":     "shop::(anonymous namespace)::hidden(void (*)(long long))",
 		"??R<lambda_1>@?0??use@shop@@YAXXZ@QEBA@H@Z":   "shop::use()::<lambda_1>::operator()(int) const",
-		"?label@Till@shop@@0QEBDEB":                    "shop::Till::label",
+		// From clang, for int hidden(Plan *). llvm-undname misreads it.
+		"?hidden@?A0xCC7E0F79@shop@@YAHPEAUPlan@1@@Z": "shop::(anonymous namespace)::hidden(shop::Plan*)",
+		"?label@Till@shop@@0QEBDEB":                   "shop::Till::label",
 	} {
 		if got, _ := Demangle(symbol, Plain); got != want {
 			t.Errorf("%s\n got %s\nwant %s", symbol, got, want)

@@ -77,7 +77,7 @@ func (r *reader) scopes() (scopes []name) {
 	for r.goesOn() {
 		switch {
 		case r.has("?A"):
-			scopes = append(scopes, r.remember(name{mangled: r.word(), text: r.either("(anonymous namespace)", "`anonymous namespace'")}))
+			scopes = append(scopes, r.anonymousNamespace())
 		case !r.has("?$") && r.take("?"):
 			scopes = append(scopes, r.block())
 		default:
@@ -86,6 +86,22 @@ func (r *reader) scopes() (scopes []name) {
 	}
 	slices.Reverse(scopes)
 	return scopes
+}
+
+// anonymousNamespace reads one such as ?A0x1f2e3d4c. Microsoft's compiler counts it among
+// the names that digits refer to. Clang does not, and writes the hash in upper case.
+func (r *reader) anonymousNamespace() name {
+	r.expect("?A")
+	hash, rest, found := strings.Cut(r.rest, "@")
+	r.rest = rest
+	if !found {
+		r.fail()
+	}
+	n := name{mangled: "?A" + hash, text: r.either("(anonymous namespace)", "`anonymous namespace'")}
+	if strings.ContainsAny(hash, "ABCDEF") {
+		return n
+	}
+	return r.remember(n)
 }
 
 // block reads the number of a block, and the function that it is in.

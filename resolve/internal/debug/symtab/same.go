@@ -17,11 +17,12 @@ func (t *Table) IsCalled(a source.Address, name string) bool {
 		return false
 	}
 	word := identifier(names.Function(name, names.Short))
-	counted := strconv.Itoa(len(word)) + word // as mangling has it
+	counted := strconv.Itoa(len(word)) + word // as GCC's mangling has it
 	return slices.ContainsFunc(aliases, func(s symbol) bool {
 		symbol := string(t.name(s))
 		base, _, _ := strings.Cut(symbol, ".") // of "add.part.0"
-		return symbol == name || word != "" && (base == word || names.IsMangled(symbol) && strings.Contains(symbol, counted))
+		isInMangled := strings.Contains(symbol, counted) || strings.HasPrefix(symbol, "?"+word+"@") // or Microsoft's
+		return symbol == name || word != "" && (base == word || names.IsMangled(symbol) && isInMangled)
 	})
 }
 

@@ -42,7 +42,7 @@ Plan Till::plan(Cell, Size, ...) { return {}; }
 const char *const Till::label = "";
 Outlet::Outlet() {}
 void Outlet::open() {}
-namespace { int hidden(Plan *a, Plan *, Plan **) { return a->total; } }
+namespace { int hidden(int *a, int *, int **) { return *a; } }
 Till front;
 int stock[3][4];
 void (*hook(int (&)[3], void (*)(int) noexcept))(long) { return nullptr; }
