@@ -11,12 +11,14 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/pe"
 	"btfilt/resolve/internal/mapped"
 )
 
 func all() []image.Format {
 	return []image.Format{
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
+		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 	}
 }
 
@@ -54,5 +56,9 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 		}
 		kinds = append(kinds, format.Name)
 	}
-	return nil, errors.New("not " + strings.Join(kinds, " or "))
+	message := "not " + strings.Join(kinds, " or ")
+	if kind, found := pe.Unlinked(data.Data); found {
+		message += ", but " + kind + "; give the program or library that was linked from it"
+	}
+	return nil, errors.New(message)
 }
