@@ -32,8 +32,8 @@ type Options struct {
 	// CacheDir keeps work between runs. If it is empty, nothing is kept.
 	CacheDir string
 
-	// Getenv reads PATH, LD_LIBRARY_PATH and the DEBUGINFOD_ variables. The
-	// default is os.Getenv.
+	// Getenv reads PATH, LD_LIBRARY_PATH, _NT_SYMBOL_PATH and the DEBUGINFOD_
+	// variables. The default is os.Getenv.
 	Getenv func(name string) string
 	// Notice is told what went wrong, Verbose what is normal, and Progress what
 	// is taking time. They may be called concurrently, with text from the log.

@@ -46,7 +46,8 @@ Examples:
   btfilt profile.txt                      Thrift's virtual call profile
   perf script --show-mmap-events --show-task-events | btfilt --format folded
 
-Environment: DEBUGINFOD_URLS, BTFILT_CACHE (a folder, or off), NO_COLOR.
+Environment: DEBUGINFOD_URLS, _NT_SYMBOL_PATH, BTFILT_CACHE (a folder, or off),
+             NO_COLOR.
 Exit status: 0 filtered, 1 a file failed, 2 wrong usage, 3 --fail-on.
 `
 

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	os.Setenv(binaryVariable, binary)
 	os.Setenv("BTFILT_CACHE", "off")
 	os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
-	for _, name := range []string{"DEBUGINFOD_URLS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR"} {
+	for _, name := range []string{"DEBUGINFOD_URLS", "_NT_SYMBOL_PATH", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "NO_COLOR"} {
 		os.Unsetenv(name)
 	}
 	m.Run()

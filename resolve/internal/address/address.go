@@ -16,6 +16,14 @@ const Nowhere = ^source.Address(0)
 // AsLinked takes a runtime address for a link-time one, as it is in a fixed image.
 func AsLinked(runtime parse.Address) source.Address { return source.Address(runtime) }
 
+// AsWritten returns what a number means that was given as a link-time address.
+func AsWritten(layout *image.Layout, number source.Address) source.Address {
+	if number < layout.OffsetsBelow {
+		return layout.Segments[0].Start + number
+	}
+	return number
+}
+
 // InCode reports whether a is in the code, or is the return address of its last call.
 func InCode(layout *image.Layout, a source.Address) bool {
 	return layout.Text.Contains(a) || layout.Text.Contains(a-1)
@@ -26,7 +34,7 @@ func FromOffset(file *image.Description, kind parse.Kind, offset parse.Offset) (
 	distance := source.Address(offset)
 	switch kind {
 	case parse.ELFAddress:
-		return distance, true
+		return AsWritten(&file.Layout, distance), true
 	case parse.TextRelative:
 		return file.TextSection + distance, file.HasTextSection
 	case parse.BaseRelative:

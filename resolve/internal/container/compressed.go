@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"btfilt/internal/unpack"
+	"btfilt/resolve/internal/cabinet"
 	"btfilt/resolve/internal/mapped"
 )
 
@@ -15,6 +16,9 @@ const maxUnpacked = 1536 << 20
 // compressed and they start as wanted. It must run under [mapped.Guard].
 func Decompress(file *mapped.File, wanted func(head []byte) bool) error {
 	const headSize = 512
+	if cabinet.Sniff(file.Data) {
+		return unpackCabinet(file, wanted)
+	}
 	contents, err := unpack.Head(file.Data, headSize)
 	if errors.Is(err, unpack.ErrPlain) || err == nil && !wanted(contents) {
 		return nil
@@ -27,4 +31,20 @@ func Decompress(file *mapped.File, wanted func(head []byte) bool) error {
 	}
 	file.Unpack(contents)
 	return nil
+}
+
+func unpackCabinet(file *mapped.File, wanted func(head []byte) bool) error {
+	packed, err := cabinet.Open(file.Data, maxUnpacked)
+	if err != nil {
+		return err
+	}
+	head, err := packed.Head()
+	if err != nil || !wanted(head) {
+		return err
+	}
+	contents, err := packed.All()
+	if err == nil {
+		file.Unpack(contents)
+	}
+	return err
 }

@@ -27,6 +27,8 @@ type Container interface {
 	At(name string) Blob
 	// Below is like At, but follows links wherever they lead.
 	Below(name string) Blob
+	// InAnyCase is like Below, and matches each part of name in any letter case.
+	InAnyCase(name string) Blob
 	// Search returns the files at any depth that name can mean, by [Means].
 	Search(name string) []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.

@@ -4,12 +4,11 @@ package debuginfod
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
-	"sync"
+
+	"btfilt/resolve/internal/download"
 )
 
 // Kind is which of a build's files is wanted.
@@ -22,7 +21,7 @@ const (
 )
 
 // ErrNotFound means that every server lacks the file, or lacked it lately.
-var ErrNotFound = errors.New("not on any debuginfod server")
+var ErrNotFound = download.ErrNotFound
 
 // Options connect a client to its program. Calls of Notice and Progress, which
 // may both be nil, never overlap and only happen during Fetch.
@@ -40,15 +39,8 @@ type Options struct {
 
 // A Client is safe for concurrent use. A nil Client finds nothing.
 type Client struct {
-	options Options
-
-	setUp sync.Once
-	settings
-	report *reporter
-	cache  *cache
-	http   *http.Client
-
-	turns sync.Map // of each file's turn, so that it is downloaded once
+	downloader *download.Client
+	verify     func(path, buildID string) error
 }
 
 // New returns a client, or nil if DEBUGINFOD_URLS names no server. All other
@@ -58,14 +50,10 @@ func New(options Options) *Client {
 	if !slices.ContainsFunc(words, func(word string) bool { return !isPolicy(word) }) {
 		return nil
 	}
-	return &Client{options: options}
-}
-
-func (c *Client) start() {
-	c.report = newReporter(c.options)
-	c.settings = readSettings(c.options.Getenv, c.report)
-	c.cache = &cache{root: cacheRoot(c.options.Getenv), report: c.report}
-	c.http = newHTTPClient()
+	downloader := download.New(
+		download.Options{Label: "debuginfod", Getenv: options.Getenv, Notice: options.Notice, Progress: options.Progress},
+		func() download.Service { return readService(options.Getenv) })
+	return &Client{downloader, options.Verify}
 }
 
 // Fetch returns the path of a verified file with the given build ID, from the
@@ -78,44 +66,19 @@ func (c *Client) Fetch(ctx context.Context, buildID string, kind Kind) (path str
 	if err != nil {
 		return "", err
 	}
-	c.setUp.Do(c.start)
-
-	stored, _ := c.turns.LoadOrStore(f, newTurn())
-	turn := stored.(turn)
-	if err := turn.take(ctx); err != nil {
-		return "", err
-	}
-	defer turn.release()
-
-	for _, path := range c.cache.copies(f) {
-		if err := c.options.Verify(path, f.buildID); err != nil {
-			c.report.trace("ignoring %s: %v", path, err)
-			continue
-		}
-		c.report.trace("%s is cached at %s", f, path)
-		markUsed(path)
-		return path, nil
-	}
-	if c.cache.missedLately(f) {
-		c.report.trace("%s was not found a short while ago", f)
-		return "", ErrNotFound
-	}
-	path, err = c.askAll(ctx, f)
-	// A recorded miss would also stop other programs asking the servers we skip.
-	if errors.Is(err, ErrNotFound) && !c.skipsServers {
-		c.cache.recordMiss(f)
-	}
-	return path, err
+	key := f.buildID + "/" + string(f.kind) // as elfutils has it
+	return c.downloader.Fetch(ctx, &download.File{
+		Name: f.String(), Path: "buildid/" + key, Key: key,
+		Verify: func(path string) error { return c.verify(path, f.buildID) },
+	})
 }
 
-// Close drops idle connections, and deletes what was downloaded to a temporary
-// folder because the cache could not be written. No Fetch may be running.
+// Close is as in [download.Client].
 func (c *Client) Close() error {
-	if c == nil || c.cache == nil {
+	if c == nil {
 		return nil
 	}
-	c.http.CloseIdleConnections()
-	return c.cache.removeSpare()
+	return c.downloader.Close()
 }
 
 // A file is something to fetch. Both its parts are safe in paths and URLs.
@@ -146,19 +109,3 @@ func (f file) String() string {
 	}
 	return what + " " + f.buildID
 }
-
-// A turn is a lock that one can stop waiting for.
-type turn chan struct{}
-
-func newTurn() turn { return make(turn, 1) }
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (t turn) release() { <-t }

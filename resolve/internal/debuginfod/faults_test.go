@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"btfilt/resolve/internal/download"
 )
 
 // verifyText accepts the mocks' files, which begin with their build ID.
@@ -92,7 +94,7 @@ func TestFaults(t *testing.T) {
 		{"server error", status(503), "RETRY_LIMIT", "", "503", 6},
 		{"server error without retries", status(500), "RETRY_LIMIT", "0", "500", 2},
 		{"slow server error", func(w http.ResponseWriter, _ *http.Request) {
-			time.Sleep(slowFailure + 50*time.Millisecond)
+			time.Sleep(download.SlowFailure + 50*time.Millisecond)
 			w.WriteHeader(http.StatusBadGateway)
 		}, "TIMEOUT", "0", "502", 1},
 		{"too large", status(406), "RETRY_LIMIT", "", "larger", 2},

@@ -1,6 +1,9 @@
 package image
 
-import "btfilt/resolve/internal/section"
+import (
+	"btfilt/resolve/internal/section"
+	"btfilt/resolve/internal/source"
+)
 
 // Bare is an image that has nothing but its description. A format embeds it, and
 // then implements only what its files can have.
@@ -11,6 +14,9 @@ func (Bare) HasDWARF() bool { return false }
 
 // DebugSection implements [Image].
 func (Bare) DebugSection(string) section.Section { return section.Section{} }
+
+// Lines implements [Image].
+func (Bare) Lines() Lines { return nil }
 
 // HasGoTable implements [Image].
 func (Bare) HasGoTable() bool { return false }
@@ -23,6 +29,9 @@ func (Bare) SymbolTables() []SymbolTable { return nil }
 
 // HasFullSymbols implements [Image].
 func (Bare) HasFullSymbols() bool { return false }
+
+// FunctionEnd implements [Image].
+func (Bare) FunctionEnd(source.Address) source.Address { return ^source.Address(0) }
 
 // PackedSymbols implements [Image].
 func (Bare) PackedSymbols() ([]SymbolTable, bool, error) { return nil, false, nil }

@@ -63,6 +63,9 @@ func (f *File) Inflated() int64 {
 	return f.Image.Inflated()
 }
 
+// HasLines reports whether the file holds debug info of its own, in any format.
+func (f *File) HasLines() bool { return f.HasDWARF() || f.Lines() != nil }
+
 // Evict lets what has been read of the file leave memory, until it is read again.
 func (f *File) Evict() {
 	if f.OnDisk() {

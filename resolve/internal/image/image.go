@@ -21,6 +21,8 @@ type Image interface {
 	// DebugSection returns a DWARF section by its standard name, ready to read.
 	// It is empty if the file has none.
 	DebugSection(name string) section.Section
+	// Lines returns the debug info that is not DWARF, or nil if the file has none.
+	Lines() Lines
 	// HasGoTable reports whether the headers list Go's function table.
 	HasGoTable() bool
 	// Go returns what it takes to find that table, or nil if the file has no Go code.
@@ -30,6 +32,8 @@ type Image interface {
 	SymbolTables() []SymbolTable
 	// HasFullSymbols reports whether they name more than what the file exports.
 	HasFullSymbols() bool
+	// FunctionEnd returns the address that a function which starts at start cannot reach.
+	FunctionEnd(start source.Address) source.Address
 	// PackedSymbols returns further tables, which are slow to unpack.
 	PackedSymbols() (tables []SymbolTable, full bool, err error)
 
@@ -60,6 +64,8 @@ type Description struct {
 	// Code is the instructions. A debug-only file has none.
 	Code      machine.Code
 	BigEndian bool
+	// HasPDB says that its debug link is the path of a PDB, which symbol stores can hold.
+	HasPDB bool
 	// NamedByExports says that its system names an address by the nearest export
 	// below it, however far that is.
 	NamedByExports bool
@@ -73,6 +79,13 @@ type Description struct {
 type Remedy struct {
 	// Missing is the advice if none was found, and Flag the option that makes a compiler write it.
 	Missing, Flag string
+}
+
+// Lines are debug info in a format that only the image knows.
+type Lines interface {
+	source.Source
+	// Functions lists all that it describes, to find them by name. It may read the whole file.
+	Functions() SymbolTable
 }
 
 // A SymbolTable lists functions, and leaves their names in the file until asked.

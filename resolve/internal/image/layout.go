@@ -13,6 +13,12 @@ type Layout struct {
 	LoadAlignment source.Address
 	// Segments are what a loader maps, in the order of the headers.
 	Segments []Segment
+	// Relative is set if the file counts from the start of its image, and only
+	// supposes that to be at its first segment. The object that it serves knows.
+	Relative bool
+	// OffsetsBelow is the lowest link-time address that such a file's object can have.
+	// A lower number can only be an offset.
+	OffsetsBelow source.Address
 	// Text is where code lies, which even a debug-only file knows.
 	Text source.Ranges
 	// CodeSections are the sections that make it up, if the file lists any.

@@ -65,6 +65,9 @@ func folders(file *image.File) []string {
 // error tells of one that had to be refused.
 func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error) {
 	link, crc := object.DebugLink()
+	if object.HasPDB {
+		return f.pdbOf(object, link)
+	}
 	if link != filepath.Base(link) || link == ".." {
 		link = "" // it is to be a name, and not a way out of a folder
 	}
@@ -80,7 +83,7 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 			if linked {
 				refused = fmt.Errorf("%s is from another build", file.Path)
 			}
-		case file.HasDWARF():
+		case file.HasLines():
 			return file, nil
 		case file.Damage != nil:
 			refused = fmt.Errorf("%s: %w", file.Path, file.Damage)

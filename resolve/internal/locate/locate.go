@@ -16,6 +16,7 @@ import (
 	"btfilt/resolve/internal/debuginfod"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
+	"btfilt/resolve/internal/symsrv"
 )
 
 // Options say where to look.
@@ -23,7 +24,7 @@ type Options struct {
 	// Given are the files named with -e, and Dirs the folders named with --debug-dir.
 	Given, Dirs []string
 	Cache       cache.Slot
-	// Getenv supplies PATH and the settings for debuginfod.
+	// Getenv supplies PATH, and the settings for debuginfod and symbol servers.
 	Getenv func(string) string
 	// Notice is for trouble, Verbose for each place tried, Progress for downloads.
 	Notice, Verbose, Progress func(message string)
@@ -31,13 +32,14 @@ type Options struct {
 
 // A Finder is safe for concurrent use, but for Adopt, Refresh and Close.
 type Finder struct {
-	options Options
-	ctx     context.Context
-	client  *debuginfod.Client
-	dirs    []container.Container
-	host    container.Container   // the root that logged paths are relative to on this machine
-	process []container.Container // a live process's root, if there is one
-	adopted map[string]*image.File
+	options    Options
+	ctx        context.Context
+	client     *debuginfod.Client
+	symbolPath *symsrv.Path
+	dirs       []container.Container
+	host       container.Container   // the root that logged paths are relative to on this machine
+	process    []container.Container // a live process's root, if there is one
+	adopted    map[string]*image.File
 
 	mu        sync.Mutex
 	attempts  map[string]attempt             // by path
@@ -76,6 +78,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 		}
 	}
 	f.client = debuginfod.New(debuginfod.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
+	f.symbolPath = symsrv.Read(symsrv.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
 	return f, nil
 }
 
@@ -157,17 +160,21 @@ func onHost(paths ...string) (blobs []container.Blob) {
 
 func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
-// download asks the servers for a file once, whatever they answer.
+// download asks debuginfod's servers for a file.
 func (f *Finder) download(buildID string, kind debuginfod.Kind) *image.File {
 	if f.client == nil || buildID == "" {
 		return nil
 	}
-	key := fmt.Sprintf("debuginfod:%s/%s", buildID, kind)
+	return f.fetchOnce(fmt.Sprintf("debuginfod:%s/%s", buildID, kind), func() (string, error) { return f.client.Fetch(f.ctx, buildID, kind) })
+}
+
+// fetchOnce asks for a file once, whatever the answer.
+func (f *Finder) fetchOnce(key string, ask func() (path string, err error)) *image.File {
 	f.mu.Lock()
 	fetch := f.downloads[key]
 	if fetch == nil {
 		fetch = sync.OnceValue(func() string {
-			path, err := f.client.Fetch(f.ctx, buildID, kind)
+			path, err := ask()
 			if err != nil {
 				f.options.Verbose(fmt.Sprintf("looked at %s: %v", key, err))
 			}
@@ -261,7 +268,7 @@ func (f *Finder) Close() {
 	for _, file := range f.adopted {
 		file.Close()
 	}
-	if err := f.client.Close(); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := errors.Join(f.client.Close(), f.symbolPath.Close()); err != nil && !errors.Is(err, os.ErrNotExist) {
 		f.options.Notice(err.Error())
 	}
 }

@@ -43,7 +43,7 @@ func (f *Finder) Search(name Name) *Search {
 		s.steps = s.kernelSteps()
 		return s
 	}
-	s.steps = append(s.steps, s.given, s.live, s.byBuildID)
+	s.steps = append(s.steps, s.given, s.live, s.byBuildID, s.inSymbolStores)
 	for _, guess := range [...]bool{false, true} {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
 			for _, sp := range s.spellings {
@@ -53,7 +53,7 @@ func (f *Finder) Search(name Name) *Search {
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.besideProgram, s.installed, s.mainProgram, s.downloaded)
+	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.besideProgram, s.installed, s.mainProgram, s.downloaded, s.onSymbolServers)
 	return s
 }
 

@@ -26,7 +26,9 @@ type Object struct {
 
 	debug   func() (*image.File, error)
 	symbols func() (*symtab.Table, error)
-	sources []namedSource
+	// allSymbols adds what only looking for a name needs.
+	allSymbols func() *symtab.Table
+	sources    []namedSource
 }
 
 // A namedSource is loaded only if it helps with some query.
@@ -39,16 +41,18 @@ type namedSource struct {
 func New(file *image.File, finder *locate.Finder) *Object {
 	o := &Object{File: file, finder: finder}
 	o.debug = sync.OnceValues(func() (*image.File, error) {
-		if file.HasDWARF() {
+		if file.HasLines() {
 			return file, nil
 		}
 		return finder.DebugFile(file)
 	})
 	o.symbols = sync.OnceValues(o.loadSymbols)
+	o.allSymbols = sync.OnceValue(o.loadAllSymbols)
 	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
 		{lacksLine, sync.OnceValues(o.loadDWARF)},
 		{lacksLine, sync.OnceValues(o.loadDWARFAtZero)},
+		{lacksLine, sync.OnceValues(o.loadLines)},
 		{lacksLine, sync.OnceValues(o.loadGoTable)},
 		{symtab.Helps, func() (source.Source, error) { return o.symbols() }},
 	}
@@ -72,6 +76,14 @@ func (o *Object) loadDWARF() (source.Source, error) {
 	return dwarf.New(sectionsOf(debug, ""), textPastDummies(debug), companions{o, debug}, debug.Slot), nil
 }
 
+func (o *Object) loadLines() (source.Source, error) {
+	debug, _ := o.debug()
+	if debug == nil || debug.Lines() == nil {
+		return nil, nil
+	}
+	return shiftedSource{debug.Lines(), o.shiftOf(debug)}, nil
+}
+
 func (o *Object) loadGoTable() (source.Source, error) {
 	program := o.Go()
 	if program == nil {
@@ -85,12 +97,12 @@ func (o *Object) loadGoTable() (source.Source, error) {
 }
 
 func (o *Object) loadSymbols() (*symtab.Table, error) {
-	var tables []image.SymbolTable
-	full := false
-	for _, file := range o.files() {
-		tables = append(tables, file.SymbolTables()...)
-		full = full || file.HasFullSymbols()
+	files := o.files()
+	if debug := files[len(files)-1]; debug.Relative && debug.HasFullSymbols() {
+		// Exports would add no name, and cannot tell where an object file's code ends.
+		files = files[len(files)-1:]
 	}
+	tables, full := o.tablesOf(files)
 	if full {
 		return symtab.New(tables, true), nil
 	}
@@ -98,11 +110,33 @@ func (o *Object) loadSymbols() (*symtab.Table, error) {
 	return symtab.New(append(tables, packed...), full), err
 }
 
-// Symbols returns all the object's symbols. It must run under [mapped.Guard].
-func (o *Object) Symbols() *symtab.Table {
-	table, _ := o.symbols() // Answer reports the damage
-	return table
+func (o *Object) tablesOf(files []*image.File) (tables []image.SymbolTable, full bool) {
+	for _, file := range files {
+		for _, table := range file.SymbolTables() {
+			tables = append(tables, o.adopt(file, table))
+		}
+		full = full || file.HasFullSymbols()
+	}
+	return tables, full
 }
+
+func (o *Object) loadAllSymbols() *symtab.Table {
+	debug, _ := o.debug()
+	if debug == nil || !debug.Relative && debug.Lines() == nil {
+		table, _ := o.symbols() // Answer reports the damage
+		return table
+	}
+	tables, _ := o.tablesOf(o.files())
+	lines := debug.Lines()
+	if lines != nil {
+		tables = append(tables, o.adopt(debug, lines.Functions()))
+	}
+	// Publics alone lack the static functions.
+	return symtab.New(tables, lines != nil)
+}
+
+// Symbols returns all the object's symbols. It must run under [mapped.Guard].
+func (o *Object) Symbols() *symtab.Table { return o.allSymbols() }
 
 // Answer implements [source.Source]. A source that fails leaves its addresses to the next.
 func (o *Object) Answer(queries []source.Query) (firstErr error) {
@@ -162,7 +196,7 @@ func (o *Object) inContext(err error) error {
 func (o *Object) HasDebugInfo() (has bool, refused error) {
 	_ = mapped.Guard(func() error { // Answer reports any fault
 		debug, err := o.debug()
-		has = debug != nil && debug.HasDWARF() || o.HasGoTable()
+		has = debug != nil && debug.HasLines() || o.HasGoTable()
 		refused = err
 		return nil
 	})

@@ -117,6 +117,9 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 		}
 	}
 	for _, c := range others {
+		if c.Given && cannotTell(c.File, name.BuildID, others) {
+			return choice{target: p.objects.target(c.File), logged: c.Logged}
+		}
 		o := p.option(c, group)
 		if c.Given && o.fit.confirms() {
 			kind, id := comparableID(c.File, name.BuildID)
@@ -132,6 +135,14 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 	p.objects.finder.Served(file) // it has been spoken of
 	kind, id := comparableID(file, name.BuildID)
 	return choice{problem: WrongBinary, cause: &Cause{Detail: fmt.Sprintf("%s has %s %s, and the log has %s", file.Path, kind, id, name.BuildID)}}
+}
+
+// cannotTell reports whether nothing can hold a file against a logged ID: the Event
+// Log has a time stamp, which a PDB lacks, and its binary is not among the others.
+func cannotTell(file *image.File, logged string, others []locate.Candidate) bool {
+	const guidLength = 32
+	isBinary := func(c locate.Candidate) bool { return c.File.TimeStamp != "" && file.HasID(c.File.BuildID) }
+	return file.Relative && len(logged) < guidLength && !slices.ContainsFunc(others, isBinary)
 }
 
 // comparableID returns the ID of a file that is of the same kind as a logged one.
@@ -166,7 +177,8 @@ func (p *Placer) chooseByFit(search *locate.Search, group []*frame) choice {
 	rival := p.rivalOf(best[0], search, group)
 	if rival != nil {
 		has, _ := rival.target.HasDebugInfo()
-		if has {
+		// A PDB of another build is refused even if the binary has no other.
+		if has || best[0].File.Relative {
 			return rival.choice()
 		}
 		if file := best[0].File; file.BuildID != rival.File.BuildID {
@@ -190,7 +202,7 @@ func (p *Placer) bestOf(tier []locate.Candidate, group []*frame) (best []option)
 		case o.fit.compare(best[0].fit) < 0:
 		case twin < 0:
 			best = append(best, o)
-		case c.File.HasDWARF() && c.File.Code.Present():
+		case c.File.HasLines() && c.File.Code.Present():
 			best[twin] = o
 		}
 	}

@@ -43,7 +43,7 @@ func (t *target) follow(f *frame) (source.Address, landing) {
 	case f.mapping != nil:
 		return t.followMapping(f)
 	case f.kind == parse.AbsoluteOrELF, t.Linkage == image.Fixed && t.holds(asLinked):
-		return asLinked, landed
+		return address.AsWritten(&t.Layout, asLinked), landed
 	case f.kind == parse.AbsoluteOrFileOffset:
 		if a, ok := t.asFileOffset(logged); ok && t.holds(a) {
 			return a, landed

@@ -53,7 +53,7 @@ func (p *Placer) chooseKernelFile(name locate.Name, group []*frame) choice {
 // chooseAmongBuilds is for files that nothing speaks against.
 func (p *Placer) chooseAmongBuilds(name locate.Name, builds []*target) choice {
 	builds = preferring(builds, func(t *target) bool { return t.isVouchedFor(name) })
-	builds = preferring(builds, func(t *target) bool { return t.HasDWARF() })
+	builds = preferring(builds, func(t *target) bool { return t.HasLines() })
 	builds = preferring(builds, func(t *target) bool { return t.Code.Present() })
 	for _, other := range builds[1:] {
 		if !locate.SameBuild(builds[0].File, other.File) {

@@ -17,6 +17,9 @@ func Helps(q *source.Query) bool {
 		return true
 	}
 	outer := q.Chain[len(q.Chain)-1]
+	if q.HasSymbol && outer.Function != "" {
+		return false // its source knew the function's start too
+	}
 	return outer.Function == "" || q.Chain[0].Line == 0 || q.Plain || isInternalAlias(outer.Function)
 }
 

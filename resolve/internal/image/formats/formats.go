@@ -11,6 +11,7 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
 	"btfilt/resolve/internal/mapped"
 )
@@ -19,6 +20,7 @@ func all() []image.Format {
 	return []image.Format{
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
+		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 	}
 }
 

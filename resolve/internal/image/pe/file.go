@@ -53,6 +53,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	}
 	f.readLayout(set)
 	f.BuildID, f.pdbPath = f.readCodeView()
+	f.HasPDB = f.pdbPath != ""
 	f.TimeStamp = fmt.Sprintf("%08x", f.TimeDateStamp)
 	f.NamedByExports = true
 	f.Remedy = f.remedy()

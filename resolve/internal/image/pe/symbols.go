@@ -68,6 +68,11 @@ func (t coffSymbols) Name(i image.NameIndex) []byte {
 	if t.Machine != pe.IMAGE_FILE_MACHINE_I386 {
 		return name
 	}
+	return WithoutX86Decoration(name)
+}
+
+// WithoutX86Decoration returns a linker's name as it would be on other machines.
+func WithoutX86Decoration(name []byte) []byte {
 	plain, hadSize := withoutArgumentSize(name)
 	if hadSize {
 		return plain

@@ -73,3 +73,11 @@ func (t unwindTable) symbolAt(start rva) (image.Symbol, bool) {
 	}
 	return image.Symbol{Range: source.Range{Start: t.address(start), End: t.address(min(end, s.end))}, Sized: sized}, true
 }
+
+func (f *file) FunctionEnd(start source.Address) source.Address {
+	symbol, inCode := f.unwindTable().symbolAt(rva(start - f.imageBase))
+	if !inCode {
+		return start
+	}
+	return symbol.End
+}

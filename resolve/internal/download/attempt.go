@@ -1,4 +1,4 @@
-package debuginfod
+package download
 
 import (
 	"context"
@@ -9,17 +9,17 @@ import (
 	"time"
 )
 
-// slowFailure is how long a server may take to fail and still be asked again.
-const slowFailure = time.Second
+// SlowFailure is how long a server may take to fail and still be asked again.
+const SlowFailure = time.Second
 
 // An attempt is one request to one server.
 type attempt struct {
 	*race
-	server *server
+	server *Server
 	cancel context.CancelCauseFunc
 }
 
-func (r *race) try(ctx context.Context, s *server) (path string, err error) {
+func (r *race) try(ctx context.Context, s *Server) (path string, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	a := attempt{r, s, cancel}
@@ -68,7 +68,7 @@ func (a attempt) request(ctx context.Context) (offer, error) {
 		if ctx.Err() != nil {
 			return offer, failure{error: context.Cause(ctx), fatal: true}
 		}
-		if time.Since(start) > slowFailure {
+		if time.Since(start) > SlowFailure {
 			return offer, failure{error: f.error, fatal: true}
 		}
 	}
@@ -96,7 +96,7 @@ func (a attempt) save(ctx context.Context, offer offer) (path string, err error)
 	if err := temp.Close(); err != nil {
 		return "", err
 	}
-	if err := a.options.Verify(temp.Name(), a.file.buildID); err != nil {
+	if err := a.file.Verify(temp.Name()); err != nil {
 		return "", fmt.Errorf("it sent a wrong file: %w", err)
 	}
 	return publish(temp.Name(), a.file)

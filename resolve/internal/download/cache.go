@@ -1,7 +1,6 @@
-package debuginfod
+package download
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,39 +16,22 @@ import (
 // cache_miss_s says otherwise.
 const defaultMissSeconds = 600
 
-// A cache keeps each file at ROOT/BUILDID/KIND, as elfutils does. An empty file
+// A cache keeps each file under its key. As for elfutils, an empty file
 // records a miss. Other processes use it at the same time, so a file appears
 // whole or not at all, and none is removed.
 type cache struct {
 	root   string // empty if the environment names no place
+	noRoot error  // what to say then
 	report *reporter
 
 	mutex sync.Mutex
 	spare string // a temporary root, made when the real one cannot be written
 }
 
-func cacheRoot(getenv func(string) string) string {
-	if root := getenv("DEBUGINFOD_CACHE_PATH"); root != "" {
-		return root
-	}
-	parent := getenv("XDG_CACHE_HOME")
-	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); home != "" {
-		old := filepath.Join(home, ".debuginfod_client_cache")
-		if _, err := os.Stat(old); err == nil {
-			return old
-		}
-		parent = cmp.Or(parent, filepath.Join(home, ".cache"))
-	}
-	if parent == "" {
-		return ""
-	}
-	return filepath.Join(parent, "debuginfod_client")
-}
-
-func (f file) pathUnder(root string) string { return filepath.Join(root, f.buildID, string(f.kind)) }
+func (f *File) pathUnder(root string) string { return filepath.Join(root, filepath.FromSlash(f.Key)) }
 
 // copies returns the paths that claim to hold f.
-func (c *cache) copies(f file) []string {
+func (c *cache) copies(f *File) []string {
 	c.mutex.Lock()
 	roots := []string{c.root, c.spare}
 	c.mutex.Unlock()
@@ -63,7 +45,7 @@ func (c *cache) copies(f file) []string {
 	return paths
 }
 
-func stat(root string, f file) (info fs.FileInfo, ok bool) {
+func stat(root string, f *File) (info fs.FileInfo, ok bool) {
 	if root == "" {
 		return nil, false
 	}
@@ -76,7 +58,7 @@ func markUsed(path string) {
 	_ = os.Chtimes(path, time.Now(), time.Time{}) // a read-only cache still serves
 }
 
-func (c *cache) missedLately(f file) bool {
+func (c *cache) missedLately(f *File) bool {
 	info, ok := stat(c.root, f)
 	if !ok || info.Size() > 0 {
 		return false
@@ -92,7 +74,7 @@ func (c *cache) missedLately(f file) bool {
 
 // recordMiss never replaces a file, which another process may just have
 // fetched. If it fails, the servers are merely asked again.
-func (c *cache) recordMiss(f file) {
+func (c *cache) recordMiss(f *File) {
 	path := f.pathUnder(c.root)
 	if c.root == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
@@ -105,41 +87,41 @@ func (c *cache) recordMiss(f file) {
 }
 
 // create opens a temporary file in the folder where f belongs.
-func (c *cache) create(f file) (*os.File, error) {
-	temp, cacheErr := createUnder(c.root, f)
+func (c *cache) create(f *File) (*os.File, error) {
+	temp, cacheErr := c.createUnder(c.root, f)
 	if cacheErr == nil {
 		return temp, nil
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.spare == "" {
-		spare, err := os.MkdirTemp("", "btfilt-debuginfod-")
+		spare, err := os.MkdirTemp("", "btfilt-download-")
 		if err != nil {
 			return nil, errors.Join(cacheErr, err)
 		}
 		c.spare = spare
 		c.report.notice("downloads will not be kept: %v", cacheErr)
 	}
-	return createUnder(c.spare, f)
+	return c.createUnder(c.spare, f)
 }
 
-func createUnder(root string, f file) (*os.File, error) {
+func (c *cache) createUnder(root string, f *File) (*os.File, error) {
 	if root == "" {
-		return nil, errors.New("neither DEBUGINFOD_CACHE_PATH nor HOME is set")
+		return nil, c.noRoot
 	}
-	dir := filepath.Join(root, f.buildID)
+	dir, name := filepath.Split(f.pathUnder(root))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return os.CreateTemp(dir, string(f.kind)+".*")
+	return os.CreateTemp(dir, name+".*")
 }
 
 // publish gives a file from create its lasting name.
-func publish(temp string, f file) (path string, err error) {
+func publish(temp string, f *File) (path string, err error) {
 	if runtime.GOOS != "windows" { // where a read-only file cannot be replaced
 		_ = os.Chmod(temp, 0o400) // some file systems have no modes
 	}
-	path = filepath.Join(filepath.Dir(temp), string(f.kind))
+	path = filepath.Join(filepath.Dir(temp), filepath.Base(f.Key))
 	if err := os.Rename(temp, path); err != nil {
 		return "", err
 	}

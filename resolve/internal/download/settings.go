@@ -1,4 +1,4 @@
-package debuginfod
+package download
 
 import (
 	"math"
@@ -15,18 +15,16 @@ const (
 	defaultRetries = 2
 )
 
-// settings are what the environment asks for. A limit of zero is no limit.
+// settings are what the environment asks of every kind of server. A limit of zero is no limit.
 type settings struct {
-	servers      []*server
-	skipsServers bool          // some of DEBUGINFOD_URLS cannot be used
-	timeout      time.Duration // for the first response, and for each silence after it
-	maxTime      time.Duration // for a whole fetch
-	maxSize      int64
-	retries      int64
-	headers      http.Header
+	timeout time.Duration // for the first response, and for each silence after it
+	maxTime time.Duration // for a whole fetch
+	maxSize int64
+	retries int64
+	headers http.Header
 }
 
-func readSettings(getenv func(string) string, report *reporter) settings {
+func readSettings(getenv func(string) string, headersFile string, report *reporter) settings {
 	number := func(name string, standard float64) float64 {
 		text := strings.TrimSpace(getenv(name))
 		if text == "" {
@@ -46,40 +44,12 @@ func readSettings(getenv func(string) string, report *reporter) settings {
 		maxTime: duration("DEBUGINFOD_MAXTIME", 0),
 		maxSize: int64(number("DEBUGINFOD_MAXSIZE", 0)),
 		retries: int64(number("DEBUGINFOD_RETRY_LIMIT", defaultRetries)),
-		headers: readHeaders(getenv("DEBUGINFOD_HEADERS_FILE"), report),
+		headers: readHeaders(headersFile, report),
 	}
 	if s.maxSize > 0 {
 		s.headers.Set("X-Debuginfod-Maxsize", strconv.FormatInt(s.maxSize, 10))
 	}
-	s.servers, s.skipsServers = readServers(getenv("DEBUGINFOD_URLS"), report)
 	return s
-}
-
-// isPolicy recognises the words that say whether the servers after them must
-// have their signatures checked.
-func isPolicy(word string) bool { return strings.HasPrefix(word, "ima:") }
-
-func readServers(urls string, report *reporter) (servers []*server, skipped bool) {
-	enforcing := false
-	seen := map[string]bool{}
-	for i, word := range strings.Fields(urls) {
-		if isPolicy(word) {
-			enforcing = word == "ima:enforcing" || enforcing && word != "ima:ignore"
-			continue
-		}
-		switch s, ok := newServer(word); {
-		case !ok: // the word is not shown, since it may hold a password
-			report.notice("ignoring word %d of DEBUGINFOD_URLS: not an http, https or file URL", i+1)
-			skipped = true
-		case enforcing:
-			report.notice("ignoring %s: ima:enforcing needs signature checks, which are not supported", s.name)
-			skipped = true
-		case !seen[s.url.String()]:
-			seen[s.url.String()] = true
-			servers = append(servers, s)
-		}
-	}
-	return servers, skipped
 }
 
 func readHeaders(path string, report *reporter) http.Header {

@@ -1,4 +1,4 @@
-package debuginfod
+package download
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 // A reporter passes messages to the program, one at a time.
 type reporter struct {
+	label      string
 	mutex      sync.Mutex
 	onNotice   func(string)
 	onProgress func(string)
@@ -17,6 +18,7 @@ type reporter struct {
 
 func newReporter(options Options) *reporter {
 	r := &reporter{
+		label:      options.Label,
 		onNotice:   options.Notice,
 		onProgress: options.Progress,
 		interval:   250 * time.Millisecond,
@@ -39,7 +41,7 @@ func (r *reporter) send(to func(string), message string) {
 }
 
 func (r *reporter) notice(format string, args ...any) {
-	r.send(r.onNotice, "debuginfod: "+fmt.Sprintf(format, args...))
+	r.send(r.onNotice, r.label+": "+fmt.Sprintf(format, args...))
 }
 
 func (r *reporter) trace(format string, args ...any) {
@@ -50,7 +52,7 @@ func (r *reporter) trace(format string, args ...any) {
 
 // progress tells that done bytes have come, of a total that is unknown unless
 // it is positive.
-func (r *reporter) progress(f file, from *server, done, total int64) {
+func (r *reporter) progress(f *File, from *Server, done, total int64) {
 	unit, name := int64(1e6), "MB"
 	if max(done, total) < 10*unit {
 		unit, name = 1e3, "kB"
@@ -59,5 +61,5 @@ func (r *reporter) progress(f file, from *server, done, total int64) {
 	if total >= done {
 		amount += fmt.Sprint(" of ", total/unit)
 	}
-	r.send(r.onProgress, fmt.Sprintf("downloading %s from %s: %s %s", f, from.name, amount, name))
+	r.send(r.onProgress, fmt.Sprintf("downloading %s from %s: %s %s", f, from.Name, amount, name))
 }

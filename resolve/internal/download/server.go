@@ -1,4 +1,4 @@
-package debuginfod
+package download
 
 import (
 	"context"
@@ -16,10 +16,11 @@ import (
 	"sync"
 )
 
-// A server is one of DEBUGINFOD_URLS, and what this run has learned about it.
-type server struct {
-	url  *url.URL
-	name string // for messages, so without credentials
+// A Server is a place to ask, and what this run has learned about it.
+type Server struct {
+	url *url.URL
+	// Name is for messages, so it has no credentials.
+	Name string
 
 	// alive ends, with the reason, when the server is given up on.
 	alive               context.Context
@@ -27,7 +28,8 @@ type server struct {
 	farewell, complaint sync.Once
 }
 
-func newServer(text string) (*server, bool) {
+// NewServer fails for anything but an http, https or file URL.
+func NewServer(text string) (*Server, bool) {
 	if !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:") {
 		text = "http://" + text // as elfutils takes "host:8002"
 	}
@@ -35,16 +37,21 @@ func newServer(text string) (*server, bool) {
 	if err != nil {
 		return nil, false
 	}
-	s := &server{url: u}
+	s := &Server{url: u}
 	switch u.Scheme {
 	case "http", "https":
-		s.name = u.Host
+		s.Name = u.Host
 	case "file":
-		s.name = u.Path
+		s.Name = u.Path
 	}
 	s.alive, s.giveUp = context.WithCancelCause(context.Background())
-	return s, s.name != ""
+	return s, s.Name != ""
 }
+
+// SameAs reports whether two servers have one URL.
+func (s *Server) SameAs(other *Server) bool { return s.url.String() == other.url.String() }
+
+func escaped(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
 // A failure is an error that says what to do about a server. Other errors are
 // not retried, and concern one file only.
@@ -75,8 +82,8 @@ func newHTTPClient() *http.Client {
 	}
 }
 
-func (s *server) get(ctx context.Context, client *http.Client, headers http.Header, f file) (offer, error) {
-	u := s.url.JoinPath("buildid", f.buildID, string(f.kind))
+func (s *Server) get(ctx context.Context, client *http.Client, headers http.Header, f *File) (offer, error) {
+	u := s.url.JoinPath(escaped(f.Path))
 	if u.Scheme == "file" {
 		return openLocal(u.Path)
 	}

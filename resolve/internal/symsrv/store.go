@@ -1,0 +1,63 @@
+package symsrv
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"btfilt/internal/logpath"
+	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/mapped"
+)
+
+// twoTiers is the file that marks a store of two tiers.
+const twoTiers = "index2.txt"
+
+// In returns where a store may have the file.
+func (k Key) In(store container.Container) (blobs []container.Blob) {
+	folder := k.Folder()
+	if hasTwoTiers(store) {
+		folder = path.Join(k.tier(), folder)
+	}
+	for _, name := range k.names() {
+		blobs = append(blobs, store.InAnyCase(path.Join(folder, name)))
+	}
+	if name, ok := pointedTo(store, store.InAnyCase(path.Join(folder, "file.ptr"))); ok {
+		blobs = append(blobs, store.At(name))
+	}
+	return blobs
+}
+
+func hasTwoTiers(store container.Container) bool { return exists(store.Below(twoTiers)) }
+
+func exists(blob container.Blob) bool {
+	_, err := os.Stat(blob.Path())
+	return err == nil
+}
+
+// pointedTo reads a file that stands in for another. Whoever filled the store chose
+// that path, so it counts only if it lies in the store: a share would be a server to call.
+func pointedTo(store container.Container, pointer container.Blob) (name string, inside bool) {
+	const maxSize = 4096
+	file, _, err := mapped.OpenRegular(pointer.Path())
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxSize))
+	target, isPath := strings.CutPrefix(strings.TrimSpace(string(text)), "PATH:")
+	if err != nil || !isPath {
+		return "", false
+	}
+	if !logpath.IsAbs(target) {
+		name = strings.ReplaceAll(target, `\`, "/")
+		return name, filepath.IsLocal(name)
+	}
+	root, err := filepath.Abs(store.Below("").Path())
+	if err != nil {
+		return "", false
+	}
+	return container.Folder(root).NameOf(target)
+}
