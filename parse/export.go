@@ -144,5 +144,6 @@ func exportTraits(t model.Traits) Traits {
 	return Traits{
 		Language: Language(t.Language), Layout: Layout(t.Layout), LoneFrameIsPartial: t.LoneFrameIsPartial,
 		Alternative: Kind(t.Alternative), FaultStep: Size(t.FaultStep), FramePointers: t.FramePointers, Outside: t.Outside,
+		WindowsModules: t.WindowsModules,
 	}
 }

@@ -26,6 +26,9 @@ type Traits struct {
 	// Outside says that it is another party's account of a process's death, such
 	// as the kernel's. The process may have reported the same crash itself.
 	Outside bool
+	// WindowsModules says that its objects are those of Windows, though it may name
+	// them without their extensions.
+	WindowsModules bool
 }
 
 // A Language is a programming language whose runtime prints stacks.

@@ -169,3 +169,21 @@ func TestMessagesAboutPE(t *testing.T) {
 		}
 	}
 }
+
+func TestBareNameMeansTheLogsOwnSystem(t *testing.T) {
+	dir := installPE(t, map[string]string{"windows/shop.exe": "x86_64.dll"})
+	testenv.Write(t, filepath.Join(dir, "linux/shop"), testenv.Read(t, shop()))
+	// One exact frame has no call to choose by.
+	logged := []parse.Frame{{Object: "shop", Kind: parse.BaseRelative, Offset: 0x1004, Position: parse.Exact}}
+	for _, test := range []struct {
+		dialect, folder string
+		found           bool
+	}{{"windbg", ".", true}, {"windbg", "linux", false}, {"glibc", "windows", false}} {
+		r := newResolver(t, Options{DebugDirs: []string{filepath.Join(dir, test.folder)}})
+		f := framesOf(t, r.Resolve(only(&parse.Batch{Traces: []parse.Trace{{Dialect: test.dialect, Frames: logged}}}), Readable))[0]
+		inRecord := len(f.Locations) == 1 && f.Locations[0].Function == "record"
+		if inRecord != test.found || !test.found && f.Problem != NoObject {
+			t.Errorf("%+v: got %+v (%v)", test, f.Locations, f.Problem)
+		}
+	}
+}

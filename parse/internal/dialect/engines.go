@@ -15,7 +15,7 @@ func unity() *Dialect {
 		address = `(?:^|\s)0x(?<address>[0-9A-Fa-f]{8,16}) `
 		frame   = address + `\((?<object>\w[\w .+-]*)\) (?:\[(?<file>.+):{line}\] )?(?:\(function-name not available\)|(?<symbol>[A-Za-z_?` + "`" + `].*))$`
 	)
-	return &Dialect{Name: "unity", FirstExact: true, Window: 6, rules: []rule{
+	return &Dialect{Name: "unity", Traits: model.Traits{WindowsModules: true}, FirstExact: true, Window: 6, rules: []rule{
 		{hint: "Mono JIT Code)", pattern: address + `\(+Mono JIT Code\)`, do: passForeignFrame},
 		{pattern: address + `\(\(<unknown>\)\)`, do: passForeignFrame},
 		{hint: "(function-name not| (Unity) | (UnityPlayer) | (GameAssembly) ", pattern: frame},

@@ -29,7 +29,7 @@ func winDbg() *Dialect {
 		span   = `(?<start>` + debuggerNumber + `) (?<end>` + debuggerNumber + `)   `
 		event  = `(?:\(\w+\.\w+\): |^)(?<title>[A-Z][\w +/-]* - code ` + hexCode + `) `
 	)
-	return &Dialect{Name: "windbg", FirstExact: true, ManyStacks: true, Window: 12, rules: []rule{
+	return &Dialect{Name: "windbg", Traits: model.Traits{WindowsModules: true}, FirstExact: true, ManyStacks: true, Window: 12, rules: []rule{
 		{hint: "+0x", also: '`', pattern: row, do: addDebuggerFrame},
 		{hint: "+0x", also: '!', pattern: row, do: addDebuggerFrame},
 		{pattern: row, do: addDebuggerFrame},
@@ -105,7 +105,7 @@ func msvcStacktrace() *Dialect {
 		start = `(?:^|\s){index}> (?:(?<file>.+)\({line}\): )?(?<object>\w+)`
 		frame = start + `(?:\+0x(?<base>[0-9A-F]{4,8})|!(?<symbol>\S.*?)(?:\+0x(?<symoffset>[0-9A-F]{1,8}))?)$`
 	)
-	return &Dialect{Name: "msvc-stacktrace", rules: []rule{
+	return &Dialect{Name: "msvc-stacktrace", Traits: model.Traits{WindowsModules: true}, rules: []rule{
 		{hint: "+0x", also: '>', pattern: frame},
 		{pattern: frame},
 	}}

@@ -15,7 +15,7 @@ func wine() *Dialect {
 		cause = `(?:(?<exception>page fault|stack overflow|illegal instruction|privileged instruction|di[a-z]+ by zero|assertion failed)|` +
 			`(?:exception )?0x` + hexCode + `|[A-Za-z])`
 	)
-	return &Dialect{Name: "wine", FirstExact: true, MapFollows: true, Window: 8, rules: []rule{
+	return &Dialect{Name: "wine", Traits: model.Traits{WindowsModules: true}, FirstExact: true, MapFollows: true, Window: 8, rules: []rule{
 		{hint: " (+0x", pattern: start + ` in (?<object>[^()]+?)(?:<elf>)? \(\+0x{base}\)` + pointer, do: addWineFrame},
 		{hint: "=>0 0x", pattern: named},
 		{hint: "=>0 0x", pattern: start + pointer},

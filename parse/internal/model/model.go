@@ -129,4 +129,5 @@ type Traits struct {
 	FaultStep          Size
 	FramePointers      bool
 	Outside            bool
+	WindowsModules     bool
 }

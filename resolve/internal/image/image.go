@@ -58,6 +58,8 @@ type Image interface {
 // A Description is what is known of an image as soon as it is open.
 type Description struct {
 	BuildID string // lower-case hex, or empty
+	// WindowsModule is set for a file that a Windows debugger would name without its extension.
+	WindowsModule bool
 	// TimeStamp is when it was linked, in hex, if logs know the file by that.
 	TimeStamp string
 	Layout

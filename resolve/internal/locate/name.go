@@ -15,6 +15,8 @@ type Name struct {
 	// Mapped is the path that a memory map gives for the same object.
 	Mapped  string
 	BuildID string
+	// OnWindows is set if the log is known to be from there.
+	OnWindows bool
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
 	InKernel bool
 	Release  string

@@ -65,6 +65,7 @@ func (s *Search) Tier(i int) []Candidate {
 		if len(found) > 0 {
 			for j := range found {
 				found[j].File = s.withCode(found[j].File)
+				found[j].Guess = found[j].Guess || s.name.mayBeAnotherSystems(found[j].File)
 			}
 			s.tiers = append(s.tiers, found)
 		}
@@ -212,7 +213,7 @@ func (s *Search) mainProgram() (found []Candidate) {
 	for _, file := range s.finder.Given() {
 		if !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") && !isPDB(file.Path) {
 			// A debugger's "cart" is as likely to be a DLL as the program under another name.
-			guess := logpath.ModuleExtension(file.Path) != "" && logpath.ModuleExtension(s.logged()) == ""
+			guess := file.WindowsModule && logpath.ModuleExtension(s.logged()) == ""
 			found = append(found, Candidate{File: file, Logged: s.logged(), Given: true, Guess: guess})
 		}
 	}

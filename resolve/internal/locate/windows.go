@@ -8,6 +8,7 @@ import (
 
 	"btfilt/internal/logpath"
 	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
 )
 
 // isWindowsSystem knows Windows' own modules, Wine's, and the compilers' runtimes.
@@ -33,6 +34,16 @@ func isWindowsSystem(name string) bool {
 	}
 	return slices.ContainsFunc([]string{"vcruntime1", "msvcp1", "msvcr1", "concrt1", "vcomp1", "api_ms_win_", "clang_rt_", "libgcc_s_seh", "libgcc_s_dw2"},
 		func(prefix string) bool { return strings.HasPrefix(module, prefix) })
+}
+
+// mayBeAnotherSystems is for a folder with the builds of several systems, where a
+// bare "shop" is shop.exe to WinDbg and shop to Linux.
+func (n Name) mayBeAnotherSystems(file *image.File) bool {
+	isWindows := func(name string) bool { return logpath.IsWindows(name) || logpath.ModuleExtension(name) != "" }
+	if file.WindowsModule {
+		return !n.OnWindows && !isWindows(n.Object) && !isWindows(n.Mapped)
+	}
+	return n.OnWindows
 }
 
 func isPDB(name string) bool { return logpath.ModuleExtension(container.ObjectName(name)) == ".pdb" }

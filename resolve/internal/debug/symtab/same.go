@@ -20,7 +20,7 @@ func (t *Table) IsCalled(a source.Address, name string) bool {
 	counted := strconv.Itoa(len(word)) + word // as GCC's mangling has it
 	return slices.ContainsFunc(aliases, func(s symbol) bool {
 		symbol := string(t.name(s))
-		base, _, _ := strings.Cut(symbol, ".") // of "add.part.0"
+		base, _, _ := strings.Cut(symbol, ".")                                                      // of "add.part.0"
 		isInMangled := strings.Contains(symbol, counted) || strings.HasPrefix(symbol, "?"+word+"@") // or Microsoft's
 		return symbol == name || word != "" && (base == word || names.IsMangled(symbol) && isInMangled)
 	})

@@ -34,6 +34,7 @@ func Open(data *mapped.File, _ func(buildID string) cache.Slot) (image.Image, er
 	f := &file{contents: contents}
 	f.BuildID = fmt.Sprintf("%s%x", strings.ToLower(contents.GUID), contents.Age)
 	f.Remedy = image.Remedy{Flag: "/Zi", Missing: "build with /Zi, and give the PDB that was not stripped"}
+	f.WindowsModule, f.NamedByExports = true, true
 	f.readLayout()
 	return f, nil
 }

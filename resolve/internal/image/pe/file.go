@@ -46,12 +46,13 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	}
 	f := &file{headers: h, data: data.Data, onDisk: data.OnDisk(), dwarf: map[string]section.Section{}}
 	if f.isManagedOnly() {
-		return nil, errors.New("a .NET assembly, which has no native code")
+		return nil, errors.New("a .NET assembly, whose code only its runtime can name")
 	}
 	set, err := instructionSet(f.Machine)
 	if err != nil {
 		return nil, err
 	}
+	f.WindowsModule = true
 	f.readLayout(set)
 	f.BuildID, f.pdbPath = f.readCodeView()
 	f.HasPDB = f.pdbPath != ""

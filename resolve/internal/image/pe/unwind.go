@@ -54,7 +54,7 @@ func (t unwindTable) end(entry int) (end rva, continues bool) {
 
 // symbolAt returns the most that a symbol at start can cover, if that is in code.
 func (t unwindTable) symbolAt(start rva) (image.Symbol, bool) {
-	const maxParts = 256
+	const maxParts = 64
 	s, found := t.sectionAt(start)
 	if !found || !s.isCode() {
 		return image.Symbol{}, false
