@@ -52,7 +52,7 @@ func assertAtCalls(t *testing.T, frames []*Frame, calls []testenv.Call) {
 	t.Helper()
 	for i, call := range calls {
 		at := frames[i].Locations
-		if len(at) != 1 || at[0].Function != call.Function || int(at[0].Line) != testenv.Line(t, "pe/till.c", call.Function) {
+		if len(at) != 1 || at[0].Function != call.Function || at[0].Line != testenv.Line(t, "pe/till.c", call.Function) {
 			t.Errorf("the call in %s is at %+v (%v)", call.Function, at, frames[i].Problem)
 		}
 	}
