@@ -173,6 +173,13 @@ func TestExceptionCodes(t *testing.T) {
 	}
 }
 
+func candidatesIn(log string) (all []parse.Candidate) {
+	for _, batch := range inBatches(log, len(log)+1, parse.Options{}) {
+		all = append(all, batch.Candidates...)
+	}
+	return all
+}
+
 func TestUnlistedLayoutsOfWindows(t *testing.T) {
 	for row, want := range map[string]string{
 		`at C:\Program Files (x86)\new\cart.dll ~ 0x10%dd`: `C:\Program Files (x86)\new\cart.dll`,
@@ -181,7 +188,7 @@ func TestUnlistedLayoutsOfWindows(t *testing.T) {
 	} {
 		log := windowsLog(fmt.Sprintf(row+"\n"+row+"\n"+row, 1, 2, 3))
 		var got []string
-		for _, candidate := range joined(inBatches(log, len(log)+1, parse.Options{})).Candidates {
+		for _, candidate := range candidatesIn(log) {
 			got = append(got, spell(candidate.Readings[0][0].Frame))
 		}
 		if len(got) != 1 || !strings.Contains(got[0], want) {

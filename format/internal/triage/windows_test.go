@@ -8,7 +8,7 @@ import (
 )
 
 func TestOneBugFromMicrosoftsNamesAndGCCs(t *testing.T) {
-	const stl = `@C:\Program Files\Microsoft Visual Studio\2022\Community\VC\Tools\MSVC\14.44.35207\include\xmemory:9`
+	const stl = `@\Program Files\Microsoft Visual Studio\2022\Community\VC\Tools\MSVC\14.44.35207\include\xmemory:9`
 	in := func(object, function string) []resolve.Frame {
 		frames := stack(function)
 		frames[0].Object = object
@@ -33,7 +33,7 @@ func TestOneBugFromMicrosoftsNamesAndGCCs(t *testing.T) {
 		"a destructor that throws": {
 			stack("__cxa_throw", "_ZN4cart4TillD2Ev", "_ZN4cart4TillD0Ev", "_ZN4cart5closeEv"),
 			[][]resolve.Frame{
-				stack("RaiseException", "_CxxThrowException", "??1Till@cart@@UEAA@XZ", "cart::Till::`scalar deleting destructor'", "?close@cart@@YAXXZ"),
+				stack("RaiseException", "_CxxThrowException", "cart::Till::~Till", "cart::Till::`scalar deleting destructor'", "void __cdecl cart::close(void)"),
 				in("USER32", "DispatchMessageW"), startUp,
 			},
 		},

@@ -4,8 +4,8 @@ import "btfilt/parse/internal/model"
 
 // The labels are translated, so these go by the order and shape of the values.
 const (
-	eventColon  = `(?::|：) ?`
-	eventModule = eventColon + `(?<object>[^:,]+?)(?:,|，|、)[^:,]+` + eventColon + `[\d.]+[^:]+` + eventColon + `0x(?<buildid>[0-9a-fA-F]{8})`
+	eventColon  = `(?:: |： ?)`
+	eventModule = eventColon + `(?<object>[^:,]+?)(?:, |，|、 ?)[^:,]+` + eventColon + `[\d.]+[^:]+` + eventColon + `0x(?<buildid>[0-9a-fA-F]{8})`
 	eventCode   = eventColon + `0x` + hexCode
 	eventOffset = eventColon + `0x(?<base>[0-9a-fA-F]{8,16})`
 )

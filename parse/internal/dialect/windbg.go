@@ -22,9 +22,9 @@ func winDbg() *Dialect {
 	const (
 		columns = `(?:^|\s)` + debuggerNumber + ` ` + debuggerNumber + `(?: +:)?(?: +` + debuggerNumber + `){0,4}(?: :)? +`
 		inlined = `\(Inline(?: Function)?\) -{8}[-` + "`" + ` :]* `
-		source  = `(?: \((?:FPO|CONV|TrapFrame)[^()]*\))*(?: \[(?<file>.+) @ {line}\])?$`
+		source  = `(?: \((?:FPO|CONV|TrapFrame|Inline Function)[^()]*\))*(?: \[(?<file>.+) @ {line}\])?$`
 		// kp adds the arguments, and puts the offset after them.
-		called = `(?<object>\w[\w.-]*)!(?<symbol>[^\s(]+)\(.*\)(?:\+0x{symoffset})?`
+		called = `(?<object>\w[\w.-]*)!(?<symbol>[^\s(]+(?:\(\))?)\((?:void|.* = .*)\)(?:\+0x{symoffset})?`
 		row    = columns + `(?:` + called + `|` + debuggerPlace + `|0x(?<address>[0-9a-f` + "`" + `]{1,17}))` + source
 		span   = `(?<start>` + debuggerNumber + `) (?<end>` + debuggerNumber + `)   `
 		event  = `(?:\(\w+\.\w+\): |^)(?<title>[A-Z][\w +/-]* - code ` + hexCode + `) `
@@ -33,7 +33,7 @@ func winDbg() *Dialect {
 		{hint: "+0x", also: '`', pattern: row, do: addDebuggerFrame},
 		{hint: "+0x", also: '!', pattern: row, do: addDebuggerFrame},
 		{pattern: row, do: addDebuggerFrame},
-		{hint: "(Inline", pattern: inlined + `(?<object>\w[\w.-]*)!(?<symbol>\S.*?)(?:\+0x` + hex + `)?` + source, do: addInlinedRow},
+		{hint: "(Inline", pattern: inlined + `(?<object>\w[\w.-]*)!(?<symbol>\S.*?)(?:\+0x` + hex + `)?` + source},
 		{hint: " RetAddr|STACK_TEXT:", pattern: `(?:Child-SP|ChildEBP) +RetAddr|STACK_TEXT:$`, do: endStack},
 		{hint: " Suspend: ", pattern: `^ *(?<doubt>[.#])? *\d+ +Id: \w+\.\w+ Suspend: `, do: announceDebuggedThread},
 		// Where it has stopped, above the disassembly.
@@ -71,9 +71,6 @@ func addDebuggerFrame(m *match) {
 }
 
 var returnColumn = lazy(`(?:^|\s)` + debuggerNumber + ` (?<address>` + debuggerNumber + `) .*[!+x]`)
-
-// addInlinedRow is for a function that has no address, but its caller's.
-func addInlinedRow(m *match) { m.yieldFrame(Frame).Frame.Position = model.Exact }
 
 // announceDebuggedThread is for a heading of "~*k", which marks the thread at fault.
 func announceDebuggedThread(m *match) {

@@ -24,6 +24,9 @@ func InCode(layout *image.Layout, a source.Address) bool {
 // FromOffset returns where an offset of the given kind leads, if the layout says.
 func FromOffset(file *image.Description, kind parse.Kind, offset parse.Offset) (source.Address, bool) {
 	distance := source.Address(offset)
+	if kind == parse.FileOffset && file.NoFileOffsets {
+		kind = parse.BaseRelative
+	}
 	switch kind {
 	case parse.ELFAddress:
 		return distance, true

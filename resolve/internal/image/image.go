@@ -63,6 +63,9 @@ type Description struct {
 	// NamedByExports says that its system names an address by the nearest export
 	// below it, however far that is.
 	NamedByExports bool
+	// NoFileOffsets says that its system tells no program of them. One that logs
+	// those elsewhere counts from the load address here, as Boost does.
+	NoFileOffsets bool
 	// Remedy is in the terms of its toolchain. It is zero if those are -g and a debug file.
 	Remedy Remedy
 	// Damage says why some of its headers were ignored, if they were.

@@ -55,6 +55,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	f.BuildID, f.pdbPath = f.readCodeView()
 	f.TimeStamp = fmt.Sprintf("%08x", f.TimeDateStamp)
 	f.NamedByExports = true
+	f.NoFileOffsets = true
 	f.Remedy = f.remedy()
 	f.Damage = f.checkLength()
 	f.slot = slotFor(f.BuildID)
