@@ -27,6 +27,7 @@ elf 0x180001000 @0x7ffb51c21000 in C:\new\test.dll exact
 elf 0x18000102c @0x7ffb51c2102c cart::add(int) in C:\Program Files (x86)\net\cart.dll
 abs @0x7ff63a4d105d main at C:\My Code\shop.cc:26`},
 		{"kv on x86", `(1a2c.3f10): Break instruction exception - code 80000003 (first chance)
+ntdll!LdrpDoDebuggerBreak+0x2b:
 (1a2c.3f10): Integer divide-by-zero - code c0000094 (first chance)
 (1a2c.3f10): Integer divide-by-zero - code c0000094 (!!! second chance !!!)
 0:000> kvn
@@ -52,6 +53,13 @@ symbol NtGetContextThread +20 in ntdll exact
 1 windbg SIGABRT
 symbol abort +78 in ucrtbase exact
 symbol @0x7ffb51c2102d Box<int,2>::operator() +29 in cart at C:\a b\cart.cc:16`},
+		{"a fault in an inlined function", `00 (Inline Function) --------´-------- shop!half+0x3 [c:\price.h @ 7]
+01 00000000´0011fd08 00007ff6´3a4d105e shop!ring_up+0x1b
+02 00000000´0011fd10 00000000´00000000 shop+0x105e`, `
+1 windbg backtrace
+name half in shop exact at c:\price.h:7
+symbol ring_up +27 in shop exact
+base 0x105e @0x7ff63a4d105e in shop`},
 		{"std::stacktrace", `0> cart+0x102D
 1> C:\new (2)\shop.cc(26): shop!main+0x2E`, `
 1 msvc-stacktrace backtrace

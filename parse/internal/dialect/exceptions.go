@@ -68,7 +68,7 @@ func crashOfCode(code uint32) string {
 func crashOfExceptionName(name string) string {
 	name = strings.NewReplacer("_", " ", "-", " ").Replace(name)
 	switch name = strings.TrimPrefix(strings.TrimPrefix(name, "exception "), "status "); name {
-	case "access violation", "array bounds exceeded", "page fault":
+	case "access violation", "access violation read", "access violation write", "access violation exec", "array bounds exceeded", "page fault":
 		return "SIGSEGV"
 	case "in page error", "datatype misalignment":
 		return "SIGBUS"
