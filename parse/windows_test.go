@@ -38,7 +38,7 @@ WARNING: Stack unwind information not available. Following frames may be wrong.
 02 0019fe60 00412345 00000000 00000001 0019fe80 shop+0x10b4
 03 0019fe80 00000000 00000000 00000001 0019fe80 0x412345`, `
 1 windbg SIGFPE
-name cart::poke in shop exact
+symbol cart::poke +0 in shop exact
 name half in shop at c:\src\price.h:7
 base 0x10b4 @0xd710b4 in shop
 abs @0x412345`},

@@ -62,6 +62,7 @@ func addRow(m *match) {
 		return
 	}
 	f := &e.Frame
+	implyOffset(f)
 	callee, inlined := m.calleeRow()
 	address := callee.hex(fAddress)
 	switch {
@@ -70,6 +71,13 @@ func addRow(m *match) {
 	case address == 0 || f.HasAddress:
 	case f.Kind != model.BaseRelative || model.SamePlaceInPage(address, uint64(f.Offset)):
 		f.Address, f.HasAddress = model.Address(address), true
+	}
+}
+
+// implyOffset is for a name with no offset, which the engine leaves out if it is 0.
+func implyOffset(f *model.Frame) {
+	if f.Kind == model.NameOnly {
+		f.Kind, f.HasSymbolOffset = model.SymbolRelative, true
 	}
 }
 
@@ -93,7 +101,9 @@ func quoteFault(m *match) {
 	const linesToHeading = 12
 	isFatal := func(line []byte) bool { return bytes.Contains(line, []byte("second chance")) }
 	if slices.ContainsFunc(m.linesAbove(linesToHeading), isFatal) {
-		quoteFrame(m)
+		f := &m.yieldFrame(Excerpt).Frame
+		f.Position = model.Exact
+		implyOffset(f)
 	}
 }
 
