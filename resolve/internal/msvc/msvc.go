@@ -2,8 +2,8 @@
 // They start with a question mark, and list their scopes innermost first:
 // ?ring_up@Till@shop@@QEAAXH@Z is shop::Till::ring_up(int).
 //
-// String literals, hashed names, and template arguments that are objects of a
-// class are not read.
+// String literals, type information, hashed names, and template arguments that
+// are floats or objects are not read.
 package msvc
 
 import "strings"
