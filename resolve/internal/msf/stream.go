@@ -2,6 +2,7 @@ package msf
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 )
 
@@ -49,6 +50,19 @@ func (s Stream) run(offset, size uint32) []byte {
 	return s.file.data[from:to:to]
 }
 
+// Runs yields the stream in pieces that each lie together in the file. It stops at a block that the file lacks.
+func (s Stream) Runs() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for offset := uint32(0); offset < s.size; {
+			run := s.run(offset, s.size-offset)
+			if len(run) == 0 || !yield(run) {
+				return
+			}
+			offset += uint32(len(run))
+		}
+	}
+}
+
 // A Buffer holds what could not be viewed in place, until it is used again.
 type Buffer struct{ bytes []byte }
 
@@ -66,14 +80,12 @@ func (s Stream) View(offset, size uint32, spare *Buffer) ([]byte, bool) {
 		spare = new(Buffer)
 	}
 	spare.bytes = slices.Grow(spare.bytes[:0], int(size))
-	for size > 0 {
-		run := s.run(offset, size)
-		if len(run) == 0 {
-			return nil, false
-		}
+	part, _ := s.Part(offset, size)
+	for run := range part.Runs() {
 		spare.bytes = append(spare.bytes, run...)
-		offset += uint32(len(run))
-		size -= uint32(len(run))
+	}
+	if len(spare.bytes) < int(size) {
+		return nil, false
 	}
 	return spare.bytes, true
 }

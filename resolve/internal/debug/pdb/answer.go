@@ -22,6 +22,7 @@ type group struct {
 // Answer is as in [source.Source], for an image that starts at base. Damage costs
 // only the modules that it touches.
 func (f *File) Answer(base source.Address, queries []source.Query) error {
+	const dense = 2000 // addresses that touch most of the file
 	groups := f.assign(base, queries)
 	// With the largest first, the cores finish together.
 	slices.SortStableFunc(groups, func(a, b group) int { return len(b.queries) - len(a.queries) })
@@ -33,7 +34,7 @@ func (f *File) Answer(base source.Address, queries []source.Query) error {
 		workers.Go(func() {
 			w := newWalk(f, base)
 			for i := next.Add(1) - 1; i < int64(len(groups)); i = next.Add(1) - 1 {
-				errs[i] = groups[i].answer(w)
+				errs[i] = groups[i].answer(w, len(queries) >= dense)
 			}
 		})
 	}
@@ -41,8 +42,16 @@ func (f *File) Answer(base source.Address, queries []source.Query) error {
 	return cmp.Or(errs...)
 }
 
-func (g group) answer(w *walk) error {
-	err := mapped.Guard(func() error { return w.answer(g) })
+func (g group) answer(w *walk, evict bool) error {
+	err := mapped.Guard(func() error {
+		err := w.answer(g)
+		if evict && w.Evict != nil {
+			for run := range w.streams.Stream(g.module.stream).Runs() {
+				w.Evict(run)
+			}
+		}
+		return err
+	})
 	if err == nil {
 		return nil
 	}

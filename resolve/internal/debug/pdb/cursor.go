@@ -104,13 +104,13 @@ func (c *cursor) head() (kind, uint32) {
 }
 
 // record returns the kind and the body of the record at an offset in a stream.
-func record(s msf.Stream, offset uint32, spare *msf.Buffer) (kind, cursor) {
-	c := view(s, offset, recordHead, spare)
+func record(s msf.Stream, offset uint32) (kind, cursor) {
+	c := view(s, offset, recordHead, nil)
 	k, size := c.head()
 	if c.failed {
 		return 0, c
 	}
-	return k, view(s, offset+recordHead, size, spare)
+	return k, view(s, offset+recordHead, size, nil)
 }
 
 // padding returns how many bytes follow size bytes, up to a multiple of four.

@@ -1,5 +1,7 @@
 package pdb
 
+import "btfilt/resolve/internal/msf"
+
 // maxDepth bounds how deep inline sites may nest.
 const maxDepth = 1 << 10
 
@@ -12,8 +14,8 @@ type inlinee struct {
 
 // findInlined adds the inline sites of the function that has just claimed some
 // addresses. It returns false if they are damaged.
-func (w *walk) findInlined(function symbol, parts []Span) bool {
-	c := view(function.nested, 0, function.nested.Size(), &w.inner)
+func (w *walk) findInlined(nested msf.Stream, parts []Span) bool {
+	c := view(nested, 0, nested.Size(), &w.spare)
 	// The stack has the scope of the function and of each open site.
 	w.sites = append(w.sites[:0], int32(len(w.frames)))
 	unhit := 0 // open sites from the first that holds no address

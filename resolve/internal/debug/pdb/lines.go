@@ -43,7 +43,7 @@ func (w *walk) readSubsections(m *module) {
 // readLines reads the table of one piece of code, if that holds any address.
 func (w *walk) readLines(table msf.Stream) {
 	const headerSize, hasColumns = 12, 1
-	header := view(table, 0, headerSize, &w.inner)
+	header := view(table, 0, headerSize, &w.spare)
 	start := header.place()
 	flags := header.u16()
 	code := w.spanAt(start, header.u32())
@@ -52,7 +52,7 @@ func (w *walk) readLines(table msf.Stream) {
 		return
 	}
 	addresses, findings := w.addresses[from:to], w.findings[from:to]
-	c := view(table, headerSize, table.Size()-headerSize, &w.inner)
+	c := view(table, headerSize, table.Size()-headerSize, &w.spare)
 	for c.more() {
 		readBlock(&c, code, flags&hasColumns != 0, addresses, findings)
 	}

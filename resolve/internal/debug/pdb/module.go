@@ -58,7 +58,7 @@ func (k kind) isProcedure() bool {
 	return k == symLocalProc || k == symGlobalProc || k == symLocalProcID || k == symGlobalProcID
 }
 
-// A symbol is a record that is nested in no other. Its body lasts until the next one is read.
+// A symbol is a record that is nested in no other.
 type symbol struct {
 	kind kind
 	body cursor
@@ -68,13 +68,13 @@ type symbol struct {
 
 // symbolsOf yields a module's outermost records, without touching what is nested
 // in them. If damage stops it, the last one's body has failed.
-func (f *File) symbolsOf(m *module, spare *msf.Buffer) iter.Seq[symbol] {
+func (f *File) symbolsOf(m *module) iter.Seq[symbol] {
 	const signatureSize = 4
 	return func(yield func(symbol) bool) {
 		stream := f.streams.Stream(m.stream)
 		for offset := uint32(signatureSize); offset < m.symbolsSize; {
 			var s symbol
-			s.kind, s.body = record(stream, offset, spare)
+			s.kind, s.body = record(stream, offset)
 			offset += recordHead + uint32(len(s.body.rest))
 			if s.kind.isProcedure() || s.kind == symSeparatedCode || s.kind == symThunk {
 				s.body.u32() // parent
@@ -92,14 +92,14 @@ func (f *File) symbolsOf(m *module, spare *msf.Buffer) iter.Seq[symbol] {
 	}
 }
 
-// procedure reads the rest of a function's record.
-func (f *File) procedure(c *cursor) (code Span, name []byte) {
+// function reads the rest of a function's record.
+func (f *File) function(c *cursor) Function {
 	c.u32() // next
 	size := c.u32()
 	c.skip(12) // the ends of its prologue and body, and its type
 	start := c.place()
 	c.u8() // flags
-	return f.spanAt(start, size), c.text()
+	return Function{f.spanAt(start, size), c.text()}
 }
 
 // separatedCode reads the rest of the record of a function's cold part.

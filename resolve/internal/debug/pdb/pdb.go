@@ -35,6 +35,9 @@ type File struct {
 	Machine  uint16
 	Sections []Section
 
+	// Evict, if it is set, lets a part of the file leave memory.
+	Evict func(data []byte)
+
 	streams       *msf.File
 	names         msf.Stream // of source files and modules
 	modules       []module

@@ -28,7 +28,7 @@ func (p *publics) count() int { return int(p.byPlace.Size() / 4) }
 // read returns the place of the i'th public, and a cursor at its name.
 func (p *publics) read(i int) (place, cursor) {
 	entry := view(p.byPlace, 4*uint32(i), 4, nil)
-	k, c := record(p.records, entry.u32(), nil)
+	k, c := record(p.records, entry.u32())
 	if k != symPublic {
 		c.fail()
 	}
@@ -98,12 +98,12 @@ func (f *File) Functions() (all []Function) {
 			continue
 		}
 		seen[m.stream] = true
-		for s := range f.symbolsOf(m, nil) {
+		for s := range f.symbolsOf(m) {
 			if !s.kind.isProcedure() {
 				continue
 			}
-			if code, name := f.procedure(&s.body); code.Size > 0 {
-				all = append(all, Function{code, name})
+			if function := f.function(&s.body); function.Code.Size > 0 {
+				all = append(all, function)
 			}
 		}
 	}
@@ -122,7 +122,7 @@ func (f *File) LinkCommand() (arguments string, recorded bool) {
 
 // setting looks in the pairs of strings that tell how a module was made.
 func (f *File) setting(m *module, key string) (string, bool) {
-	for s := range f.symbolsOf(m, nil) {
+	for s := range f.symbolsOf(m) {
 		if s.kind != symEnvironment {
 			continue
 		}

@@ -75,7 +75,7 @@ func (t *typeRecords) find(id itemID) (kind, cursor) {
 	if !ok {
 		return 0, cursor{failed: true}
 	}
-	return record(t.records, m.offset, nil)
+	return record(t.records, m.offset)
 }
 
 // The kinds of type record.

@@ -15,18 +15,18 @@ type walk struct {
 	base    source.Address
 	idNames map[itemID]string
 	paths   map[uint32]string // by offset in /names
-	// A function's record is in outer while what is nested in it is in inner.
-	outer, inner msf.Buffer
+	spare   msf.Buffer
 
 	// The rest is about one module.
-	addresses []RVA
-	findings  []finding // for each address
-	frames    []frame
-	coldParts map[RVA][]Span // by the start of their function
-	sites     []int32        // see findInlined
-	tables    tables
-	budget    int
-	err       error // the first damage
+	addresses  []RVA
+	findings   []finding // for each address
+	frames     []frame
+	procedures []procedure
+	coldParts  map[RVA][]Span // by the start of their function
+	sites      []int32        // see findInlined
+	tables     tables
+	budget     int
+	err        error // the first damage
 }
 
 // A finding is what is known of one address.
@@ -91,27 +91,42 @@ func (w *walk) within(s Span) (from, to int) {
 	return from, to
 }
 
-func (w *walk) findFunctions(m *module) error {
-	// Cold parts follow their function, whose inline sites refer to them.
+// A procedure is the record of a function.
+type procedure struct {
+	Function
+	nested msf.Stream
+}
+
+// readProcedures lists all before any is used, since cold parts follow their
+// function, whose inline sites refer to them.
+func (w *walk) readProcedures(m *module) error {
+	w.procedures = w.procedures[:0]
 	clear(w.coldParts)
-	for s := range w.symbolsOf(m, &w.outer) {
-		if s.kind == symSeparatedCode {
+	for s := range w.symbolsOf(m) {
+		switch {
+		case s.kind.isProcedure():
+			w.procedures = append(w.procedures, procedure{w.function(&s.body), s.nested})
+		case s.kind == symSeparatedCode:
 			code, parent := w.separatedCode(&s.body)
 			w.coldParts[parent] = append(w.coldParts[parent], code)
 		}
-	}
-	var parts []Span
-	for s := range w.symbolsOf(m, &w.outer) {
-		if s.kind.isProcedure() {
-			code, name := w.procedure(&s.body)
-			parts = append(append(parts[:0], code), w.coldParts[code.Start]...)
-			delete(w.coldParts, code.Start)
-			if w.claim(parts, name) && !w.findInlined(s, parts) {
-				return damaged("inline sites")
-			}
-		}
 		if s.body.failed {
 			return damaged("function records")
+		}
+	}
+	return nil
+}
+
+func (w *walk) findFunctions(m *module) error {
+	if err := w.readProcedures(m); err != nil {
+		return err
+	}
+	var parts []Span
+	for _, p := range w.procedures {
+		parts = append(append(parts[:0], p.Code), w.coldParts[p.Code.Start]...)
+		delete(w.coldParts, p.Code.Start)
+		if w.claim(parts, p.Name) && !w.findInlined(p.nested, parts) {
+			return damaged("inline sites")
 		}
 	}
 	if w.budget == 0 {

@@ -31,6 +31,9 @@ func Open(data *mapped.File, _ func(buildID string) cache.Slot) (image.Image, er
 	if err != nil {
 		return nil, err
 	}
+	if data.OnDisk() {
+		contents.Evict = mapped.Evict
+	}
 	f := &file{contents: contents}
 	f.BuildID = fmt.Sprintf("%s%x", strings.ToLower(contents.GUID), contents.Age)
 	f.Remedy = image.Remedy{Flag: "/Zi", Missing: "build with /Zi, and give the PDB that was not stripped"}
