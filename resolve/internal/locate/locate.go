@@ -178,6 +178,7 @@ func (f *Finder) fetchOnce(key string, ask func() (path string, err error)) *ima
 			if err != nil {
 				f.options.Verbose(fmt.Sprintf("looked at %s: %v", key, err))
 			}
+			f.forgetFailure(path)
 			return path
 		})
 		f.downloads[key] = fetch
@@ -188,6 +189,15 @@ func (f *Finder) fetchOnce(key string, ask func() (path string, err error)) *ima
 		return nil
 	}
 	return f.openPath(path)
+}
+
+// forgetFailure is for a download that has landed where there was no file a moment ago.
+func (f *Finder) forgetFailure(path string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.attempts[path].file == nil {
+		delete(f.attempts, path)
+	}
 }
 
 // Given returns the files named with -e.

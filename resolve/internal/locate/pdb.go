@@ -2,29 +2,31 @@ package locate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"btfilt/internal/logpath"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/symsrv"
 )
 
 // pdbOf is [Finder.DebugFile] for a binary that records the path of a PDB.
 func (f *Finder) pdbOf(object *image.File, recorded string) (best *image.File, refused error) {
 	name := path.Base(strings.ReplaceAll(recorded, `\`, "/"))
-	key, hasKey := symsrv.NewKey(name, object.BuildID)
 	for blob := range f.pdbPlaces(object, recorded, name) {
 		file, err := f.Open(blob)
 		// Other files than its own are looked at too, and are not worth a word.
 		named := isNamed(blob.Path(), name)
 		switch {
-		case err != nil && named && !isAbsent(err):
+		case err != nil && named && !isNoFile(err):
 			refused = cmp.Or(refused, fmt.Errorf("%s: %w", blob.Path(), err))
 		case err != nil || file.Code.Present():
 		case !file.HasID(object.BuildID) && named:
@@ -38,15 +40,16 @@ func (f *Finder) pdbOf(object *image.File, recorded string) (best *image.File, r
 			best = file
 		}
 	}
-	if hasKey {
-		if file := f.fromSymbolServers(key); file != nil {
-			best = file
-		}
-	}
+	best = cmp.Or(f.fromSymbolServers(name, object.BuildID), best)
 	if best != nil {
 		return best, nil
 	}
 	return nil, refused
+}
+
+// isNoFile allows for till.pdb being a folder in a store, and a file anywhere else.
+func isNoFile(err error) bool {
+	return isAbsent(err) || errors.Is(err, mapped.ErrNotRegular) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // isNamed reports whether a file is called name, or is its cabinet.
@@ -127,11 +130,17 @@ func (f *Finder) pdbsInTrees(name string) (blobs []container.Blob) {
 	return blobs
 }
 
-func (f *Finder) fromSymbolServers(key symsrv.Key) *image.File {
-	if !f.symbolPath.HasServers() {
+func (f *Finder) fromSymbolServers(name, id string) *image.File {
+	key, ok := symsrv.NewKey(name, id)
+	if !ok || !f.symbolPath.HasServers() {
 		return nil
 	}
-	return f.fetchOnce("symbol server:"+key.Folder(), func() (string, error) { return f.symbolPath.Fetch(f.ctx, key) })
+	file := f.fetchOnce("symbol server:"+key.Folder(), func() (string, error) { return f.symbolPath.Fetch(f.ctx, key) })
+	// A wrong file that the download has replaced stays open until the next batch.
+	if file == nil || !file.HasID(id) {
+		return nil
+	}
+	return file
 }
 
 // storedNames returns the names that a store could have the object under, if the log has an ID.
@@ -157,11 +166,7 @@ func (s *Search) inSymbolStores() []Candidate {
 
 func (s *Search) onSymbolServers() []Candidate {
 	for _, name := range s.storedNames() {
-		key, ok := symsrv.NewKey(name, s.name.BuildID)
-		if !ok {
-			continue
-		}
-		if file := s.finder.fromSymbolServers(key); file != nil {
+		if file := s.finder.fromSymbolServers(name, s.name.BuildID); file != nil {
 			return []Candidate{{File: file, Logged: s.logged()}}
 		}
 	}

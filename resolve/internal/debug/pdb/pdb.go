@@ -77,17 +77,22 @@ func Open(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{streams: streams, exports: map[*module]msf.Stream{}}
+	f := newFile(streams)
 	if err := f.readInfo(); err != nil {
 		return nil, err
 	}
 	if err := f.readDBI(); err != nil {
 		return nil, err
 	}
+	return f, nil
+}
+
+func newFile(streams *msf.File) *File {
+	f := &File{streams: streams, exports: map[*module]msf.Stream{}}
 	f.types = sync.OnceValues(func() (*typeRecords, error) { return f.readTypes(typeStream) })
 	f.ids = sync.OnceValues(func() (*typeRecords, error) { return f.readTypes(idStream) })
 	f.modulesByName = sync.OnceValue(f.indexModules)
-	return f, nil
+	return f
 }
 
 // readInfo reads the file's identity, and finds the stream called /names.

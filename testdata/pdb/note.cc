@@ -1,0 +1,1 @@
+extern "C" int note(int n) { return n + 1; }
