@@ -16,7 +16,7 @@ type Style uint8
 const (
 	// Readable names have their parameters, and abbreviations such as std::ostream.
 	Readable Style = iota
-	// Verbose names are as c++filt spells them.
+	// Verbose names are as c++filt or llvm-undname spells them.
 	Verbose
 	// Short names have no parameters or template arguments.
 	Short

@@ -58,7 +58,7 @@ func addRow(m *match) {
 	if m.has(fIndex) {
 		e.Number = int(m.hex(fIndex))
 	}
-	if m.holds(fType, "Inline") {
+	if m.has(fType) { // it is inlined, and has no address
 		return
 	}
 	f := &e.Frame
