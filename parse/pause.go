@@ -27,6 +27,9 @@ func (p *Parser) Flush() *Batch {
 // MidReport reports whether the input has stopped inside a line that may go on
 // with a report. The writer has more to say then, so [Parser.Flush] had better wait.
 func (p *Parser) MidReport() bool {
+	if p.scanner.Holds() {
+		return true // a tag or a line in parts goes on in the next raw line
+	}
 	return len(p.text) > p.scanned && (p.unflushed || p.scanner.Assembler.Traces() > 0) && !p.atPrompt()
 }
 
@@ -34,7 +37,8 @@ func (p *Parser) MidReport() bool {
 // it does not look like the start of a frame, or of several lines.
 func (p *Parser) showable() bool {
 	rest := p.text[p.scanned:]
-	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && !mayNeedChanges(rest) && !endsInsideColor(rest)
+	return len(p.text) > max(p.scanned, p.written) && !p.scanner.HasHint(rest) && !p.scanner.InXML() &&
+		!mayNeedChanges(rest) && !endsInsideColor(rest)
 }
 
 func endsInsideColor(line []byte) bool {
@@ -50,7 +54,7 @@ func mayNeedChanges(line []byte) bool {
 			return true
 		}
 	}
-	return bytes.ContainsAny(line, `\{`) || bytes.Contains(line, []byte("0x")) || bytes.HasSuffix(line, []byte("\r")) ||
+	return bytes.ContainsAny(line, `\{<`) || bytes.Contains(line, []byte("0x")) || bytes.HasSuffix(line, []byte("\r")) ||
 		bytes.Contains(line, []byte(`="`)) || bytes.HasPrefix(bytes.TrimLeft(line, " \t["), []byte(`"`))
 }
 

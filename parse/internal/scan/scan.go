@@ -67,7 +67,10 @@ func (s *Scanner) prefixOf(text []byte) (length int, name []byte) {
 // Holds reports whether frames may yet be found in the lines that were read.
 func (s *Scanner) Holds() bool { return s.unwrapper.Holds() }
 
-// Release makes sure that none will be, so that those lines can be handed out.
+// InXML reports whether the next line begins inside an XML document.
+func (s *Scanner) InXML() bool { return s.unwrapper.InXML() }
+
+// Release makes sure that no more frames are found in the lines that were read, so that they can be handed out.
 func (s *Scanner) Release() { s.unwrapper.Release() }
 
 // Close reads what the end of the log, which is at an offset, has left unfinished.

@@ -54,8 +54,11 @@ func Hints() []string { return slices.Concat(xmlHints(), partHints(), pasteHints
 
 // WantsAll reports whether the next raw line has to be read, whatever it holds.
 func (r *Reader) WantsAll() bool {
-	return r.document.place != outside || len(r.begun) > 0 || r.Source.Number == 0
+	return r.InXML() || len(r.begun) > 0 || r.Source.Number == 0
 }
+
+// InXML reports whether the next raw line begins inside a document.
+func (r *Reader) InXML() bool { return r.document.place != outside }
 
 // Holds reports whether lines are still to come from raw lines that were read.
 func (r *Reader) Holds() bool {
