@@ -70,7 +70,8 @@ type Trace struct {
 type Test struct {
 	// Number counts from 1, and is not used again in a log.
 	Number int
-	// Name is as the runner has it. It is empty if the traces turned out to be in no test.
+	// Name is as the runner has it. It is empty if the traces turned out to be in no test
+	// that the log names.
 	Name string
 	// Passed is set if the runner passed it, whatever it printed.
 	Passed bool

@@ -167,6 +167,23 @@ func TestJUnit(t *testing.T) {
 	checkTests(t, inSuite(adds+`<failure message="1 != 2"/></testcase>`))
 	checkTests(t, inSuite(adds+"<error/></testcase>"+output), "Cart.adds SIGSEGV")
 	checkTests(t, inSuite(adds+"</testcase>"+output), " SIGSEGV")
+	checkTests(t, strings.Replace(inSuite(adds+"</testcase>"+output), "<testsuite", `<testsuite failures="0"`, 1), "[Cart.adds SIGSEGV]")
+	checkTests(t, inSuite(adds+"<error/><system-err>(test program exited with status code -11)</system-err></testcase>"), "Cart.adds SIGSEGV")
+}
+
+func TestCheckAndUnittest(t *testing.T) {
+	const suite = "Running suite(s): cart\n"
+	checkTests(t, suite+failedAssertion+"100%: Checks: 3, Failures: 0, Errors: 0\n", "[ assertion]")
+	checkTests(t, suite+"0%: Checks: 2, Failures: 1, Errors: 1\na.c:8:E:core:adds:0: (after this point) Received signal 11 (Segmentation fault)\n"+
+		"a.c:9:F:core:drops:0: Assertion 'n == 0' failed: n == 1\n", "adds SIGSEGV")
+	checkTests(t, "test_a (cart.Cart.test_a) ... "+failedAssertion+"ok\ntest_b (cart.Cart.test_b) ... sh: line 1: 8 Segmentation fault  python3\n",
+		"[test_a (cart.Cart.test_a) assertion]", "test_b (cart.Cart.test_b) SIGSEGV")
+}
+
+func TestReportAmongTestsThatRunSideBySide(t *testing.T) {
+	heading, stack, _ := strings.Cut(sanitized, "\n")
+	checkTests(t, "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n=== PAUSE TestB\n=== CONT  TestA\n=== CONT  TestB\n"+heading+
+		"\n--- PASS: TestB (0.00s)\n"+stack+"FAIL\tshop\t0.1s\n", " SIGSEGV")
 }
 
 func TestCmocka(t *testing.T) {

@@ -60,7 +60,7 @@ func (q *Queue) remember(tests []parse.Test) {
 	}
 	for _, test := range tests {
 		number := test.Number
-		if test.Name == "" {
+		if test.Name == "" && !test.Passed {
 			test = parse.Test{}
 		}
 		q.verdicts[number] = test

@@ -45,6 +45,9 @@ func (s *stream) followTurn(e *dialect.Event) {
 		return
 	}
 	s.turn = turn
+	if r := &s.report; e.Heading == nil && r.within(reportWindow, s.now) && r.isUnderWay() && r.dialect.ManyStacks && r.dialect == e.Dialect && r.pid != 0 {
+		return // a sanitizer's report goes on among the lines of tests that run beside it
+	}
 	s.closeDraft(nil)
 	s.closeRun()
 	s.report, s.mention = report{}, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/roster"
 )
 
 // This file is about the lines that say how a program died. Several parties
@@ -16,6 +17,9 @@ func (s *stream) startWithSignal(e *dialect.Event) { s.startWithHeading(e, bySig
 // completesHeading reports whether a signal belongs to a heading that has no stack yet.
 func (s *stream) completesHeading(e *dialect.Event) bool {
 	r := &s.report
+	if e.Dialect.InProse && r.Crash == "assertion" && !roster.Explains(r.Crash, e.Heading.Crash) {
+		return false // another process's
+	}
 	return s.isNearReport(e) && r.isUnderWay() && r.stacks <= s.draft.count && (r.hasReason() || r.Crash == "")
 }
 
@@ -32,6 +36,12 @@ func (s *stream) retellsReason(e *dialect.Event) bool {
 		return true
 	}
 	return s.isNearReport(e) && r.pid == e.PID && (r.hasReason() || r.isUnderWay() && r.dialect == e.Dialect && r.Crash != e.Heading.Crash)
+}
+
+// wasHandedOn reports whether a second handler tells of the signal that the first has raised again.
+func (s *stream) wasHandedOn(e *dialect.Event) bool {
+	r := &s.report
+	return s.isNearReport(e) && r.isUnderWay() && r.dialect.HandsOn && r.dialect != e.Dialect && r.Crash == e.Heading.Crash
 }
 
 // adoptSignal hands the report on to the signal's producer. A reason stays its heading.

@@ -23,6 +23,7 @@ func newTransitionTable() *transitionTable {
 		},
 
 		dialect.Reason: {
+			{name: "signal-handed-on", from: idle | inStack, when: (*stream).wasHandedOn, do: (*stream).expectAbortStack},
 			{name: "reason-after-numbers", from: headed, when: (*stream).explainsMention, do: (*stream).confirmWithReason},
 			{name: "reason", from: anyState, do: (*stream).startWithReason},
 		},
@@ -168,6 +169,7 @@ func signalTransitions() []transition {
 		{name: "signal-before-stack", from: beforeStack, when: (*stream).completesHeading, do: (*stream).mergeSignal},
 		{name: "abort-before-stack", from: beforeStack, when: (*stream).abortsAfterReason, do: (*stream).mergeSignal},
 		{name: "abort-after-stack", from: idle | inStack, when: (*stream).abortsAfterReason, do: (*stream).expectAbortStack},
+		{name: "signal-handed-on", from: idle | inStack, when: (*stream).wasHandedOn, do: (*stream).expectAbortStack},
 		{name: "signal-repeated", from: headed, when: (*stream).repeatsSignal, do: (*stream).mergeSignal},
 		{name: "signal-after-its-name", from: headed, when: (*stream).followsOwnWords, do: (*stream).takeOverFromWords},
 		{name: "signal-after-fault", from: faulted, when: (*stream).isSameFamily, do: (*stream).headFault},

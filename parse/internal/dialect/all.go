@@ -5,7 +5,7 @@ package dialect
 func all() []*Dialect {
 	return []*Dialect{
 		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
-		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), tap(),
+		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), unittest(), check(), tap(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
 		thrift(), gperftools(), untimedPerf(), perf(),

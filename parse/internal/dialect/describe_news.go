@@ -59,7 +59,8 @@ func signalOfStatus(status int) string {
 
 func outcomeCalled(word string) roster.Outcome {
 	switch word {
-	case "ok", "OK", "PASS", "Passed", "PASSED", "SKIP", "Skipped", "SKIPPED", "ignored", "IGNORED", "XFAIL", "XPASS", "EXPECTEDFAIL", "FLAKY", "LEAK":
+	case "ok", "OK", "PASS", "Passed", "PASSED", "SKIP", "Skipped", "SKIPPED", "ignored", "IGNORED", "XFAIL", "XPASS", "EXPECTEDFAIL", "FLAKY", "LEAK",
+		"skipped", "expected failure":
 		return roster.Passed
 	}
 	return roster.Failed

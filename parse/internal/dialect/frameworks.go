@@ -10,6 +10,9 @@ import (
 
 // This file holds the test runners that are part of the program under test.
 
+// longOutput is how many lines a test can print before a verdict that has no hint.
+const longOutput = 1000
+
 // googleTest marks both ends of each test, and cmocka copies it. A test's output need
 // not end in a newline.
 func googleTest() *Dialect {
@@ -110,7 +113,7 @@ func libtest() *Dialect {
 		rule{hint: "test result: ok", pattern: `test result: ok\. \d+ passed`, do: tell(roster.News{Step: roster.RunEnd, Outcome: roster.Passed})},
 		rule{hint: "test result: FAILED", pattern: `test result: FAILED\. \d+ passed`, do: step(roster.RunEnd)},
 	)
-	d.Window = 1000
+	d.Window = longOutput
 	return d
 }
 
@@ -157,6 +160,36 @@ func xdist() *Dialect {
 	return runnerDialect("xdist", framework,
 		rule{hint: "] FAILED ", pattern: `^\[gw\d+\] \[.*?\] FAILED {test}$`, above: `\] node down: `, do: tell(died)},
 		rule{hint: "crashed while running ", pattern: `^worker '\w+' crashed while running '{test}'$`, do: tell(died)},
+	)
+}
+
+// unittest is Python's. With -v it names a test before it starts it.
+func unittest() *Dialect {
+	const (
+		test    = `^(?<test>\w+ \(\w+\.[\w.]+\)) \.\.\.`
+		verdict = `(?<verdict>ok|FAIL|ERROR|skipped|expected failure|unexpected success)(?: '.*')?$`
+	)
+	d := runnerDialect("unittest", framework,
+		rule{hint: ") ...", pattern: test + ` ` + verdict, do: step(roster.Verdict)},
+		rule{hint: ") ...", pattern: test + `(?: |$)`, do: step(roster.Start), leads: true},
+		rule{pattern: `^` + verdict, do: tell(roster.News{Step: roster.Verdict, NeedsRun: true})},
+		rule{pattern: `^Ran \d+ tests? in `, do: step(roster.RunEnd)},
+	)
+	d.Window = longOutput
+	return d
+}
+
+// check is the C library of that name. It forks for each test, and gives all verdicts at the end:
+//
+//	cart.c:8:E:core:adds_up:0: (after this point) Received signal 11 (Segmentation fault)
+func check() *Dialect {
+	const test = `^\S+:\d+:[EF]:[^:]+:(?<test>\w+):\d+: `
+	failed := tell(roster.News{Step: roster.Verdict, Outcome: roster.Failed})
+	return runnerDialect("check", framework,
+		rule{hint: "Running suite(s):", pattern: `^Running suite\(s\):`, do: step(roster.RunStart)},
+		rule{hint: "100%: Checks: ", pattern: `^100%: Checks: \d+, Failures: 0, Errors: 0$`, do: tell(roster.News{Step: roster.RunEnd, Outcome: roster.Passed})},
+		rule{hint: ": Received signal|) Received signal", pattern: test + `.*Received signal (?<crash>` + fatalSignal + `) `, do: failed},
+		rule{hint: ": Assertion '", pattern: test, do: failed},
 	)
 }
 

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"strings"
 
 	"btfilt/parse/internal/roster"
@@ -17,13 +18,20 @@ func junit() *Dialect {
 func readJUnitTag(m *match) bool {
 	attributes := m.line.Printed.Attributes
 	switch string(m.text) {
+	case "testsuite":
+		news := m.yieldNews(roster.News{Step: roster.RunStart})
+		if attributes["failures"] == "0" && cmp.Or(attributes["errors"], "0") == "0" {
+			news.Outcome = roster.Passed
+		}
+	case "/testsuite":
+		m.yieldNews(roster.News{Step: roster.RunEnd})
 	case "testcase":
 		m.yieldNews(roster.News{Step: roster.Start, Name: junitName(attributes["classname"], attributes["name"])})
 	case "failure", "error":
 		m.yieldNews(roster.News{Step: roster.Verdict, Outcome: roster.Failed, Death: junitDeath(attributes["message"]), OutputFollows: true})
 	case "/testcase":
 		m.yieldNews(roster.News{Step: roster.Verdict, Outcome: roster.Passed})
-	case "system-out": // Bazel has it below the test
+	case "system-out", "system-err": // Bazel and meson can have them below the test
 		m.yieldNews(roster.News{Step: roster.Output, Outcome: roster.Failed})
 	default:
 		return false

@@ -51,7 +51,7 @@ var wordsOfRelays = sync.OnceValue(func() relayWords {
 			`|failed with exception: (?<signal>` + phrase + `)` + // cmocka
 			`|code=(?:dumped|killed), status=\d+/(?<signal>` + name + `)\b` + // systemd
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] (?<signal>` + phrase + `)`),
-		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status|value)|return ?code|exited with)[ :=(]+(?:was |is |of )?` +
+		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status(?: code)?|value)|return ?code|exited with)[ :=(]+(?:was |is |of )?` +
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] error )(?<signal>13[2469]|-11|-6)(?:$|[^\w.]|\.(?:\s|$))`),
 		talk: compile(`\("|//[ /]|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|will|never|means|fix|fixe[sd]|expect(?:s|ed|ing)?|want|grep|echo)\b`),
 	}

@@ -19,7 +19,7 @@ func python() *Dialect {
 		order  = ` \(most recent call first\):$`
 		at     = `(?: at (?:\+0x{base}|(?<symbol>[^\s+]+)(?:\+0x{symoffset}|-0x` + hex + `)))?`
 	)
-	return &Dialect{Name: "python", Traits: model.Traits{Language: model.Python}, rules: []rule{
+	return &Dialect{Name: "python", Traits: model.Traits{Language: model.Python}, HandsOn: true, rules: []rule{
 		{hint: heading, pattern: start + deathBySignal + `$`, do: giveSignal, advice: advice},
 		// It is written in pieces, and xdist can name its next test between them.
 		{hint: heading, pattern: start + `\S+\.py::\S+ ` + deathBySignal + `$`, do: giveSignal, advice: advice},

@@ -13,7 +13,7 @@ type Step uint8
 
 // The steps of a run.
 const (
-	// RunStart is a runner's first line.
+	// RunStart is a runner's first line. Outcome is Passed if it says that all its tests have.
 	RunStart Step = iota
 	// RunEnd is its last. Outcome is that of the tests that have had no verdict:
 	// if it is Failed, one of them has died.

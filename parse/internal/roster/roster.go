@@ -97,6 +97,7 @@ func (r *Roster) TestFor(name []byte, crash string, line int) *Test {
 		inner := s.inner.shownTest()
 		switch {
 		case inner == nil || !inner.admits(crash, line):
+		case running.isParallel && inner.outcome == Unsaid && isFromOutside(crash):
 		case outer != nil && isSurvivable(crash):
 			return r.standIn(inner)
 		default:
@@ -116,6 +117,12 @@ func isSurvivable(crash string) bool {
 		return true
 	}
 	return false
+}
+
+// isFromOutside recognises the reports that end a program without passing through its
+// framework, which then cannot say whose they are.
+func isFromOutside(crash string) bool {
+	return crash != "panic" && crash != "backtrace" && !isSurvivable(crash)
 }
 
 // standIn returns a test with the name of inner, whose verdict is its harness's.

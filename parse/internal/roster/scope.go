@@ -21,6 +21,7 @@ type scope struct {
 	open         map[key]*Test
 	verdicts     map[key]Outcome
 	inRecap      bool
+	allPass      bool // its harness has said so ahead of the tests
 	turn         int
 }
 
@@ -125,7 +126,7 @@ func (s *scope) finishOpen(which func(*Test) bool) {
 func (s *scope) startRun(n *News) {
 	at := s.slotOf(n.Runner)
 	s.fill(at, nil, false)
-	s.inRecap = false
+	s.inRecap, s.allPass = false, n.Outcome == Passed
 	if at == &s.inner {
 		s.startProgram(n.Runner)
 		s.program.isCertain = true
@@ -148,7 +149,7 @@ func (s *scope) startProgram(runner Runner) {
 func (s *scope) endRun(n *News) {
 	at := s.slotOf(n.Runner)
 	s.fill(at, nil, false)
-	s.inRecap = false
+	s.inRecap, s.allPass = false, false
 	if at == &s.outer {
 		s.finishOpen(func(t *Test) bool {
 			isOwn := t.key.runner == n.Runner
@@ -161,7 +162,19 @@ func (s *scope) endRun(n *News) {
 	}
 	if p := s.program; s.isRunning(n.Runner) {
 		p.rest, p.isWhole, p.isCertain = n.Outcome, n.Outcome != Failed, true
+		if n.Outcome == Passed {
+			s.excuse(p)
+		}
 		s.endProgram(p)
+	}
+}
+
+// excuse passes the reports that came during a program whose tests have all passed.
+func (s *scope) excuse(p *program) {
+	for _, report := range s.loose {
+		if report.during == p {
+			report.outcome = Passed
+		}
 	}
 }
 
@@ -194,7 +207,7 @@ func (s *scope) find(n *News) *Test {
 
 func (s *scope) show(n *News) *Test {
 	t := s.find(n)
-	if t == nil && n.Name == "" || t != nil && n.Outcome != Unsaid && n.Outcome != t.outcome {
+	if t == nil && n.Name == "" || t != nil && n.Outcome != Unsaid && n.Outcome != t.outcome && !s.allPass {
 		return nil
 	}
 	if t == nil {
@@ -203,6 +216,7 @@ func (s *scope) show(n *News) *Test {
 	}
 	if t.program != nil {
 		t.program.latest = t
+		t.program.isParallel = t.program.isParallel || t.begun
 	}
 	t.judged = 0
 	s.fill(s.slotOf(n.Runner), t, true)

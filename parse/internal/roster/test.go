@@ -61,6 +61,8 @@ type program struct {
 
 	// crashed is set if a report has come since its last verdict.
 	crashed bool
+	// isParallel is set if its tests run side by side.
+	isParallel bool
 	// isCertain is false if all that the log has of it could be a few quoted lines.
 	isCertain bool
 	// isWhole is set if it ran to its end, and rest is then the outcome of the tests that had none.

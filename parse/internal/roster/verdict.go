@@ -59,7 +59,7 @@ func (s *scope) remember(t *Test) {
 	verdicts := s.verdicts
 	if p := t.program; p != nil {
 		p.latest = t
-		p.crashed = p.crashed && t.death != "" // or else it has lived through that
+		p.crashed = p.crashed && (t.death != "" || p.isParallel) // or else it has lived through that
 		if p.verdicts == nil {
 			p.verdicts = map[key]Outcome{}
 		}

@@ -73,18 +73,20 @@ type example struct {
 
 func xmlExamples() []example {
 	return []example{
-		{"two elements on a line", `<system-err>a &lt; b</system-err><system-err>c&#10;d</system-err>`, []string{"a < b", "c", "d"}},
-		{"tags", "<testcase name='a&amp;b'>\n\t<skipped/>\n</testcase>", []string{`{testcase map["name":"a&b"]}`, "{skipped}", "{/skipped}", "{/testcase}"}},
+		{"two elements on a line", `<system-err>a &lt; b</system-err><system-err>c&#10;d</system-err>`, []string{
+			"{system-err}", "a < b", "{/system-err}", "{system-err}", "c", "d", "{/system-err}",
+		}},
+		{"tags", "<testcase name='a&amp;b'>\n\t<failure/>\n</testcase>", []string{`{testcase map["name":"a&b"]}`, "{failure}", "{/failure}", "{/testcase}"}},
 		{"a tag over lines", "<failure message=\"a&#10;b\nc\"\n type=\"t\"\n/>", []string{`{failure map["message":"a\nb\nc" "type":"t"]}`, "a", "b", "c", "{/failure}"}},
-		{"a test's name is no line", `<testsuite name="0x12"></testsuite>`, nil},
-		{"CDATA", "<system-err><![CDATA[a &lt; <b>\n\nc]]]]><![CDATA[>d]]></system-err>", []string{"a &lt; <b>", "", "c]]>d"}},
-		{"entities are read once", "<system-err>&amp;lt;</system-err>", []string{"&lt;"}},
+		{"a test's name is no line", `<testsuite name="0x12"></testsuite>`, []string{`{testsuite map["name":"0x12"]}`, "{/testsuite}"}},
+		{"CDATA", "<system-err><![CDATA[a &lt; <b>\n\nc]]]]><![CDATA[>d]]></system-err>", []string{"{system-err}", "a &lt; <b>", "", "c]]>d", "{/system-err}"}},
+		{"entities are read once", "<system-err>&amp;lt;</system-err>", []string{"{system-err}", "&lt;", "{/system-err}"}},
 		{"a comment", "<?xml version='1.0'?>\n<!DOCTYPE a [\n<!ELEMENT a ANY>\n]>\n<!-- <b>\nc --><a>d</a>", []string{" <b>", "c ", "d"}},
-		{"in a log", "a\n<testsuite>\nb &gt; c\n</testsuite>\n<unknown> d", []string{"a", "b > c", "<unknown> d"}},
-		{"cut short in text", "<system-err>a\nvector<int> b\n<c> d", []string{"a", "vector<int> b", "<c> d"}},
+		{"in a log", "a\n<testsuite>\nb &gt; c\n</testsuite>\n<unknown> d", []string{"a", "{testsuite}", "b > c", "{/testsuite}", "<unknown> d"}},
+		{"cut short in text", "<system-err>a\nvector<int> b\n<c> d", []string{"{system-err}", "a", "vector<int> b", "<c> d"}},
 		{"cut short in a tag", "<testcase name='a'\nAborted", []string{`{testcase map["name":"a"]}`, "Aborted"}},
 		{"cut short in a value", "<error message='a&#10;b", []string{`{error map["message":"a\nb\n"]}`, "a", "b"}},
-		{"never escaped", "<system-out>f(int&)\na < b</system-out><skipped/>", []string{"{system-out}", "f(int&)", "a < b", "{/system-out}", "{skipped}", "{/skipped}"}},
+		{"never escaped", "<system-out>f(int&)\na < b</system-out><failure/>", []string{"{system-out}", "f(int&)", "a < b", "{/system-out}", "{failure}", "{/failure}"}},
 		{"behind prefixes", "a | <testcase\nb | <c>\na |  name='d'>e\n", []string{"b | <c>", `a: {testcase map["name":"d"]}`, "a: e"}},
 		{"no XML", "<unknown>\n<error>\n<error reading variable>\nf<testcase>()\n<info> a", []string{"<unknown>", "<error>", "<error reading variable>", "f<testcase>()", "<info> a"}},
 	}

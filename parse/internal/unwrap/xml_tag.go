@@ -178,7 +178,7 @@ func (l Line) withoutEntities() Line {
 // isDelivered is true of the elements that rules get a [Tag] for.
 func isDelivered(element string) bool {
 	switch element {
-	case "testcase", "failure", "error", "skipped", "system-out":
+	case "testcase", "failure", "error", "testsuite", "system-out", "system-err":
 		return true
 	}
 	return false
