@@ -35,7 +35,8 @@ type Assembler struct {
 	transcript  *speaker.Transcript
 	transitions *transitionTable
 	roster      *roster.Roster
-	recent      []*casualty // since a runner last spoke
+	lastStart   speaker.Tick // of a test, in the log
+	recent      []*casualty  // since a runner last spoke
 	numbers     unlisted.Reader
 	line        *dialect.Line // whose events are being taken
 

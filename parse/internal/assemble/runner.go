@@ -16,6 +16,9 @@ func (s *stream) takeNews(e *dialect.Event) {
 	if news.Reach > 0 && !s.roster.IsActive() && s.hasMention() {
 		s.noteLastWords(s.line.Number - int(s.now-s.mention.said))
 	}
+	if news.Step == roster.Start {
+		s.lastStart = s.transcript.Now()
+	}
 	before := s.roster.Turn(s.Speaker)
 	s.roster.Take(s.Speaker, news)
 	if s.roster.Turn(s.Speaker) != before {
@@ -103,7 +106,6 @@ func (a *Assembler) addDeath(death roster.Death) {
 
 // End settles what only the end of the log can.
 func (a *Assembler) End() {
-	if a.line != nil {
-		a.roster.End(a.line.Number)
-	}
+	const lastWords = 3
+	a.roster.End(a.transcript.Now()-a.lastStart <= lastWords)
 }

@@ -176,11 +176,11 @@ func (r *Roster) Settled(line int) []model.Test {
 	return settled
 }
 
-func (r *Roster) scopeOf(name []byte, line int) *scope {
+func (r *Roster) scopeOf(name []byte) *scope {
 	s := r.scopes[string(name)]
 	if s == nil {
 		if len(r.scopes) == speaker.MaxSpeakers {
-			r.End(line)
+			r.End(false)
 		}
 		s = &scope{Roster: r, speaker: bytes.Clone(name), order: r.nextTurn(), open: map[key]*Test{}, verdicts: map[key]Outcome{}}
 		r.scopes[string(name)] = s

@@ -46,7 +46,7 @@ func (r *Roster) Take(name []byte, n *News) {
 		return
 	}
 	r.expire(n.Line)
-	s := r.scopeOf(name, n.Line)
+	s := r.scopeOf(name)
 	switch n.Step {
 	case RunStart:
 		s.startRun(n)
@@ -187,7 +187,7 @@ func (s *scope) start(n *News) {
 func (s *scope) startPrefixed(n *News) {
 	s.fill(s.slotOf(n.Runner), nil, false)
 	t := s.add(n)
-	own := s.scopeOf(speaker.Nested(s.speaker, []byte(n.Key)), n.Line)
+	own := s.scopeOf(speaker.Nested(s.speaker, []byte(n.Key)))
 	own.isPrefixed = true
 	own.outer = slot{t, true}
 	own.turn = s.nextTurn()
@@ -249,14 +249,13 @@ func (s *scope) followThread(n *News) {
 	}
 }
 
-// End settles every test, given the log's last line.
-func (r *Roster) End(line int) {
-	const lastWords = 2
+// End settles every test. Abrupt says that the log ends just after a runner spoke.
+func (r *Roster) End(abrupt bool) {
 	for _, t := range r.loose {
 		r.finish(t)
 	}
-	for _, p := range r.programs {
-		p.isCertain = p.isCertain || p.latest != nil && line-p.latest.line <= lastWords
+	for i, p := range r.programs {
+		p.isCertain = p.isCertain || abrupt && i == len(r.programs)-1
 		r.endProgram(p)
 	}
 	r.loose, r.programs = nil, nil
