@@ -27,6 +27,7 @@ elf 0x180001000 @0x7ffb51c21000 in C:\new\test.dll exact
 elf 0x18000102c @0x7ffb51c2102c cart::add(int) in C:\Program Files (x86)\net\cart.dll
 abs @0x7ff63a4d105d main at C:\My Code\shop.cc:26`},
 		{"kv on x86", `(1a2c.3f10): Break instruction exception - code 80000003 (first chance)
+ntdll!LdrpDoDebuggerBreak+0x2b:
 (1a2c.3f10): Integer divide-by-zero - code c0000094 (first chance)
 (1a2c.3f10): Integer divide-by-zero - code c0000094 (!!! second chance !!!)
 0:000> kvn
@@ -37,7 +38,7 @@ WARNING: Stack unwind information not available. Following frames may be wrong.
 02 0019fe60 00412345 00000000 00000001 0019fe80 shop+0x10b4
 03 0019fe80 00000000 00000000 00000001 0019fe80 0x412345`, `
 1 windbg SIGFPE
-name cart::poke in shop exact
+symbol cart::poke +0 in shop exact
 name half in shop at c:\src\price.h:7
 base 0x10b4 @0xd710b4 in shop
 abs @0x412345`},
@@ -52,6 +53,13 @@ symbol NtGetContextThread +20 in ntdll exact
 1 windbg SIGABRT
 symbol abort +78 in ucrtbase exact
 symbol @0x7ffb51c2102d Box<int,2>::operator() +29 in cart at C:\a b\cart.cc:16`},
+		{"a fault in an inlined function", `00 (Inline Function) --------´-------- shop!half+0x3 [c:\price.h @ 7]
+01 00000000´0011fd08 00007ff6´3a4d105e shop!ring_up+0x1b
+02 00000000´0011fd10 00000000´00000000 shop+0x105e`, `
+1 windbg backtrace
+name half in shop exact at c:\price.h:7
+symbol ring_up +27 in shop exact
+base 0x105e @0x7ff63a4d105e in shop`},
 		{"std::stacktrace", `0> cart+0x102D
 1> C:\new (2)\shop.cc(26): shop!main+0x2E`, `
 1 msvc-stacktrace backtrace
@@ -173,6 +181,13 @@ func TestExceptionCodes(t *testing.T) {
 	}
 }
 
+func candidatesIn(log string) (all []parse.Candidate) {
+	for _, batch := range inBatches(log, len(log)+1, parse.Options{}) {
+		all = append(all, batch.Candidates...)
+	}
+	return all
+}
+
 func TestUnlistedLayoutsOfWindows(t *testing.T) {
 	for row, want := range map[string]string{
 		`at C:\Program Files (x86)\new\cart.dll ~ 0x10%dd`: `C:\Program Files (x86)\new\cart.dll`,
@@ -181,7 +196,7 @@ func TestUnlistedLayoutsOfWindows(t *testing.T) {
 	} {
 		log := windowsLog(fmt.Sprintf(row+"\n"+row+"\n"+row, 1, 2, 3))
 		var got []string
-		for _, candidate := range joined(inBatches(log, len(log)+1, parse.Options{})).Candidates {
+		for _, candidate := range candidatesIn(log) {
 			got = append(got, spell(candidate.Readings[0][0].Frame))
 		}
 		if len(got) != 1 || !strings.Contains(got[0], want) {

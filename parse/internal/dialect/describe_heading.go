@@ -23,6 +23,9 @@ func giveSignal(m *match) { m.yieldHeading(Signal) }
 // retellCrash is for a second account of a crash that may just have been reported.
 func retellCrash(m *match) { m.yieldHeading(SecondAccount) }
 
+// restateHeading is for a heading that its producer may have printed already, in other words.
+func restateHeading(m *match) { m.yieldHeading(Restatement) }
+
 // nestReason is for a heading that one crash can print several times.
 func nestReason(m *match) { m.yieldHeading(NestedReason) }
 

@@ -43,6 +43,6 @@ func unreal() *Dialect {
 		{hint: ".dll!|.exe!|.DLL!|.EXE!", pattern: frame},
 		{hint: "UnknownFunction []", pattern: `0x{address} UnknownFunction \[\]$`},
 		{hint: "Unhandled Exception: ", pattern: `Unhandled Exception: (?:(?<exception>EXCEPTION_[A-Z_]+)|0x` + hexCode + `)`, do: giveSignal, crash: otherException},
-		{hint: "] [Line: ", pattern: `(?<title>Assertion failed: .*?)` + source, do: restateException, crash: "assertion"},
+		{hint: "] [Line: ", pattern: `(?<title>Assertion failed: .*?)` + source, do: restateHeading, crash: "assertion"},
 	}}
 }

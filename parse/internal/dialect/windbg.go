@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"btfilt/parse/internal/model"
 )
@@ -20,28 +21,29 @@ const (
 //	0019fe60 00d710f4 00000000 00000001 0019fe80 cart!validate+0x15 (FPO: [0,0,4])
 func winDbg() *Dialect {
 	const (
-		columns = `(?:^|\s)` + debuggerNumber + ` ` + debuggerNumber + `(?: +:)?(?: +` + debuggerNumber + `){0,4}(?: :)? +`
-		inlined = `\(Inline(?: Function)?\) -{8}[-` + "`" + ` :]* `
-		source  = `(?: \((?:FPO|CONV|TrapFrame)[^()]*\))*(?: \[(?<file>.+) @ {line}\])?$`
+		number  = `(?:^|\s)(?:(?<index>[0-9a-f]{2,4}) )?`
+		columns = number + debuggerNumber + ` ` + debuggerNumber + `(?: +:)?(?: +` + debuggerNumber + `){0,4}(?: :)? +`
+		inlined = number + `\((?<type>Inline)(?: Function)?\) -{8}[-` + "`" + ` :]* `
+		source  = `(?: \((?:FPO|CONV|TrapFrame|Inline Function)[^()]*\))*(?: \[(?<file>.+) @ {line}\])?$`
 		// kp adds the arguments, and puts the offset after them.
-		called = `(?<object>\w[\w.-]*)!(?<symbol>[^\s(]+)\(.*\)(?:\+0x{symoffset})?`
+		called = `(?<object>\w[\w.-]*)!(?<symbol>[^\s(]+(?:\(\))?)\((?:void|.* = .*)\)(?:\+0x{symoffset})?`
 		row    = columns + `(?:` + called + `|` + debuggerPlace + `|0x(?<address>[0-9a-f` + "`" + `]{1,17}))` + source
 		span   = `(?<start>` + debuggerNumber + `) (?<end>` + debuggerNumber + `)   `
 		event  = `(?:\(\w+\.\w+\): |^)(?<title>[A-Z][\w +/-]* - code ` + hexCode + `) `
 	)
 	return &Dialect{Name: "windbg", Traits: model.Traits{WindowsModules: true}, FirstExact: true, ManyStacks: true, Window: 12, rules: []rule{
-		{hint: "+0x", also: '`', pattern: row, do: addDebuggerFrame},
-		{hint: "+0x", also: '!', pattern: row, do: addDebuggerFrame},
-		{pattern: row, do: addDebuggerFrame},
-		{hint: "(Inline", pattern: inlined + `(?<object>\w[\w.-]*)!(?<symbol>\S.*?)(?:\+0x` + hex + `)?` + source, do: addInlinedRow},
+		{hint: "+0x", also: '`', pattern: row, do: addRow},
+		{hint: "+0x", also: '!', pattern: row, do: addRow},
+		{pattern: row, do: addRow},
+		{hint: "(Inline", pattern: inlined + `(?<object>\w[\w.-]*)!(?<symbol>\S.*?)(?:\+0x` + hex + `)?` + source, do: addRow},
 		{hint: " RetAddr|STACK_TEXT:", pattern: `(?:Child-SP|ChildEBP) +RetAddr|STACK_TEXT:$`, do: endStack},
 		{hint: " Suspend: ", pattern: `^ *(?<doubt>[.#])? *\d+ +Id: \w+\.\w+ Suspend: `, do: announceDebuggedThread},
 		// Where it has stopped, above the disassembly.
-		{pattern: `^` + debuggerPlace + `(?: \[inlined in .*\])?:$`, do: quoteFrame},
+		{pattern: `^` + debuggerPlace + `(?: \[inlined in .*\])?:$`, do: quoteFault},
 
 		{hint: " - code ", pattern: event + `\(first chance\)`, do: mentionFirstChance},
 		{hint: " - code ", pattern: event + `\((?:!!! second|first/second) chance`, do: giveSignal, crash: otherException},
-		{hint: "ExceptionCode: ", pattern: `ExceptionCode: ` + hexCode + `(?: \(.*\))?$`, do: restateException, crash: otherException},
+		{hint: "ExceptionCode: ", pattern: `ExceptionCode: ` + hexCode + `(?: \(.*\))?$`, do: restateHeading, crash: otherException},
 
 		{hint: "ModLoad: ", pattern: `ModLoad: ` + span + `{object}$`, do: declareMapping(model.BaseRelative)},
 		{hint: "Executable search path is", pattern: `Executable search path is:`, do: forgetMappings},
@@ -50,30 +52,62 @@ func winDbg() *Dialect {
 	}}
 }
 
-// addDebuggerFrame takes the frame's address from the row of its callee.
-func addDebuggerFrame(m *match) {
-	f := &m.yieldFrame(Frame).Frame
-	const maxRowsBetween = 16
-	for _, line := range m.linesAbove(maxRowsBetween) {
-		if bytes.Contains(line, []byte("(Inline")) || bytes.Contains(line, []byte("WARNING: ")) {
-			continue
-		}
-		var callee match
-		if !f.HasAddress && callee.find(returnColumn, line) {
-			address := callee.hex(fAddress)
-			isSame := f.Kind != model.BaseRelative || model.SamePlaceInPage(address, uint64(f.Offset))
-			if address != 0 && isSame {
-				f.Address, f.HasAddress = model.Address(address), true
-			}
-		}
+// addRow is for a row of a stack, whose number is hexadecimal.
+func addRow(m *match) {
+	e := m.yieldFrame(Frame)
+	if m.has(fIndex) {
+		e.Number = int(m.hex(fIndex))
+	}
+	if m.has(fType) { // it is inlined, and has no address
 		return
+	}
+	f := &e.Frame
+	implyOffset(f)
+	callee, inlined := m.calleeRow()
+	address := callee.hex(fAddress)
+	switch {
+	case !callee.has(fAddress) && inlined > 0 && e.Number <= inlined:
+		f.Position = model.Exact // the rows above it have no address of their own
+	case address == 0 || f.HasAddress:
+	case f.Kind != model.BaseRelative || model.SamePlaceInPage(address, uint64(f.Offset)):
+		f.Address, f.HasAddress = model.Address(address), true
+	}
+}
+
+// implyOffset is for a name with no offset, which the engine leaves out if it is 0.
+func implyOffset(f *model.Frame) {
+	if f.Kind == model.NameOnly {
+		f.Kind, f.HasSymbolOffset = model.SymbolRelative, true
+	}
+}
+
+// calleeRow finds the row that holds this one's address, and counts the inlined functions between.
+func (m *match) calleeRow() (callee match, inlined int) {
+	const maxRowsBetween = 32
+	for _, line := range m.linesAbove(maxRowsBetween) {
+		switch {
+		case bytes.Contains(line, []byte("(Inline Function) -")), bytes.Contains(line, []byte("(Inline) -")):
+			inlined++
+		case !bytes.Contains(line, []byte("WARNING: ")):
+			callee.find(returnColumn, line)
+			return callee, inlined
+		}
+	}
+	return callee, inlined
+}
+
+// quoteFault is for the line that says where the program has stopped, which any breakpoint prints too.
+func quoteFault(m *match) {
+	const linesToHeading = 12
+	isFatal := func(line []byte) bool { return bytes.Contains(line, []byte("second chance")) }
+	if slices.ContainsFunc(m.linesAbove(linesToHeading), isFatal) {
+		f := &m.yieldFrame(Excerpt).Frame
+		f.Position = model.Exact
+		implyOffset(f)
 	}
 }
 
 var returnColumn = lazy(`(?:^|\s)` + debuggerNumber + ` (?<address>` + debuggerNumber + `) .*[!+x]`)
-
-// addInlinedRow is for a function that has no address, but its caller's.
-func addInlinedRow(m *match) { m.yieldFrame(Frame).Frame.Position = model.Exact }
 
 // announceDebuggedThread is for a heading of "~*k", which marks the thread at fault.
 func announceDebuggedThread(m *match) {
@@ -92,9 +126,6 @@ func mentionFirstChance(m *match) {
 		m.yieldHeading(Mention)
 	}
 }
-
-// restateException is for the record that !analyze shows, far below the heading if there is one.
-func restateException(m *match) { m.yieldHeading(Restatement) }
 
 // msvcStacktrace is std::stacktrace in Microsoft's library:
 //

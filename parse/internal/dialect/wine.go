@@ -22,7 +22,7 @@ func wine() *Dialect {
 		{pattern: named},
 		{pattern: start + pointer},
 		{hint: "wine: Unhandled ", pattern: `wine: (?<title>Unhandled ` + cause + `.*?)(?:, starting debugger\.*)?$`, do: giveSignal, crash: otherException},
-		{hint: "-bit code (0x", pattern: `(?<title>Unhandled exception: ` + cause + `.* in .*-bit code \(0x\w+\))`, do: restateException, crash: otherException},
+		{hint: "-bit code (0x", pattern: `(?<title>Unhandled exception: ` + cause + `.* in .*-bit code \(0x\w+\))`, do: restateHeading, crash: otherException},
 		{hint: "Debug info", pattern: `Module\s+Address\s+Debug info`, do: ignore},
 		{pattern: `(?:^|\s|\\-)PE\s+{start}- *{end}\s+\S+\s+{object}$`, do: addMapRow(model.BaseRelative)},
 		{pattern: `(?:^|\s)ELF\s+` + hex + `- *` + hex + `\s`, do: continueMap},
