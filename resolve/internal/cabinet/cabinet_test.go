@@ -40,8 +40,10 @@ func TestBlocksShareTheirHistory(t *testing.T) {
 	for plain := range slices.Chunk(want, maxBlock) {
 		packed := bytes.NewBufferString("CK")
 		packer, _ := flate.NewWriterDict(packed, flate.BestCompression, before)
-		packer.Write(plain)
-		packer.Close()
+		_, err := packer.Write(plain)
+		if err != nil || packer.Close() != nil {
+			t.Fatal("packing failed")
+		}
 		data, _ = binary.Append(data, binary.LittleEndian, block{Packed: uint16(packed.Len()), Unpacked: uint16(len(plain))})
 		data, before = append(data, packed.Bytes()...), plain
 	}

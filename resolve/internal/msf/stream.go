@@ -101,9 +101,9 @@ func (s Stream) Text(offset uint32) ([]byte, bool) {
 	left := min(s.size-offset, MaxText)
 	for size := uint32(256); ; size *= 4 {
 		view, ok := s.View(offset, min(size, left), nil)
-		end := bytes.IndexByte(view, 0)
-		if end >= 0 {
-			return view[:end], true
+		text, _, ended := bytes.Cut(view, []byte{0})
+		if ended {
+			return text, true
 		}
 		if !ok || size >= left {
 			return nil, false
