@@ -26,7 +26,7 @@ func FromOffset(file *image.Description, kind parse.Kind, offset parse.Offset) (
 	distance := source.Address(offset)
 	switch kind {
 	case parse.ELFAddress:
-		return distance, true
+		return file.Origin + distance, true
 	case parse.TextRelative:
 		return file.TextSection + distance, file.HasTextSection
 	case parse.BaseRelative:

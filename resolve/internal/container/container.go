@@ -29,6 +29,8 @@ type Container interface {
 	Below(name string) Blob
 	// Search returns the files at any depth that have the same [Stem] as name.
 	Search(name string) []Blob
+	// DSYMs returns the debug files in all the dSYM bundles, at any depth.
+	DSYMs() []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.
 	NameOf(blobPath string) (name string, inside bool)
 	// Expire lets Search see new files: at once, or else when that is cheap.
@@ -38,7 +40,7 @@ type Container interface {
 // ObjectName returns a base name without what marks a debug file or a compressed one.
 func ObjectName(name string) string {
 	name = logpath.Base(filepath.ToSlash(name))
-	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".sym", ".unstripped"} {
+	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".dwarf", ".sym", ".unstripped"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name

@@ -16,6 +16,7 @@ type folder struct {
 
 	mu      sync.Mutex
 	tree    map[string][]string // paths in the folder, by stem
+	dSYMs   []string            // those of them that are in a dSYM
 	indexed time.Time
 	cost    time.Duration
 }
@@ -93,11 +94,24 @@ func (f *folder) Search(name string) (blobs []Blob) {
 	return blobs
 }
 
+func (f *folder) DSYMs() (blobs []Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tree == nil {
+		f.index()
+	}
+	for _, found := range f.dSYMs {
+		blobs = append(blobs, f.At(found))
+	}
+	return blobs
+}
+
 func (f *folder) index() {
 	const maxEntries = 2_000_000
 	start := time.Now()
 	entries := 0
 	f.tree = map[string][]string{}
+	f.dSYMs = nil
 	// What cannot be read is left out.
 	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, _ error) error {
 		entries++
@@ -108,6 +122,9 @@ func (f *folder) index() {
 		case !entry.IsDir():
 			stem := Stem(name)
 			f.tree[stem] = append(f.tree[stem], name)
+			if strings.HasSuffix(path.Dir(name), dwarfFolder) {
+				f.dSYMs = append(f.dSYMs, name)
+			}
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir
 		}

@@ -26,6 +26,8 @@ type File struct {
 	Description
 	// Slot is the place in the cache for this version of this file.
 	Slot cache.Slot
+	// Slices are all the images in its blob, itself among them. A fat file has several.
+	Slices []*File
 }
 
 // Open reads data in the given format, and keeps work under root.
@@ -36,7 +38,9 @@ func Open(format Format, data *mapped.File, root cache.Slot) (*File, error) {
 		return nil, err
 	}
 	description := contents.Describe()
-	return &File{File: data, Image: contents, Description: description, Slot: slotFor(description.BuildID)}, nil
+	file := &File{File: data, Image: contents, Description: description, Slot: slotFor(description.BuildID)}
+	file.Slices = []*File{file}
+	return file, nil
 }
 
 func slotOf(data *mapped.File, buildID string, root cache.Slot) cache.Slot {
@@ -46,21 +50,26 @@ func slotOf(data *mapped.File, buildID string, root cache.Slot) cache.Slot {
 	// A rebuild can keep the size and the time stamp. The time of the last change is
 	// only the second choice, since each use of a file in debuginfod's cache moves it.
 	build := cmp.Or(buildID, fmt.Sprint("changed at ", data.Touched))
-	return root.For(fmt.Appendf(nil, "%s %d %d", build, data.Info.Size(), data.Info.ModTime().UnixNano()))
+	return root.For(fmt.Appendf(nil, "%s %d %d", build, len(data.Data), data.Info.ModTime().UnixNano()))
 }
 
 // Close releases the file and everything read from it.
 func (f *File) Close() {
-	f.Release()
+	for _, slice := range f.Slices {
+		slice.Release()
+	}
 	f.File.Close()
 }
 
 // Inflated returns roughly how much memory was filled by decompressing it, or parts of it.
-func (f *File) Inflated() int64 {
-	if f.Unpacked {
-		return int64(len(f.Data)) + f.Image.Inflated()
+func (f *File) Inflated() (total int64) {
+	for _, slice := range f.Slices {
+		total += slice.Image.Inflated()
+		if slice.Unpacked {
+			total += int64(len(slice.Data))
+		}
 	}
-	return f.Image.Inflated()
+	return total
 }
 
 // Evict lets what has been read of the file leave memory, until it is read again.

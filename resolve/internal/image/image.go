@@ -5,6 +5,7 @@ package image
 import (
 	"encoding/binary"
 	"iter"
+	"strings"
 
 	"btfilt/resolve/internal/machine"
 	"btfilt/resolve/internal/section"
@@ -60,6 +61,16 @@ type Description struct {
 	BigEndian bool
 	// Damage says why some of its headers were ignored, if they were.
 	Damage error
+	// Machine is what Apple's tools and logs call its processor. Other formats leave it empty.
+	Machine string
+	// Bundled is set if its debug file is kept in a dSYM.
+	Bundled bool
+}
+
+// RunsOn is false if the image is known to be for another kind of machine than the
+// one named. A variant, such as arm64e of arm64, is of the same kind.
+func (d *Description) RunsOn(machine string) bool {
+	return strings.HasPrefix(d.Machine, machine) || strings.HasPrefix(machine, d.Machine)
 }
 
 // A SymbolTable lists functions, and leaves their names in the file until asked.

@@ -64,6 +64,9 @@ func folders(file *image.File) []string {
 // itself, or failing that, with more of its symbols. If there is none, the
 // error tells of one that had to be refused.
 func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error) {
+	if object.Bundled {
+		return f.dSYMOf(object)
+	}
 	link, crc := object.DebugLink()
 	if link != filepath.Base(link) || link == ".." {
 		link = "" // it is to be a name, and not a way out of a folder

@@ -56,6 +56,7 @@ type attempt struct {
 
 // New checks that every given file and folder is usable. Cancelling ctx stops downloads.
 func New(ctx context.Context, options Options) (*Finder, error) {
+	options.Given = withBundlesOpened(options.Given)
 	f := &Finder{
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
@@ -182,12 +183,12 @@ func (f *Finder) download(buildID string, kind debuginfod.Kind) *image.File {
 	return f.openPath(path)
 }
 
-// Given returns the files named with -e.
+// Given returns the images in the files named with -e.
 func (f *Finder) Given() (files []*image.File) {
 	for _, path := range f.options.Given {
 		file := f.openPath(path)
 		if file != nil && !slices.Contains(files, file) {
-			files = append(files, file)
+			files = append(files, file.Slices...)
 		}
 	}
 	return files
@@ -196,7 +197,7 @@ func (f *Finder) Given() (files []*image.File) {
 // Served notes that a file has helped with a frame.
 func (f *Finder) Served(file *image.File) {
 	for _, path := range f.options.Given {
-		if f.openPath(path) == file {
+		if f.openPath(path) == file.Slices[0] {
 			f.mu.Lock()
 			f.served[path] = true
 			f.mu.Unlock()

@@ -15,6 +15,8 @@ type Name struct {
 	// Mapped is the path that a memory map gives for the same object.
 	Mapped  string
 	BuildID string
+	// Machine chooses a slice of a fat file, if the log names one.
+	Machine string
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
 	InKernel bool
 	Release  string
@@ -92,12 +94,16 @@ func isUsable(file string) bool {
 // of the system, and so not of the main program.
 func IsLibrary(name string) bool {
 	base := logpath.Base(strings.TrimSuffix(name, " (deleted)"))
-	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasSuffix(base, ".node") || strings.HasPrefix(base, "[")
+	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasSuffix(base, ".node") || strings.HasPrefix(base, "[") ||
+		strings.HasSuffix(base, ".dylib") || strings.Contains(name, ".framework/") || isApples(name)
 }
 
 // IsSystem reports whether an object belongs to the operating system or a
 // toolchain, whose debug info people seldom have or need.
 func IsSystem(name string) bool {
+	if isApples(name) {
+		return true
+	}
 	folder, base := logpath.Split(name)
 	library, _, _ := strings.Cut(base, ".so")
 	switch library {

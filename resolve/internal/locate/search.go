@@ -53,14 +53,14 @@ func (f *Finder) Search(name Name) *Search {
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.installed, s.mainProgram, s.downloaded)
+	s.steps = append(s.steps, s.inTrees, s.inDSYMs, s.installed, s.mainProgram, s.downloaded)
 	return s
 }
 
 // Tier returns the i'th group of candidates, or nil after the last.
 func (s *Search) Tier(i int) []Candidate {
 	for len(s.tiers) <= i && len(s.steps) > 0 {
-		found := slices.DeleteFunc(s.steps[0](), func(c Candidate) bool { return c.File == nil })
+		found := s.bySlice(s.steps[0]())
 		s.steps = s.steps[1:]
 		if len(found) > 0 {
 			for j := range found {
@@ -89,7 +89,7 @@ func (s *Search) withCode(file *image.File) *image.File {
 		}
 	}
 	for _, other := range others {
-		if other != nil && other.BuildID == file.BuildID && other.Code.Present() {
+		if other = sliceWithID(other, file.BuildID); other != nil && other.Code.Present() {
 			return other
 		}
 	}
@@ -108,7 +108,7 @@ func (s *Search) given() (found []Candidate) {
 		c := Candidate{File: s.finder.openPath(path), Logged: s.logged(), Given: true}
 		if i := slices.IndexFunc(s.spellings, func(sp spelling) bool { return container.Stem(sp.path) == container.Stem(path) }); i >= 0 {
 			c.Logged = s.spellings[i].logged
-		} else if c.File == nil || s.name.BuildID == "" || c.File.BuildID != s.name.BuildID {
+		} else if sliceWithID(c.File, s.name.BuildID) == nil {
 			continue
 		}
 		found = append(found, c)
@@ -185,7 +185,7 @@ func (s *Search) installed() []Candidate {
 
 func (s *Search) mainProgram() (found []Candidate) {
 	for _, file := range s.finder.Given() {
-		if !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") {
+		if file == file.Slices[0] && !IsLibrary(s.logged()) && !IsLibrary(file.Path) && !strings.Contains(filepath.Base(file.Path), ".ko") {
 			found = append(found, Candidate{File: file, Logged: s.logged(), Given: true})
 		}
 	}

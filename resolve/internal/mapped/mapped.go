@@ -24,6 +24,17 @@ type File struct {
 	Touched int64
 	// Unpacked is set if Data is not the file's own bytes, but what they decompress to.
 	Unpacked bool
+	// Modified is when the contents were written, in seconds since 1970.
+	Modified int64
+
+	whole *File // that this is a part of, if any
+}
+
+// Part returns a stretch of Data as a file of its own. Closing it closes f.
+func (f *File) Part(data []byte) *File {
+	part := *f
+	part.Data, part.whole = data, f
+	return &part
 }
 
 // OpenRegular opens path for reading if it is a regular file.
@@ -68,7 +79,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	file := &File{Path: path, Info: info, Touched: changeTime(path)}
+	file := &File{Path: path, Info: info, Touched: changeTime(path), Modified: info.ModTime().Unix()}
 	if info.Size() > math.MaxInt {
 		return nil, errors.New("too large for this machine")
 	}
@@ -106,7 +117,9 @@ func (f *File) IsAt(path string) bool {
 
 // Close invalidates Data.
 func (f *File) Close() {
-	if !f.Unpacked {
+	if f.whole != nil {
+		f.whole.Close()
+	} else if !f.Unpacked {
 		Release(f.Data)
 	}
 	f.Data = nil

@@ -11,12 +11,14 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/macho"
 	"btfilt/resolve/internal/mapped"
 )
 
 func all() []image.Format {
 	return []image.Format{
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
+		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
 	}
 }
 
@@ -32,7 +34,7 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 		if err != nil {
 			return err
 		}
-		file, err = read(data, slot)
+		file, err = readParts(blob, data, slot)
 		return err
 	})
 	if err != nil {
@@ -43,7 +45,29 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 }
 
 func isObject(head []byte) bool {
-	return slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
+	return container.IsFat(head) || slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
+}
+
+// readParts returns the first image in a blob. It passes over a slice that it cannot
+// read, such as a 32-bit one, if there are others.
+func readParts(blob container.Blob, data *mapped.File, slot cache.Slot) (*image.File, error) {
+	parts, err := container.Parts(blob, data)
+	var files []*image.File
+	for _, part := range parts {
+		file, readErr := read(part, slot)
+		if readErr != nil {
+			err = readErr
+			continue
+		}
+		files = append(files, file)
+	}
+	if files == nil {
+		return nil, err
+	}
+	for _, file := range files {
+		file.Slices = files
+	}
+	return files[0], nil
 }
 
 func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
