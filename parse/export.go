@@ -94,7 +94,7 @@ func exportFrame(to *Frame, f *model.Frame) {
 	to.Address, to.HasAddress = Address(f.Address), f.HasAddress
 	to.Kind, to.Offset = Kind(f.Kind), Offset(f.Offset)
 	to.Position = Position(f.Position)
-	to.Object, to.Lead, to.BuildID = f.Object, f.Lead, f.BuildID
+	to.Object, to.Lead, to.BuildID, to.Machine = f.Object, f.Lead, f.BuildID, f.Machine
 	to.Symbol, to.SymbolSize = f.Symbol, Size(f.SymbolSize)
 	to.SymbolOffset, to.HasSymbolOffset = Size(f.SymbolOffset), f.HasSymbolOffset
 	to.Interrupted, to.Doubtful, to.Annotated = f.Interrupted, f.Doubtful, f.Annotated
@@ -122,7 +122,7 @@ func exportProfile(p *model.Profile) *Profile {
 func exportMapping(m *model.Mapping) Mapping {
 	return Mapping{
 		Start: Address(m.Start), End: Address(m.End), Offset: Offset(m.Offset), Kind: Kind(m.Kind),
-		Executable: m.Executable, Object: m.Object, BuildID: m.BuildID,
+		Executable: m.Executable, Object: m.Object, BuildID: m.BuildID, Machine: m.Machine,
 	}
 }
 

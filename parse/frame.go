@@ -86,6 +86,8 @@ type Frame struct {
 	// where the name starts, it is the last word, and Lead the text before it.
 	Object, Lead string
 	BuildID      string // in lower case
+	// Machine picks a slice of a file that holds several, by Apple's name for it, such as "arm64e".
+	Machine string
 	// Symbol is the function as the line names it.
 	Symbol string
 	// Locations are the places that the log already gives, innermost first.

@@ -17,6 +17,7 @@ type Mapping struct {
 	Executable bool
 	Object     string
 	BuildID    string
+	Machine    string // as in a [Frame]
 }
 
 // Contains reports whether a lies between Start and End.

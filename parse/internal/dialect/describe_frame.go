@@ -8,6 +8,8 @@ import (
 	"btfilt/parse/internal/speaker"
 )
 
+const uuidDigits = 32
+
 // addFrame is for a line that is a frame, or with each, a whole trace.
 func addFrame(m *match) {
 	if m.rule.each == "" {
@@ -142,6 +144,11 @@ func (m *match) readObject(f *model.Frame) {
 		f.Object = m.rule.dialect.object
 	}
 	f.BuildID = m.buildID()
+	if m.has(fMachine) {
+		f.Machine = m.interned(fMachine)
+		// The sanitizers pad a Mach-O file's UUID to the size of their buffer.
+		f.BuildID = f.BuildID[:min(len(f.BuildID), uuidDigits)]
+	}
 }
 
 func (m *match) buildID() string {

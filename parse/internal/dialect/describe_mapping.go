@@ -51,6 +51,7 @@ func (m *match) mapping(kind model.Kind) *model.Mapping {
 		Offset:     model.Offset(m.hex(fFileOffset) + m.hex(fELF)),
 		Object:     m.interned(fObject),
 		BuildID:    m.buildID(),
+		Machine:    m.interned(fMachine),
 		Executable: !m.has(fPermissions) || bytes.ContainsAny(m.bytes(fPermissions), "xX"),
 	}
 	if m.has(fSize) {

@@ -24,6 +24,7 @@ const (
 	fObject
 	fWord
 	fBuildID
+	fMachine
 	fFile
 	fLine
 	fColumn
@@ -59,20 +60,21 @@ type fieldSyntax struct{ name, shape string }
 
 func fields() [fieldCount]fieldSyntax {
 	return [...]fieldSyntax{
-		fIndex:         {"index", `\d{1,7}`},           // the frame's number
-		fAddress:       {"address", hex},               // in the running process
-		fFixed:         {"fixed", hex},                 // the same, in an object that was not relocated
-		fELF:           {"elf", hex},                   // a link-time address
-		fBase:          {"base", hex},                  // from the object's lowest mapping
-		fFileOffset:    {"fileoffset", hex},            // from the start of the file
-		fSymbol:        {"symbol", `.+?`},              // mangled or not
-		fSymbolOffset:  {"symoffset", hex},             // from the symbol
-		fDecimalOffset: {"decoffset", decimal},         // the same, in decimal
-		fSymbolSize:    {"symsize", hex},               //
-		fObject:        {"object", `.+?`},              // a path or base name
-		fWord:          {"word", `\S+`},                // the last word of an object's name
-		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`}, //
-		fFile:          {"file", `\S+?`},               // where the log says the frame or crash is
+		fIndex:         {"index", `\d{1,7}`},                                       // the frame's number
+		fAddress:       {"address", hex},                                           // in the running process
+		fFixed:         {"fixed", hex},                                             // the same, in an object that was not relocated
+		fELF:           {"elf", hex},                                               // a link-time address
+		fBase:          {"base", hex},                                              // from the object's lowest mapping
+		fFileOffset:    {"fileoffset", hex},                                        // from the start of the file
+		fSymbol:        {"symbol", `.+?`},                                          // mangled or not
+		fSymbolOffset:  {"symoffset", hex},                                         // from the symbol
+		fDecimalOffset: {"decoffset", decimal},                                     // the same, in decimal
+		fSymbolSize:    {"symsize", hex},                                           //
+		fObject:        {"object", `.+?`},                                          // a path or base name
+		fWord:          {"word", `\S+`},                                            // the last word of an object's name
+		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`},                             //
+		fMachine:       {"machine", `arm64(?:e|_32)?|armv[67][sk]?|x86_64h?|i386`}, // as Apple names it
+		fFile:          {"file", `\S+?`},                                           // where the log says the frame or crash is
 		fLine:          {"line", `\d{1,9}`},
 		fColumn:        {"column", `\d{1,9}`},
 		fDoubt:         {"doubt", `\?`},

@@ -7,11 +7,12 @@ import "btfilt/parse/internal/model"
 //	#1 0x7fd03e5bf14a  (/srv/lib/libcart.so+0x114a) (BuildId: 7ac376b5)
 //	#1 0x7fd03e5bf14a in cart::poke(int) /src/cart.cc:17:9
 //	#1 <null> <null> (shop+0x130e)
+//	#4 0x102a643e4  (/srv/shop:arm64+0x1000003e4)
 func sanitizer() *Dialect {
 	const (
 		numbered   = `#{index} +0x{address} `
-		module     = `\({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
-		lastModule = `\((?<object>[^()]+)\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
+		module     = `\({object}(?::{machine})?\+0x{elf}\)(?: \(BuildId: {buildid}\))?`
+		lastModule = `\((?<object>[^()]+?)(?::{machine})?\+0x{elf}\)(?: \(BuildId: {buildid}\))?$`
 		// Interpreters say "runtime error" too, but give no column: "script.lua:12".
 		source = `(?:{file}:{line}:{column}|(?<file>\S+\.(?:[chCHm]|cc|[chi]pp|[ch]xx|hh|mm|tcc|inc|inl)):{line})`
 		// A script that searches for a heading quotes it.

@@ -70,6 +70,7 @@ type Frame struct {
 	Offset                        Offset
 	SymbolOffset, SymbolSize      Size
 	Object, Lead, BuildID, Symbol string
+	Machine                       string
 	Locations                     []Location
 	Site                          Site
 	Kind                          Kind
@@ -101,6 +102,7 @@ type Mapping struct {
 	Kind            Kind
 	Executable      bool
 	Object, BuildID string
+	Machine         string
 }
 
 // A Map is a table of a process's mappings.
