@@ -62,6 +62,7 @@ func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
 	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk()
 	if f.Problem == NoDebugInfo && in != nil {
 		has, refused := in.HasDebugInfo()
+		why.Advice = in.DebugAdvice
 		if refused != nil {
 			why.Detail = refused.Error()
 		}

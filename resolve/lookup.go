@@ -20,7 +20,7 @@ type Answer struct {
 // one pass. An address is looked up as it stands: for the line of a call, give
 // one less than its return address. Debug files are found as they are for a log.
 //
-// It fails only if the file cannot be opened as an object. The object stays open,
+// It fails only if the file cannot be opened as one object. The object stays open,
 // so that later calls are quick.
 func (r *Resolver) Lookup(path string, addresses []ELFAddress, style Style) ([]Answer, error) {
 	if r.log != nil {
@@ -30,6 +30,9 @@ func (r *Resolver) Lookup(path string, addresses []ELFAddress, style Style) ([]A
 	file, err := r.finder.Open(container.File(path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(file.Slices) > 1 {
+		return nil, fmt.Errorf("%s: a fat file, whose slices have different code at one address; take one out with lipo -thin", path)
 	}
 	in := r.answersOf(r.objects.Of(file))
 

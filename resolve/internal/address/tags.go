@@ -6,14 +6,15 @@ import "btfilt/parse"
 // can hold a memory tag, or the signature of pointer authentication.
 type Width uint8
 
-// Servers have the first, and Android and small boards the second.
+// Servers have the first, Android and small boards the second, and iPhones the third.
 const (
-	Wide   Width = 48
-	Narrow Width = 39
+	Wide      Width = 48
+	Narrow    Width = 39
+	Narrowest Width = 36
 )
 
 // Widths lists them, widest first.
-func Widths() [2]Width { return [...]Width{Wide, Narrow} }
+func Widths() [3]Width { return [...]Width{Wide, Narrow, Narrowest} }
 
 // IsTagged reports whether a has top bits that neither a process's addresses have nor the kernel's.
 func IsTagged(a parse.Address) bool { return a>>Wide != 0 && ^a>>Wide != 0 }

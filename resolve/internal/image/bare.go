@@ -36,6 +36,9 @@ func (Bare) DebugLink() (name string, crc uint32) { return "", 0 }
 // SupplementLink implements [Image].
 func (Bare) SupplementLink() (path, id string) { return "", "" }
 
+// DebugMap implements [Image].
+func (Bare) DebugMap() *DebugMap { return nil }
+
 // Inflated implements [Image].
 func (Bare) Inflated() int64 { return 0 }
 

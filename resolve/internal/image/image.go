@@ -43,6 +43,8 @@ type Image interface {
 	// SupplementLink returns the path and ID of the file that holds the debug info
 	// which this one shares with others, if any.
 	SupplementLink() (path, id string)
+	// DebugMap lists the object files that still hold its DWARF. It is nil if none is named.
+	DebugMap() *DebugMap
 	// HasID reports whether this is the file that a link or a store means by id.
 	HasID(id string) bool
 
@@ -61,16 +63,18 @@ type Description struct {
 	BigEndian bool
 	// Damage says why some of its headers were ignored, if they were.
 	Damage error
-	// Machine is what Apple's tools and logs call its processor. Other formats leave it empty.
-	Machine string
+	// MachineName is what Apple's tools and logs call its processor. Other formats leave it empty.
+	MachineName string
 	// Bundled is set if its debug file is kept in a dSYM.
 	Bundled bool
+	// DebugAdvice says what to supply if it has no lines, in the terms of its own tools. It can be empty.
+	DebugAdvice string
 }
 
 // RunsOn is false if the image is known to be for another kind of machine than the
 // one named. A variant, such as arm64e of arm64, is of the same kind.
 func (d *Description) RunsOn(machine string) bool {
-	return strings.HasPrefix(d.Machine, machine) || strings.HasPrefix(machine, d.Machine)
+	return strings.HasPrefix(d.MachineName, machine) || strings.HasPrefix(machine, d.MachineName)
 }
 
 // A SymbolTable lists functions, and leaves their names in the file until asked.

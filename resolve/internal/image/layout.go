@@ -20,8 +20,6 @@ type Layout struct {
 	// TextSection is where the section .text starts, if HasTextSection is set.
 	TextSection    source.Address
 	HasTextSection bool
-	// PageSize is what the distance that it is moved by is a multiple of. Zero means [source.PageSize].
-	PageSize uint64
 	// Origin is the address that a log's module offsets count from. It is zero where they
 	// are link-time addresses: everywhere but in Apple's libraries.
 	Origin source.Address

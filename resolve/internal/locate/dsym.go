@@ -54,7 +54,7 @@ func (f *Finder) dSYMOf(object *image.File) (found *image.File, refused error) {
 			return file, nil
 		case file.HasID(object.BuildID) && found == nil && file.HasFullSymbols():
 			found = file
-		case refused == nil && file.BuildID != object.BuildID && file.Machine == object.Machine && !file.Code.Present() &&
+		case refused == nil && file.BuildID != object.BuildID && file.MachineName == object.MachineName && !file.Code.Present() &&
 			container.Stem(file.Path) == container.Stem(object.Path):
 			f.Served(file) // it has been spoken of
 			refused = fmt.Errorf("%s is from another build", file.Path)

@@ -27,7 +27,7 @@ func (n Name) slicesOf(file *image.File) []*image.File {
 	}
 	for _, suits := range [...]func(*image.File) bool{
 		func(slice *image.File) bool { return slice.HasID(n.BuildID) },
-		func(slice *image.File) bool { return slice.Machine == n.Machine },
+		func(slice *image.File) bool { return slice.MachineName == n.Machine },
 		func(slice *image.File) bool { return slice.RunsOn(n.Machine) },
 	} {
 		suitable := slices.DeleteFunc(slices.Clone(file.Slices), func(slice *image.File) bool { return !suits(slice) })

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 
+	"btfilt/resolve/internal/debug/debugmap"
 	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/debug/gotable"
 	"btfilt/resolve/internal/debug/symtab"
@@ -24,9 +25,10 @@ type Object struct {
 	*image.File
 	finder *locate.Finder
 
-	debug   func() (*image.File, error)
-	symbols func() (*symtab.Table, error)
-	sources []namedSource
+	debug    func() (*image.File, error)
+	symbols  func() (*symtab.Table, error)
+	debugMap func() *debugmap.Map
+	sources  []namedSource
 }
 
 // A namedSource is loaded only if it helps with some query.
@@ -45,10 +47,12 @@ func New(file *image.File, finder *locate.Finder) *Object {
 		return finder.DebugFile(file)
 	})
 	o.symbols = sync.OnceValues(o.loadSymbols)
+	o.debugMap = sync.OnceValue(o.findDebugMap)
 	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
 		{lacksLine, sync.OnceValues(o.loadDWARF)},
 		{lacksLine, sync.OnceValues(o.loadDWARFAtZero)},
+		{lacksLine, o.loadDebugMap},
 		{lacksLine, sync.OnceValues(o.loadGoTable)},
 		{symtab.Helps, func() (source.Source, error) { return o.symbols() }},
 	}
@@ -164,6 +168,9 @@ func (o *Object) HasDebugInfo() (has bool, refused error) {
 		debug, err := o.debug()
 		has = debug != nil && debug.HasDWARF() || o.HasGoTable()
 		refused = err
+		if m := o.debugMap(); m != nil {
+			has, refused = m.Refused() == nil, cmp.Or(m.Refused(), err)
+		}
 		return nil
 	})
 	return has, refused

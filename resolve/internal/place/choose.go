@@ -31,6 +31,9 @@ func (p *Placer) option(c locate.Candidate, group []*frame) option {
 	fit := p.fitOf(t, group)
 	// Every machine has a libc.so.6, so a log from another needs only one frame to get a wrong line.
 	fit.foreign = fit.alien && t.system && !c.Given && group[0].mapping == nil && p.sample == nil && c.File.BuildID != group[0].name.BuildID
+	if machine := group[0].name.Machine; !t.RunsOn(machine) {
+		fit.otherMachine = machine
+	}
 	return option{c, t, fit}
 }
 
@@ -187,6 +190,12 @@ func (p *Placer) bestOf(tier []locate.Candidate, group []*frame) (best []option)
 }
 
 func severalBuilds(one, other *target) choice {
+	if one.Slices[0] == other.Slices[0] {
+		return choice{problem: NoObject, cause: &Cause{
+			Detail: fmt.Sprintf("the %s and %s slices of %s fit its frames equally", one.MachineName, other.MachineName, one.Path),
+			Advice: "take out the one that ran with lipo -thin, and give it with -e",
+		}}
+	}
 	return choice{problem: NoObject, cause: &Cause{
 		Detail: fmt.Sprintf("several builds fit its frames, such as %s and %s", one.Path, other.Path),
 		Advice: "choose one with -e",
@@ -196,6 +205,8 @@ func severalBuilds(one, other *target) choice {
 func wrongBinary(t *target, f fit) choice {
 	detail := fmt.Sprintf("most of the return addresses follow no call in %s", t.Path)
 	switch {
+	case f.otherMachine != "":
+		detail = fmt.Sprintf("%s is for %s, and the log is from %s", t.Path, t.MachineName, f.otherMachine)
 	case f.contradiction == nil:
 	case f.contradiction.Symbol == "":
 		detail = fmt.Sprintf("the size of its mapping singles out no segment of %s", t.Path)

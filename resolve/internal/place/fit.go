@@ -43,6 +43,8 @@ type fit struct {
 	misnamed      bool
 	// foreign is set if the file is only this machine's library of that name, and alien.
 	foreign bool
+	// otherMachine is the one that the log names, if the file is not for it.
+	otherMachine string
 }
 
 const (
@@ -61,7 +63,7 @@ const (
 	maxMisses = 64
 )
 
-func (f fit) clean() bool { return f.misses == 0 && f.contradiction == nil }
+func (f fit) clean() bool { return f.misses == 0 && f.contradiction == nil && f.otherMachine == "" }
 
 // confirms reports whether the frames speak for the object, and none against it.
 func (f fit) confirms() bool { return f.hits > 0 && f.firm == 0 && !f.refutes() }
@@ -69,7 +71,7 @@ func (f fit) confirms() bool { return f.hits > 0 && f.firm == 0 && !f.refutes() 
 // refutes must never hold for the right object.
 func (f fit) refutes() bool {
 	tooMany := f.misses >= refutingMisses || f.misses >= refutingMissesIfFirm && f.firm > 0
-	return f.contradiction != nil || f.foreign || f.misses > f.hits && tooMany
+	return f.contradiction != nil || f.foreign || f.otherMachine != "" || f.misses > f.hits && tooMany
 }
 
 func (f fit) compare(other fit) int {

@@ -59,7 +59,7 @@ func ownMapping(mappings []parse.Mapping, logged *parse.Frame) *parse.Mapping {
 // findName joins what the frame's line and its mapping call its object.
 func (p *Placer) findName(f *frame) {
 	logged := f.logged
-	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID}
+	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID, Machine: logged.Machine}
 	if isKernels(logged) {
 		f.name.InKernel, f.name.Release = true, p.trace.KernelRelease
 		return
@@ -68,6 +68,7 @@ func (p *Placer) findName(f *frame) {
 		f.Object = cmp.Or(logged.Object, m.Object)
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
 		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
+		f.name.Machine = cmp.Or(logged.Machine, m.Machine)
 	}
 	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && p.isAnonymous(f.Object) {
 		f.name = locate.Name{}

@@ -39,7 +39,8 @@ func (p *Placer) groupWith(first *frame) []*frame {
 	p.group = p.group[:0]
 	for i := first.index; i < min(len(p.frames), first.index+reach); i++ {
 		f := &p.frames[i]
-		if !f.grouped && f.name.Object == first.name.Object && f.name.Mapped == first.name.Mapped && f.name.BuildID == first.name.BuildID {
+		if !f.grouped && f.name.Object == first.name.Object && f.name.Mapped == first.name.Mapped && f.name.BuildID == first.name.BuildID &&
+			f.name.Machine == first.name.Machine {
 			f.grouped = true
 			p.group = append(p.group, f)
 		}

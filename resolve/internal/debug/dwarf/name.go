@@ -69,7 +69,11 @@ func (n *namer) name(r ref) (name, error) {
 
 	d, err := declare(r, true)
 	found := name{text: cmp.Or(d.linkage, d.name), declLine: d.line}
-	if err == nil && d.linkage == "" && d.name != "" && (n.unit.mangles() || d.at.unit.mangles()) {
+	switch {
+	case err != nil || isObjectiveC(d.name):
+	case isSwift(d.linkage):
+		found.text, err = swiftName(r, d.linkage)
+	case d.linkage == "" && d.name != "" && (n.unit.mangles() || d.at.unit.mangles()):
 		found.plain = true
 		found.text, err = qualified(d, maxHops)
 	}
@@ -175,7 +179,7 @@ func (r ref) parent() (parent ref, err error) {
 
 func (t tag) isScope() bool {
 	switch t {
-	case tagNamespace, tagClass, tagStruct, tagUnion, tagEnum, tagSubprogram, tagInlined, tagBlock:
+	case tagModule, tagNamespace, tagClass, tagStruct, tagUnion, tagEnum, tagSubprogram, tagInlined, tagBlock:
 		return true
 	}
 	return false

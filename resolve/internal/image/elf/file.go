@@ -18,6 +18,7 @@ import (
 
 // A file implements [image.Image].
 type file struct {
+	image.Bare
 	image.Description
 	data   []byte
 	onDisk bool

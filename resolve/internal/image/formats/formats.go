@@ -80,5 +80,8 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 		}
 		kinds = append(kinds, format.Name)
 	}
+	if kind := unreadKind(data.Data); kind != "" {
+		return nil, errors.New(kind + ", which btfilt does not read")
+	}
 	return nil, errors.New("not " + strings.Join(kinds, " or "))
 }

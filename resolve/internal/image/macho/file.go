@@ -67,7 +67,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 		return nil, err
 	}
 	f.readLayout()
-	f.Bundled = true
+	f.Bundled, f.DebugAdvice = true, f.advice()
 	f.slot = slotFor(f.BuildID)
 	return f, nil
 }
@@ -80,7 +80,7 @@ func (f *file) readHeader() error {
 		return errors.New("a 32-bit or big-endian Mach-O file, which btfilt does not read")
 	}
 	f.cpu = macho.Cpu(u32(f.data[4:]))
-	f.Machine = machineName(f.cpu, u32(f.data[8:]))
+	f.MachineName = machineName(f.cpu, u32(f.data[8:]))
 	f.kind = macho.Type(u32(f.data[12:]))
 	if f.kind == typeCore {
 		return errors.New("a core dump, not a program")
@@ -162,6 +162,13 @@ func (f *file) Describe() image.Description { return f.Description }
 
 func (f *file) HasID(id string) bool { return id != "" && id == f.BuildID }
 
+func (f *file) advice() string {
+	if f.BuildID == "" {
+		return "build with -g, and link with a UUID, by which a .dSYM is found"
+	}
+	return "give the .dSYM with UUID " + f.uuid() + " with -e or --debug-dir, or build with -g and run dsymutil"
+}
+
 // uuid spells the build ID as dwarfdump --uuid and Spotlight do.
 func (f *file) uuid() string {
 	id := strings.ToUpper(f.BuildID)
@@ -188,6 +195,9 @@ func (f *file) stored(what string, offset uint32, size uint64) []byte {
 func u16(data []byte) uint16 { return binary.LittleEndian.Uint16(data) }
 func u32(data []byte) uint32 { return binary.LittleEndian.Uint32(data) }
 func u64(data []byte) uint64 { return binary.LittleEndian.Uint64(data) }
+
+// from returns what follows an offset, which is nothing if it is past the end.
+func from(data []byte, offset uint32) []byte { return data[min(uint64(offset), uint64(len(data))):] }
 
 // upToNUL returns the C string that data starts with.
 func upToNUL(data []byte) []byte {

@@ -41,8 +41,6 @@ func (f *file) chainedPointers(yield func(place, target source.Address) bool) {
 	}
 }
 
-func from(data []byte, offset uint32) []byte { return data[min(uint64(offset), uint64(len(data))):] }
-
 // segment walks the chain of each page that a dyld_chained_starts_in_segment lists.
 func (w *chainWalk) segment(segment *macho.Segment64, starts []byte) (more bool) {
 	const pagesAt, noChain = 22, 0xffff

@@ -69,9 +69,8 @@ func (f *file) readLayout() {
 	if f.kind == macho.TypeObj {
 		f.Linkage = image.Unlinked
 	}
-	f.PageSize = source.PageSize
 	if f.cpu == macho.CpuArm64 {
-		f.PageSize = 16 << 10
+		f.LoadAlignment = 16 << 10
 	}
 	isProgram := false
 	for _, s := range f.segments {
@@ -81,7 +80,8 @@ func (f *file) readLayout() {
 		case "__DWARF":
 		default:
 			f.Segments = append(f.Segments, image.Segment{
-				Start: source.Address(s.Addr), Size: s.Memsz, Alignment: f.PageSize, FileOffset: s.Offset, FileSize: s.Filesz,
+				Start: source.Address(s.Addr), Size: s.Memsz, Alignment: uint64(max(f.LoadAlignment, source.PageSize)),
+				FileOffset: s.Offset, FileSize: s.Filesz,
 				Readable: s.Prot&readable != 0, Writable: s.Prot&writable != 0, Executable: s.Prot&executable != 0,
 			})
 		}

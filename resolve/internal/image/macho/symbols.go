@@ -38,7 +38,7 @@ func (f *file) entries() iter.Seq[symbol] {
 }
 
 func (f *file) text(offset image.NameIndex) []byte {
-	return upToNUL(f.names[min(uint64(offset), uint64(len(f.names))):])
+	return upToNUL(from(f.names, uint32(offset)))
 }
 
 // codeHolding returns the section of a symbol that is in code, or else nil.
@@ -56,8 +56,12 @@ func (f *file) codeHolding(s symbol) *sectionHeader {
 
 // isMarker recognises ltmp0 and the like, with which the assembler marks each section's start.
 func (f *file) isMarker(s symbol) bool {
-	name := f.names[min(uint64(s.name), uint64(len(f.names))):]
-	return s.name == 0 || len(name) == 0 || name[0] == 0 || bytes.HasPrefix(name, []byte("ltmp"))
+	return !f.isNamed(s) || bytes.HasPrefix(from(f.names, uint32(s.name)), []byte("ltmp"))
+}
+
+func (f *file) isNamed(s symbol) bool {
+	name := from(f.names, uint32(s.name))
+	return s.name != 0 && len(name) > 0 && name[0] != 0
 }
 
 func (f *file) SymbolTables() []image.SymbolTable { return []image.SymbolTable{symbolTable{f}} }
