@@ -69,6 +69,7 @@ type stream struct {
 	unprefixed bool
 	context    context
 	release    string        // the kernel's, as it was last given
+	tree tree
 	sample     model.Profile // the latest of a recording
 }
 

@@ -20,8 +20,9 @@ func (t *table) mayGrow(now speaker.Tick) bool {
 	return now-t.heard <= rowWindow
 }
 
-// isPartial recognises a row of a list of libraries, which leaves out the program.
-func isPartial(row *model.Mapping) bool { return row.Kind == model.TextRelative }
+// isPartial recognises a row of a list of libraries, which leaves out the program, or
+// of a list of images, which may have only those that a stack refers to.
+func isPartial(row *model.Mapping) bool { return row.Kind == model.TextRelative || row.Kind == model.BaseRelative }
 
 func (s *stream) isInMap(*dialect.Event) bool {
 	return s.table != nil && s.table.mayGrow(s.transcript.Now())
@@ -59,6 +60,22 @@ func (a *Assembler) CloseMap() {
 		return
 	}
 	slices.SortFunc(a.table.Mappings, func(a, b model.Mapping) int { return cmp.Compare(a.Start, b.Start) })
+	endImages(a.table.Mappings)
 	a.found.Maps = append(a.found.Maps, a.table.Map)
 	a.table = nil
+}
+
+// endImages lets an image of which only the load address is known reach to the next one.
+func endImages(sorted []model.Mapping) {
+	const largestImage = 1 << 30
+	for i := range sorted {
+		m := &sorted[i]
+		if m.End != 0 || m.Kind != model.BaseRelative {
+			continue
+		}
+		m.End = m.Start + largestImage
+		if i+1 < len(sorted) {
+			m.End = min(m.End, sorted[i+1].Start)
+		}
+	}
 }

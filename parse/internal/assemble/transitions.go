@@ -3,6 +3,8 @@ package assemble
 import "btfilt/parse/internal/dialect"
 
 func newTransitionTable() *transitionTable {
+	quotedReason := transition{name: "quoted-reason", from: headed, when: (*stream).isQuoted, do: (*stream).takeQuotedReason}
+	quotedWords := transition{name: "quoted-words", from: headed, when: (*stream).isQuoted, do: (*stream).dropEvent}
 	return &transitionTable{
 		dialect.Frame:        frameTransitions(),
 		dialect.Excerpt:      {{name: "excerpt", from: anyState, do: (*stream).addExcerpt}},
@@ -23,6 +25,7 @@ func newTransitionTable() *transitionTable {
 		},
 
 		dialect.Reason: {
+			quotedReason,
 			{name: "reason-after-numbers", from: headed, when: (*stream).explainsMention, do: (*stream).confirmWithReason},
 			{name: "reason", from: anyState, do: (*stream).startWithReason},
 		},
@@ -31,24 +34,29 @@ func newTransitionTable() *transitionTable {
 			{name: "reason-implied", from: anyState, do: (*stream).startWithReason},
 		},
 		dialect.NestedReason: {
+			quotedReason,
 			{name: "nested-reason", from: anyState, when: (*stream).continuesReason, do: (*stream).expectNestedStack},
 			{name: "reason", from: anyState, do: (*stream).startWithReason},
 		},
 		dialect.Signal: signalTransitions(),
 		dialect.SecondAccount: append([]transition{
+			{name: "report-restated", from: idle | inStack, when: (*stream).restatesReport, do: (*stream).expectNestedStack},
 			{name: "second-account", from: anyState, when: (*stream).retellsReason, do: (*stream).expectStack},
 		}, signalTransitions()...),
 		dialect.Arrival: append([]transition{
+			quotedWords,
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
 			{name: "signal-retold", from: idle | inStack, when: (*stream).retellsSignal, do: (*stream).rememberMention},
 			{name: "heading-retold", from: beforeStack, when: (*stream).retellsSignal, do: (*stream).keepWaiting},
 		}, signalTransitions()...),
 		dialect.Mention: {
+			quotedWords,
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
 			{name: "death-after-words", from: anyState, when: (*stream).abortsAfterLastWords, do: (*stream).startWithLastWords},
 			{name: "mention", from: anyState, do: (*stream).takeMention},
 		},
 		dialect.Death: {
+			quotedWords,
 			{name: "death-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).giveKind},
 			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
 			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
@@ -57,6 +65,7 @@ func newTransitionTable() *transitionTable {
 			{name: "death", from: anyState, do: (*stream).startWithDeath},
 		},
 		dialect.Relay: {
+			quotedWords,
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},
 			{name: "death-after-mention", from: headed, when: (*stream).isTentative, do: (*stream).confirmMention},
 			{name: "death-after-numbers", from: anyState, when: (*stream).followsRun, do: (*stream).startWithDeathAfterRun},
@@ -118,6 +127,12 @@ func newTransitionTable() *transitionTable {
 			{name: "callchain", from: headed | withFrames, when: (*stream).continuesSample, do: (*stream).addSampledFrame},
 			{name: "callchain-alone", from: anyState, do: (*stream).startSampleAtFrame},
 		},
+
+		dialect.Node: {
+			{name: "callee", from: inStack, when: (*stream).descends, do: (*stream).descend},
+			{name: "branch", from: anyState, do: (*stream).startBranch},
+		},
+		dialect.FlatPath: {{name: "flat-path", from: anyState, do: (*stream).expectFlatPath}},
 
 		dialect.TestNews: {{name: "test-news", from: anyState, do: (*stream).takeNews}},
 

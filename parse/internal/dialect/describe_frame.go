@@ -123,8 +123,8 @@ func (m *match) readNumbers(f *model.Frame) {
 	case m.has(fFixed):
 		f.Kind, f.Offset = model.ELFAddress, model.Offset(m.hex(fFixed))
 		f.Address, f.HasAddress = model.Address(m.hex(fFixed)), true
-	case m.has(fBase):
-		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase))
+	case m.has(fBase), m.has(fDecimalBase):
+		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase)+m.decimal(fDecimalBase))
 	case m.has(fFileOffset):
 		f.Kind, f.Offset = model.FileOffset, model.Offset(m.hex(fFileOffset))
 	case f.HasSymbolOffset && f.Kind == model.Absolute:
@@ -165,7 +165,7 @@ func sizeOf(n uint64) model.Size { return model.Size(min(n, math.MaxUint32)) }
 func isPlaceholder(text []byte) bool {
 	switch string(text) {
 	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)",
-		"Unknown":
+		"Unknown", "<unknown binary>", "<redacted>", "<deduplicated_symbol>":
 		return true
 	}
 	return bytes.HasPrefix(text, []byte("<anonymous:")) || bytes.HasPrefix(text, []byte("___lldb_unnamed_symbol"))

@@ -73,17 +73,17 @@ func isFormatString(line []byte) bool {
 // crashCalled gives each kind of crash one name, whoever reports it.
 func crashCalled(words string) string {
 	switch words {
-	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segfault", "SegFault", "general protection":
+	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segmentation fault", "segfault", "SegFault", "general protection":
 		return "SIGSEGV"
-	case "ABRT", "6", "Aborted", "aborted", "Aborting":
+	case "ABRT", "6", "Aborted", "Abort trap", "abort", "aborted", "Aborting":
 		return "SIGABRT"
-	case "BUS", "7", "Bus error":
+	case "BUS", "7", "Bus error", "bus error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error":
+	case "FPE", "8", "Floating point exception", "floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error":
 		return "SIGFPE"
-	case "ILL", "4", "Illegal instruction", "Illegal", "ILLEGAL", "invalid opcode":
+	case "ILL", "4", "Illegal instruction", "illegal hardware instruction", "Illegal", "ILLEGAL", "invalid opcode":
 		return "SIGILL"
-	case "5", "Trace/breakpoint trap":
+	case "5", "Trace/breakpoint trap", "Trace/BPT trap", "trace trap":
 		return "SIGTRAP"
 	case "9", "killed":
 		return "SIGKILL"

@@ -38,6 +38,8 @@ type Dialect struct {
 	// InProse says that its headings are any program's words, so that a
 	// dialect's own heading for the same crash takes over from them.
 	InProse bool
+	// Quotes says that between its heading and its stacks it quotes what else was said of the crash.
+	Quotes bool
 	// MapFollows says that it prints a memory map after its traces.
 	MapFollows bool
 	// NotCrash says that its traces are not failures.

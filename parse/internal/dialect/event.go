@@ -105,6 +105,10 @@ const (
 	SampleStart
 	// SampledFrame is a Frame of such a stack.
 	SampledFrame
+	// Node is a Frame of a call tree, with its depth in Number and its count in Profile.
+	Node
+	// FlatPath says that the nodes right below it are one path, whatever their depth.
+	FlatPath
 	// ProcessChange is an event of a recording: Change and Sample.
 	ProcessChange
 

@@ -14,11 +14,19 @@ func failures() *Dialect {
 		// What glibc's allocator says before it aborts.
 		heap = `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): (?:invalid|double free|corrupted|unaligned) [a-z][\w ()>-]*|` +
 			`double free or corruption \(\S+\)|corrupted (?:size vs\. prev_size|double-linked list)[\w ()]*`
+		appleDeath = `Segmentation fault|Abort trap|Bus error|Illegal instruction|Trace/BPT trap|Floating point exception`
+		zshDeath = `segmentation fault|abort|bus error|illegal hardware instruction|trace trap|floating point exception`
+		// command is the one that a shell says has died.
+		command = `(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$)`
 		// V8's release builds leave the file out.
 		v8 = `# Fatal error in (?:{file}, line {line})?`
 	)
 	return &Dialect{Name: Failure, rules: []rule{
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: GDBAdvice},
+		{hint: "), function ", pattern: `(?<title>Assertion failed: \(.*\)), function .+, file (?<file>.+), line {line}\.`, do: giveReason, crash: "assertion"}, // Apple's
+		{hint: ".swift:", pattern: `(?<file>\S+\.swift):{line}: (?<title>(?:Assertion|Precondition) failed.*)`, do: giveReason, crash: "assertion"},
+		{hint: ".swift:", pattern: `(?<file>\S+\.swift):{line}: (?<title>Fatal error.*)`, do: giveReason, crash: "fatal-error"},
+		{hint: ".swift, line ", pattern: `(?<title>[Ff]atal error: .*?):? file (?<file>.+\.swift), line {line}$`, do: giveReason, crash: "fatal-error"},
 		{hint: "Check failed: |DCHECK failed: |NOTREACHED hit", do: giveReason, crash: "assertion",
 			pattern: `(?:^|[\s:\[])(?<file>[^\s:\[]+\.\w+)[:(]{line}\)?[\]:] +(?<title>(?:Check failed: |DCHECK failed: |NOTREACHED hit).*)`},
 		{hint: "RAW: Check ", pattern: `\[{file} ?: ?{line}\] RAW: (?<title>Check .* failed: .*)`, do: giveReason, crash: "assertion"}, // Abseil
@@ -31,14 +39,19 @@ func failures() *Dialect {
 		{hint: "F00|F01|F02|F03|F04|F05|F06|F07|F08|F09|F10|F11|F12|F20", do: giveReason, crash: "fatal-error",
 			pattern: `(?:^|\s)F\d{4,8} \d\d:[\d:.]+ +\d+ {file}:{line}\] {title}`},
 		{hint: "terminate called ", pattern: `terminate called (?:after throwing|without an active).*`, do: giveReason, crash: "exception", advice: GDBAdvice},
-		{hint: "terminating due to uncaught", pattern: `terminating due to uncaught exception.*`, do: giveReason, crash: "exception", advice: GDBAdvice},
+		{hint: "terminating due to uncaught|terminating with uncaught", pattern: `terminating (?:due to|with) uncaught exception.*`, do: giveReason, crash: "exception", advice: GDBAdvice},
 		{hint: "what():", pattern: `what\(\): +{title}`, do: extendTitle},
 		{hint: " detected ***", pattern: `\*\*\* (?<title>(?<crash>stack smashing|buffer overflow) detected) \*\*\*`, do: giveReason, advice: GDBAdvice},
 		{hint: "(): invalid|(): unaligned|double free |corrupted ", pattern: `(?:^|\s)(?<title>` + heap + `)$`, do: giveReason,
 			crash: "heap-corruption", advice: GDBAdvice},
 
+		// On Apple's systems the signal's number follows its words.
+		{hint: "fault: 11| trap: |Bus error: 10|instruction: 4|exception: 8", do: noteDeath, advice: GDBAdvice,
+			pattern: `(?:^|: +{pid} |\] )(?<title>(?<crash>` + appleDeath + `): \d\d?)(?: +\(core dumped\))?(?:$| +` + command + `|  )`},
+		{hint: "zsh: |segmentation fault  |segmentation fault (core| abort   | abort (core|bus error  |trace trap  |hardware instruction", do: noteDeath, advice: GDBAdvice,
+			pattern: `(?:zsh: (?:{pid} )?|\[\d+\] +(?:[-+] )?{pid} )(?<title>(?<crash>` + zshDeath + `))(?: \(core dumped\))?(?:$|  +(?:` + command + `)?)`},
 		{hint: "Segmentation fault|(core dumped)|Aborted  |Aborted (|Bus error|Illegal instruction|Floating point exception", do: noteDeath, advice: GDBAdvice,
-			pattern: `(?:^|: +{pid} |\] )(?<title>` + deathBySignal + `)(?: +\(core dumped\)| \([A-Z].* (?:\[\S+\]|\d+ \d+)\)$|$|  )(?: *(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$))?`},
+			pattern: `(?:^|: +{pid} |\] )(?<title>` + deathBySignal + `)(?: +\(core dumped\)| \([A-Z].* (?:\[\S+\]|\d+ \d+)\)$|$|  )(?: *` + command + `)?`},
 	}}
 }
 

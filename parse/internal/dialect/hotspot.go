@@ -12,6 +12,8 @@ func hotspot() *Dialect {
 		{hint: "C  [|V  [|C  0x", pattern: `\b` + native, do: addHotspotFrame},
 		{pattern: `(?:^|\s)(?:j  \S+\(|J \d+|v  ~)`, do: passForeignFrame},
 		{hint: "Native frames: ", pattern: `Native frames: `, do: ignore},
+		{hint: "Dynamic libraries:", pattern: `Dynamic libraries:$`, do: ignore},
+		{pattern: `(?:^|\s)0x(?<start>[0-9a-f]{16})\s+(?<object>/.+)$`, do: addImage}, // on macOS
 		{hint: ") at pc=0x", pattern: `(?<title>{crash} \(0x\w+\) at pc=\w+), pid={pid}`, do: giveSignal},
 	}}
 }

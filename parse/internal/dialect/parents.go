@@ -38,7 +38,7 @@ type relayWords struct {
 
 var wordsOfRelays = sync.OnceValue(func() relayWords {
 	const (
-		phrase = `segmentation fault|aborted|bus error|illegal instruction|floating[ -]point exception`
+		phrase = `segmentation fault|aborted|abort trap|trace/bpt trap|bus error|illegal instruction|floating[ -]point exception`
 		name   = `segv|abrt|bus|ill|fpe|trap|sys`
 		signal = `(?:(?<signal>4|5|6|7|8|11|31)(?:$|[^\w.]|\.(?:\s|$))|(?:sig)?(?<signal>` + name + `)\b|(?<signal>` + phrase + `))`
 		died   = `(?:killed|terminated|died|exited|exit|ended|finished|failed|aborted|quit)(?: abnormally| unexpectedly)? (?:by|with|on|from|due to) (?:an? )?(?:fatal |uncaught )?`

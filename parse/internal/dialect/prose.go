@@ -158,9 +158,9 @@ func signalCalled(name []byte) string {
 	switch string(name) {
 	case "4", "132", "ill", "illegal instruction":
 		return "SIGILL"
-	case "5", "trap":
+	case "5", "trap", "trace/bpt trap":
 		return "SIGTRAP"
-	case "6", "-6", "134", "abrt", "abort", "aborted":
+	case "6", "-6", "134", "abrt", "abort", "aborted", "abort trap":
 		return "SIGABRT"
 	case "7", "bus", "bus error":
 		return "SIGBUS"
