@@ -4,10 +4,11 @@ package dialect
 // more particular of two similar dialects comes first.
 func all() []*Dialect {
 	return []*Dialect{
-		ctest(), meson(), nextest(), bazel(), automake(), prove(),
+		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), tap(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
+		appleCrash(), nsException(), apple(), appleSample(), spindump(),
 		thrift(), gperftools(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),

@@ -6,6 +6,7 @@ import (
 
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/speaker"
+	"btfilt/parse/internal/unwrap"
 )
 
 const uuidDigits = 32
@@ -122,8 +123,8 @@ func (m *match) readNumbers(f *model.Frame) {
 	case m.has(fFixed):
 		f.Kind, f.Offset = model.ELFAddress, model.Offset(m.hex(fFixed))
 		f.Address, f.HasAddress = model.Address(m.hex(fFixed)), true
-	case m.has(fBase):
-		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase))
+	case m.has(fBase), m.has(fDecimalBase):
+		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase)+m.decimal(fDecimalBase))
 	case m.has(fFileOffset):
 		f.Kind, f.Offset = model.FileOffset, model.Offset(m.hex(fFileOffset))
 	case f.HasSymbolOffset && f.Kind == model.Absolute:
@@ -164,7 +165,7 @@ func sizeOf(n uint64) model.Size { return model.Size(min(n, math.MaxUint32)) }
 func isPlaceholder(text []byte) bool {
 	switch string(text) {
 	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)",
-		"Unknown":
+		"Unknown", "<unknown binary>", "<redacted>", "<deduplicated_symbol>":
 		return true
 	}
 	return bytes.HasPrefix(text, []byte("<anonymous:")) || bytes.HasPrefix(text, []byte("___lldb_unnamed_symbol"))
@@ -173,8 +174,11 @@ func isPlaceholder(text []byte) bool {
 func (m *match) site() model.Site {
 	const maxIndent = 16
 	l := m.line.Printed
-	start := l.Origin(0)
-	return model.Site{
+	if l.Break == unwrap.Nowhere {
+		return model.Site{Line: m.line.Offset, Break: l.Break}
+	}
+	start := l.Start()
+	site := model.Site{
 		Line:   m.line.Offset + int64(start),
 		Start:  int32(l.Origin(m.shift+int(m.whole.Start)) - start),
 		End:    int32(l.After(m.shift+int(m.whole.End)) - start),
@@ -182,5 +186,10 @@ func (m *match) site() model.Site {
 		Indent: uint8(min(speaker.Indent(l.Text), maxIndent)),
 		Quoted: l.Quoted,
 		Break:  l.Break,
+		Markup: l.Markup,
 	}
+	if l.Scattered {
+		site.Start, site.End = 0, 0
+	}
+	return site
 }

@@ -38,6 +38,8 @@ type Dialect struct {
 	// InProse says that its headings are any program's words, so that a
 	// dialect's own heading for the same crash takes over from them.
 	InProse bool
+	// Quotes says that between its heading and its stacks it quotes what else was said of the crash.
+	Quotes bool
 	// MapFollows says that it prints a memory map after its traces.
 	MapFollows bool
 	// NotCrash says that its traces are not failures.
@@ -100,6 +102,9 @@ type rule struct {
 	leads bool
 	// records marks a rule for JSON objects, which no other rule sees whole.
 	records bool
+	// tags marks a rule for the tags of a JUnit report. It has no hint, is tried on
+	// each of them, and sees nothing else.
+	tags bool
 	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.
 	numbers bool
 
