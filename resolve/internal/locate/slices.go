@@ -44,7 +44,7 @@ func sliceWithID(file *image.File, id string) *image.File {
 		return nil
 	}
 	for _, slice := range file.Slices {
-		if slice.BuildID == id {
+		if slice.HasID(id) {
 			return slice
 		}
 	}

@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"btfilt/internal/logpath"
 	"btfilt/parse"
@@ -69,6 +70,9 @@ func (p *Placer) findName(f *frame) {
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
 		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
 		f.name.Machine = cmp.Or(logged.Machine, m.Machine)
+	}
+	if strings.Trim(f.name.BuildID, "0") == "" {
+		f.name.BuildID = "" // every Go program for Windows has this time stamp
 	}
 	if (f.mapping != nil || f.Object != "") && f.BuildID == "" && p.isAnonymous(f.Object) {
 		f.name = locate.Name{}

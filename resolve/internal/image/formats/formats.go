@@ -83,5 +83,9 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 	if kind := unreadKind(data.Data); kind != "" {
 		return nil, errors.New(kind + ", which btfilt does not read")
 	}
-	return nil, errors.New("not " + strings.Join(kinds, " or "))
+	message := "not " + strings.Join(kinds, " or ")
+	if kind, found := pe.Unlinked(data.Data); found {
+		message += ", but " + kind + "; give the program or library that was linked from it"
+	}
+	return nil, errors.New(message)
 }
