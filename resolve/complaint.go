@@ -59,7 +59,7 @@ func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
 	if cause != nil {
 		why = *cause
 	}
-	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk()
+	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk() || why.Normal
 	if f.Problem == NoDebugInfo && in != nil {
 		has, refused := in.HasDebugInfo()
 		why.Advice = in.DebugAdvice

@@ -101,7 +101,7 @@ func (r *Resolver) finish(f *Frame, placed *pending) {
 		if len(f.Locations) == 0 {
 			r.nameFromLists(f, placed)
 		}
-		if len(f.Locations) == 0 && f.Problem != WrongBinary {
+		if len(f.Locations) == 0 && f.Problem != WrongBinary && !placed.disowns(f.Logged.Symbol) {
 			r.nameFromLine(f)
 		}
 		// An annotated frame was resolved before.
@@ -119,6 +119,12 @@ func (p *pending) causeOf(problem Problem) *place.Cause {
 		return p.cause
 	}
 	return cmp.Or(p.in.causes[problem], p.cause)
+}
+
+// disowns reports whether the object, which had no name for a frame, has the logged
+// function elsewhere. Apple's dladdr gives a stripped function the name of the last export.
+func (p *pending) disowns(symbol string) bool {
+	return p.in != nil && symbol != "" && p.in.HasSymbol(symbol)
 }
 
 // nameFromLine falls back on the symbol that the producer printed.

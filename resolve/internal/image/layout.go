@@ -20,6 +20,8 @@ type Layout struct {
 	// TextSection is where the section .text starts, if HasTextSection is set.
 	TextSection    source.Address
 	HasTextSection bool
+	// SystemRange is the runtime addresses that its system keeps for its own libraries, if any.
+	SystemRange source.Range
 	// Origin is the address that a log's module offsets count from. It is zero where they
 	// are link-time addresses: everywhere but in Apple's libraries.
 	Origin source.Address

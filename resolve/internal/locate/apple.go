@@ -6,9 +6,9 @@ import (
 	"btfilt/internal/logpath"
 )
 
-// isApples reports whether an object is a part of macOS or iOS, or of Xcode. Most of
+// IsApples reports whether an object is a part of macOS or iOS, or of Xcode. Most of
 // these are in no file at all, but only in dyld's shared cache.
-func isApples(name string) bool {
+func IsApples(name string) bool {
 	folder, base := logpath.Split(name)
 	if folder == "" {
 		return isApplesByName(base)

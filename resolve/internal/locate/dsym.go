@@ -89,8 +89,7 @@ func (f *Finder) dSYMCandidates(object *image.File) iter.Seq[*image.File] {
 
 // dSYMWithID looks into every dSYM in the debug folders, whatever its name.
 func (f *Finder) dSYMWithID(id string) *image.File {
-	const uuidDigits = 32
-	if len(id) != uuidDigits {
+	if len(id) != image.UUIDDigits {
 		return nil
 	}
 	for _, d := range f.dirs {

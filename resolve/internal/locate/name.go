@@ -96,13 +96,13 @@ func IsLibrary(name string) bool {
 	base := logpath.Base(strings.TrimSuffix(name, " (deleted)"))
 	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasPrefix(base, "[") ||
 		isWindowsLibrary(base) || logpath.ModuleExtension(base) == "" && isWindowsSystem(name) ||
-		strings.HasSuffix(base, ".dylib") || strings.Contains(name, ".framework/") || isApples(name)
+		strings.HasSuffix(base, ".dylib") || strings.Contains(name, ".framework/") || IsApples(name)
 }
 
 // IsSystem reports whether an object belongs to the operating system or a
 // toolchain, whose debug info people seldom have or need.
 func IsSystem(name string) bool {
-	if isWindowsSystem(name) || isApples(name) {
+	if isWindowsSystem(name) || IsApples(name) {
 		return true
 	}
 	folder, base := logpath.Split(name)

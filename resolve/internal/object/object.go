@@ -169,9 +169,26 @@ func (o *Object) HasDebugInfo() (has bool, refused error) {
 		has = debug != nil && debug.HasDWARF() || o.HasGoTable()
 		refused = err
 		if m := o.debugMap(); m != nil {
-			has, refused = m.Refused() == nil, cmp.Or(m.Refused(), err)
+			has, refused = m.Refused() == nil, both(err, m.Refused())
 		}
 		return nil
 	})
 	return has, refused
+}
+
+// both joins two reasons on one line. Either can be nil.
+func both(one, other error) error {
+	if one == nil || other == nil {
+		return cmp.Or(one, other)
+	}
+	return fmt.Errorf("%w, and %w", one, other)
+}
+
+// HasSymbol reports whether some function of the object has exactly this name.
+func (o *Object) HasSymbol(name string) (has bool) {
+	_ = mapped.Guard(func() error { // Answer reports any fault
+		has = len(o.Symbols().Named(name)) > 0
+		return nil
+	})
+	return has
 }

@@ -87,6 +87,8 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 	for i := range p.frames {
 		p.conclude(&p.frames[i])
 	}
+	p.adviseByUUID()
+	p.excuseSystemAddresses()
 	return p.placements
 }
 

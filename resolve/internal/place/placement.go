@@ -48,6 +48,7 @@ const (
 type Cause struct {
 	Detail, Advice string
 	Generated      bool // the frame is in generated code
+	Normal         bool // nobody would expect the frame to have a line
 }
 
 // Needed is false for a frame that has a line already, or no number.

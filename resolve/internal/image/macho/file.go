@@ -12,7 +12,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"btfilt/resolve/internal/cache"
@@ -166,13 +165,7 @@ func (f *file) advice() string {
 	if f.BuildID == "" {
 		return "build with -g, and link with a UUID, by which a .dSYM is found"
 	}
-	return "give the .dSYM with UUID " + f.uuid() + " with -e or --debug-dir, or build with -g and run dsymutil"
-}
-
-// uuid spells the build ID as dwarfdump --uuid and Spotlight do.
-func (f *file) uuid() string {
-	id := strings.ToUpper(f.BuildID)
-	return strings.Join([]string{id[:8], id[8:12], id[12:16], id[16:20], id[20:]}, "-")
+	return "give the .dSYM with UUID " + image.UUID(f.BuildID) + " with -e or --debug-dir, or build with -g and run dsymutil"
 }
 
 // slice returns size bytes at an offset, if the file has them all.

@@ -69,8 +69,11 @@ func (f *file) readLayout() {
 	if f.kind == macho.TypeObj {
 		f.Linkage = image.Unlinked
 	}
+	// dyld maps its shared cache at the region that <mach/shared_region.h> gives.
+	f.SystemRange = source.Range{Start: 0x7ff800000000, End: 0x7ffffe000000}
 	if f.cpu == macho.CpuArm64 {
 		f.LoadAlignment = 16 << 10
+		f.SystemRange = source.Range{Start: 0x180000000, End: 0x280000000}
 	}
 	isProgram := false
 	for _, s := range f.segments {
