@@ -144,7 +144,9 @@ func (m *marker) marks(batch *resolve.Batch) []mark {
 			all = append(all, mark{&t.Logged.Profile.Heading, t, -1})
 		}
 		for j := range t.Frames {
-			all = append(all, mark{&t.Frames[j].Logged.Site, t, j})
+			if site := &t.Frames[j].Logged.Site; site.Break != parse.Nowhere {
+				all = append(all, mark{site, t, j})
+			}
 		}
 	}
 	byLine := func(a, b mark) int { return cmp.Compare(a.site.Line, b.site.Line) }

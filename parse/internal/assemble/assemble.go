@@ -68,8 +68,8 @@ type stream struct {
 	// unprefixed is set while lines with no prefix go on from its heading.
 	unprefixed bool
 	context    context
-	release    string        // the kernel's, as it was last given
-	tree tree
+	release    string // the kernel's, as it was last given
+	tree       tree
 	sample     model.Profile // the latest of a recording
 }
 

@@ -22,7 +22,9 @@ func (t *table) mayGrow(now speaker.Tick) bool {
 
 // isPartial recognises a row of a list of libraries, which leaves out the program, or
 // of a list of images, which may have only those that a stack refers to.
-func isPartial(row *model.Mapping) bool { return row.Kind == model.TextRelative || row.Kind == model.BaseRelative }
+func isPartial(row *model.Mapping) bool {
+	return row.Kind == model.TextRelative || row.Kind == model.BaseRelative
+}
 
 func (s *stream) isInMap(*dialect.Event) bool {
 	return s.table != nil && s.table.mayGrow(s.transcript.Now())

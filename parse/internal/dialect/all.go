@@ -6,9 +6,9 @@ func all() []*Dialect {
 	return []*Dialect{
 		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), tap(),
-		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
+		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(),
+		appleCrash(), appleIPS(), nsException(), apple(), appleSample(), spindump(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
-		appleCrash(), nsException(), apple(), appleSample(), spindump(),
 		thrift(), gperftools(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),

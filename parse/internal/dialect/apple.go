@@ -11,13 +11,13 @@ const (
 	plusDecimal = " + 0| + 1| + 2| + 3| + 4| + 5| + 6| + 7| + 8| + 9"
 	uuid        = `[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8}`
 
-	// appleRow is a frame up to its symbol. The number is padded to four columns,
-	// which tells it from one in a prefix. An image's name can hold blanks.
-	appleRow = `(?:^\s*"?(?<index>\d{1,4})\s+|[\s"](?:(?<index>\d{1,2})  +|(?<index>\d{3}) ))` +
-		`(?<object>[^\s:]+(?: [^\s:]+)*?)\s+0x(?<address>[0-9a-f]{8,16})\s+`
+	// paddedNumber is a frame's, in the four columns that tell it from one in a prefix.
+	paddedNumber = `(?:^|[\s"])(?:(?<index>\d)   |(?<index>\d\d)  |(?<index>\d{3}) )`
+	appleImage   = `(?<object>[^\s:]+(?: [^\s:]+)*?)\s+0x(?<address>[0-9a-f]{8,16})\s+`
+	// appleRow is a frame up to its symbol.
+	appleRow    = `(?:^\s*"?(?<index>\d{1,4})\s+|` + paddedNumber + `)` + appleImage
 	appleSource = ` \((?:(?<file>[^():]+):(?<line>[1-9]\d{0,8})(?::{column})?|[^():]*:0)\)`
 	appleEnd    = `(?: \[inlined\])?(?:\s+// .*|",?)?$`
-	appleFrame  = appleRow + `{symbol} \+ {decoffset}(?:` + appleSource + `)?` + appleEnd
 	// addressList is all that a device prints of an exception's stack.
 	addressList = `\((?<list>0x[0-9a-f]+(?: 0x[0-9a-f]+)+)\)$`
 )
@@ -26,8 +26,11 @@ const (
 //
 //	3   shop                                0x0000000102a6442c main + 36
 func apple() *Dialect {
+	const place = `{symbol} \+ {decoffset}(?:` + appleSource + `)?` + appleEnd
 	return &Dialect{Name: "apple", Traits: model.Traits{FramePointers: true}, rules: []rule{
-		{hint: plusDecimal, also: 'x', pattern: appleFrame, do: addAppleFrame},
+		{hint: plusDecimal, also: 'x', pattern: paddedNumber + appleImage + place, do: addAppleFrame},
+		// A paste can lose the padding, without which LLVM's lines look the same.
+		{hint: plusDecimal, also: 'x', pattern: appleRow + place, do: addAppleFrame, fallback: true},
 	}}
 }
 

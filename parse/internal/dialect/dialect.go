@@ -105,6 +105,8 @@ type rule struct {
 	// tags marks a rule for the tags of a JUnit report. It has no hint, is tried on
 	// each of them, and sees nothing else.
 	tags bool
+	// opensIPS marks the rule with no pattern whose hints can start an .ips report.
+	opensIPS bool
 	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.
 	numbers bool
 

@@ -15,7 +15,7 @@ func failures() *Dialect {
 		heap = `(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\(\): (?:invalid|double free|corrupted|unaligned) [a-z][\w ()>-]*|` +
 			`double free or corruption \(\S+\)|corrupted (?:size vs\. prev_size|double-linked list)[\w ()]*`
 		appleDeath = `Segmentation fault|Abort trap|Bus error|Illegal instruction|Trace/BPT trap|Floating point exception`
-		zshDeath = `segmentation fault|abort|bus error|illegal hardware instruction|trace trap|floating point exception`
+		zshDeath   = `segmentation fault|abort|bus error|illegal hardware instruction|trace trap|floating point exception`
 		// command is the one that a shell says has died.
 		command = `(?:\w+=\S* )*(?:\S*/)?(?<symbol>[\w.+-]+)(?: |$)`
 		// V8's release builds leave the file out.

@@ -66,7 +66,7 @@ func fields() [fieldCount]fieldSyntax {
 		fFixed:         {"fixed", hex},                                             // the same, in an object that was not relocated
 		fELF:           {"elf", hex},                                               // a link-time address
 		fBase:          {"base", hex},                                              // from the object's lowest mapping
-		fDecimalBase: {"decbase", decimal}, // the same, in decimal
+		fDecimalBase:   {"decbase", decimal},                                       // the same, in decimal
 		fFileOffset:    {"fileoffset", hex},                                        // from the start of the file
 		fSymbol:        {"symbol", `.+?`},                                          // mangled or not
 		fSymbolOffset:  {"symoffset", hex},                                         // from the symbol

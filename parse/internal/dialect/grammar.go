@@ -22,6 +22,8 @@ type Grammar struct {
 	// TagRules are those to try on an [unwrap.Tag].
 	TagRules pattern.Set
 
+	// IPSRule is hinted at by a line that may start an .ips report.
+	IPSRule int
 	// BareRule, unless it is zero, is the rule to try on a line that has an address with no 0x.
 	BareRule int
 
@@ -127,6 +129,9 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
+	if r.opensIPS {
+		g.IPSRule = number
+	}
 	if r.tags {
 		g.TagRules.Add(number)
 		return

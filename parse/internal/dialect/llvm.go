@@ -7,7 +7,7 @@ package dialect
 //	5  libclang-cpp.so.22.1 0x00007fb81cc27e2c clang::Parser::Run() + 92
 func llvm() *Dialect {
 	const address = `0x(?<address>[0-9a-f]{16})`
-	return &Dialect{Name: "llvm", rules: []rule{
+	return &Dialect{Name: "llvm", Extends: "apple", rules: []rule{
 		{hint: " 0x0000", pattern: `#{index} ` + address + ` (?:(?<symbol>.+) )?\((?<object>[^(]+)\+0x{elf}\)$`},
 		{hint: " 0x0000", pattern: `#{index} ` + address + ` (?<symbol>[^i\s].*|i[^n].*|in\S.*) {file}:{line}:{column}$`},
 		{hint: " 0x0000", pattern: `(?:^|\s){index} +(?<object>[\w.+-]+) +` + address + ` {symbol} \+ {decoffset}$`},

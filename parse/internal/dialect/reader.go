@@ -147,7 +147,7 @@ func (r *compiledRule) sees(kind unwrap.Kind) bool {
 func (r *Reader) try(m *match, rule *compiledRule, text []byte) bool {
 	m.rule = rule
 	switch {
-	case rule.numbers || !rule.sees(m.line.Printed.Kind):
+	case rule.numbers || rule.opensIPS || !rule.sees(m.line.Printed.Kind):
 		return false
 	case rule.read != nil:
 		m.text = text

@@ -26,6 +26,7 @@ type Scanner struct {
 	rules      *dialect.Reader
 	lookahead  lookahead
 	unhinted   unhinted
+	ips        *ipsReport
 
 	lines      int // raw ones, so far
 	line       dialect.Line
@@ -55,6 +56,7 @@ func New(grammar *dialect.Grammar) *Scanner {
 		Classify:    s.rules.Classify,
 		Ours:        isOurs,
 		Prefix:      s.prefixOf,
+		Claim:       s.claim,
 	}
 	return s
 }
@@ -65,13 +67,22 @@ func (s *Scanner) prefixOf(text []byte) (length int, name []byte) {
 }
 
 // Holds reports whether frames may yet be found in the lines that were read.
-func (s *Scanner) Holds() bool { return s.unwrapper.Holds() }
+func (s *Scanner) Holds() bool { return s.unwrapper.Holds() || s.ips != nil }
 
 // Release makes sure that none will be, so that those lines can be handed out.
-func (s *Scanner) Release() { s.unwrapper.Release() }
+func (s *Scanner) Release() {
+	s.unwrapper.Release()
+	s.endIPS()
+}
 
 // Close reads what the end of the log, which is at an offset, has left unfinished.
-func (s *Scanner) Close(end int64) { s.unwrapper.Close(end) }
+func (s *Scanner) Close(end int64) {
+	s.unwrapper.Close(end)
+	s.endIPS()
+}
+
+// wantsAll reports whether the next raw line has to be read, whatever it holds.
+func (s *Scanner) wantsAll() bool { return s.unwrapper.WantsAll() || s.ips != nil }
 
 // Lines returns how many raw lines have been read.
 func (s *Scanner) Lines() int { return s.lines }
@@ -94,7 +105,7 @@ func (s *Scanner) HintsIn(raw []byte) (hinted pattern.Set) {
 
 // IsIdle reports whether lines with no hint and no escape can go to [Scanner.Pass].
 func (s *Scanner) IsIdle() bool {
-	return !s.Assembler.MayBeAnnotated() && !s.unhinted.anyAt(s.transcript.Now()) && s.transcript.TakesStretches() && !s.unwrapper.WantsAll()
+	return !s.Assembler.MayBeAnnotated() && !s.unhinted.anyAt(s.transcript.Now()) && s.transcript.TakesStretches() && !s.wantsAll()
 }
 
 // UnhintedUpTo returns an offset such that the whole lines between from and it have no hints.
@@ -123,7 +134,7 @@ type RawLine struct {
 // Read takes the log's next line.
 func (s *Scanner) Read(raw *RawLine) {
 	s.lines++
-	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.mayBeAnnotation(raw.Text) && !s.unwrapper.WantsAll() {
+	if raw.Hinted == nil && !raw.Escaped && !s.unhinted.anyAt(s.transcript.Now()) && !s.mayBeAnnotation(raw.Text) && !s.wantsAll() {
 		s.Assembler.EndAnnotations()
 		s.transcript.AddRaw(raw.Text)
 		return
@@ -131,7 +142,7 @@ func (s *Scanner) Read(raw *RawLine) {
 	source := unwrap.Source{Offset: raw.Offset, Number: s.lines}
 	s.rawQuoted = raw.Quoted || raw.Escaped
 	s.rawLength, s.rawHints = len(raw.Text), raw.Hinted
-	if s.rawQuoted {
+	if s.rawQuoted || s.ips != nil {
 		s.unwrapper.Read(raw.Text, raw.Break, source)
 	} else {
 		s.unwrapper.ReadUnescaped(raw.Text, raw.Break, source)
@@ -144,6 +155,10 @@ func (s *Scanner) mayBeAnnotation(raw []byte) bool {
 
 // readPrinted handles one line as it was printed, and reports whether it may have held frames.
 func (s *Scanner) readPrinted(printed *unwrap.Line) bool {
+	if s.ips != nil && printed.Kind != unwrap.Printed && printed.Kind != unwrap.Tag {
+		return false // it is another field of a collector's record
+	}
+	s.endIPS()
 	line := &s.line
 	line.Printed = printed
 	line.Offset, line.Number = s.unwrapper.Source.Offset, s.unwrapper.Source.Number

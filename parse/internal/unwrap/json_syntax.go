@@ -1,6 +1,9 @@
 package unwrap
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
 
 // This file tells whether a line is a piece of JSON. A document can be broken
 // into lines between any two tokens, and be cut short anywhere.
@@ -33,6 +36,29 @@ func jsonStart(text []byte) int {
 func leavesJSONOpen(text []byte) bool {
 	text = bytes.TrimRight(text, blanks)
 	return len(text) > 0 && bytes.IndexByte([]byte("[,:"), text[len(text)-1]) >= 0
+}
+
+// IsJSON reports whether text can be a line inside a JSON document.
+func IsJSON(text []byte) bool { return isJSON(text, true) }
+
+// A Span is a part of a line.
+type Span struct{ Start, End int }
+
+// JSONTokens yields where the tokens of such a line are, but for one that is cut short.
+func JSONTokens(text []byte) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for at := 0; at < len(text); {
+			if c := text[at]; c == ' ' || c == '\t' {
+				at++
+				continue
+			}
+			_, end, p := jsonTokenAt(text, at)
+			if p != finished || !yield(Span{at, end}) {
+				return
+			}
+			at = end
+		}
+	}
 }
 
 // A jsonToken is the kind of a token.

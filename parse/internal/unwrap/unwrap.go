@@ -29,6 +29,8 @@ type Reader struct {
 	Ours func(text []byte) bool
 	// Prefix returns how much of a line is collectors' prefixes, and whom they name.
 	Prefix func(text []byte) (length int, speaker []byte)
+	// Claim, if set, is offered each line before it is taken apart, and reports whether it has read it.
+	Claim func(*Line) bool
 
 	// Source is that of the line being delivered. It can lie before the latest raw line.
 	Source Source
@@ -164,6 +166,9 @@ func (r *Reader) unwrap(l Line) {
 		r.split(l, r.unwrap)
 		return
 	}
+	if r.isClaimed(l) {
+		return
+	}
 	if !r.Ours(l.Text) {
 		if start := jsonStart(l.Text); start >= 0 && l.Quoted < maxQuoted {
 			r.noteJSON(&l)
@@ -178,6 +183,17 @@ func (r *Reader) unwrap(l Line) {
 		}
 	}
 	r.deliver(l)
+}
+
+func (r *Reader) isClaimed(l Line) bool {
+	if r.Claim == nil {
+		return false
+	}
+	r.current = l
+	if r.endsInEarlierPart(&r.current) {
+		r.current.Break = Nowhere
+	}
+	return r.Claim(&r.current)
 }
 
 func (r *Reader) noteJSON(l *Line) {
