@@ -68,6 +68,9 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 		return f.dSYMOf(object)
 	}
 	link, crc := object.DebugLink()
+	if object.HasPDB {
+		return f.pdbOf(object, link)
+	}
 	if link != filepath.Base(link) || link == ".." {
 		link = "" // it is to be a name, and not a way out of a folder
 	}
@@ -83,7 +86,7 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 			if linked {
 				refused = fmt.Errorf("%s is from another build", file.Path)
 			}
-		case file.HasDWARF():
+		case file.HasLines():
 			return file, nil
 		case file.Damage != nil:
 			refused = fmt.Errorf("%s: %w", file.Path, file.Damage)

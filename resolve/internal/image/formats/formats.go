@@ -12,6 +12,7 @@ import (
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
 	"btfilt/resolve/internal/image/macho"
+	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
 	"btfilt/resolve/internal/mapped"
 )
@@ -21,6 +22,7 @@ func all() []image.Format {
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
 		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
+		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 	}
 }
 

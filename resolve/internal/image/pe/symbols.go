@@ -5,6 +5,7 @@ import (
 	"debug/pe"
 	"encoding/binary"
 	"iter"
+	"strings"
 
 	"btfilt/resolve/internal/image"
 )
@@ -68,11 +69,25 @@ func (t coffSymbols) Name(i image.NameIndex) []byte {
 	if t.Machine != pe.IMAGE_FILE_MACHINE_I386 {
 		return name
 	}
+	return WithoutX86Decoration(name)
+}
+
+// WithoutX86Decoration returns a linker's name as it would be on other machines.
+func WithoutX86Decoration(name []byte) []byte {
 	plain, hadSize := withoutArgumentSize(name)
 	if hadSize {
 		return plain
 	}
 	return bytes.TrimPrefix(name, []byte("_"))
+}
+
+// undecorate is for DWARF, where clang gives such a function's symbol as its name.
+func undecorate(name string) string {
+	if !strings.Contains(name, "@") {
+		return name
+	}
+	plain, _ := withoutArgumentSize([]byte(name))
+	return string(plain)
 }
 
 // withoutArgumentSize undoes x86's calling conventions that add the size of the

@@ -54,7 +54,7 @@ func (t unwindTable) end(entry int) (end rva, continues bool) {
 
 // symbolAt returns the most that a symbol at start can cover, if that is in code.
 func (t unwindTable) symbolAt(start rva) (image.Symbol, bool) {
-	const maxParts = 256
+	const maxParts = 64
 	s, found := t.sectionAt(start)
 	if !found || !s.isCode() {
 		return image.Symbol{}, false
@@ -72,4 +72,12 @@ func (t unwindTable) symbolAt(start rva) (image.Symbol, bool) {
 		end, sized = partEnd, t.start(next-1) == start
 	}
 	return image.Symbol{Range: source.Range{Start: t.address(start), End: t.address(min(end, s.end))}, Sized: sized}, true
+}
+
+func (f *file) FunctionEnd(start source.Address) source.Address {
+	symbol, inCode := f.unwindTable().symbolAt(rva(start - f.imageBase))
+	if !inCode {
+		return start
+	}
+	return symbol.End
 }
