@@ -180,7 +180,11 @@ func (s *sanitizerWriter) where(f *resolve.Frame, at *parse.Location) {
 }
 
 func (s *sanitizerWriter) module(f *resolve.Frame, withBuildID bool) {
-	s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(f.Object), f.ELFAddress)
+	object := f.Object
+	if f.Logged.Machine != "" {
+		object += ":" + f.Logged.Machine
+	}
+	s.out = fmt.Appendf(s.out, "(%s+%#x)", Printable(object), f.ELFAddress)
 	if withBuildID && f.Logged.BuildID != "" {
 		s.out = fmt.Appendf(s.out, " (BuildId: %s)", f.Logged.BuildID)
 	}

@@ -3,6 +3,8 @@ package parse
 import (
 	"bytes"
 	"slices"
+
+	"btfilt/parse/internal/speaker"
 )
 
 // Flush returns what has been read so far, or nil, for when input has paused.
@@ -61,7 +63,7 @@ func (p *Parser) atPrompt() bool {
 	words, hasBlank := bytes.CutSuffix(rest, []byte(" "))
 	endsAsPrompt := hasBlank && endsInAny(words, ":?>$#%)].") || endsInAny(words, ":?") || bytes.HasSuffix(words, []byte("..."))
 	isIndented := rest[0] == ' ' || rest[0] == '\t'
-	return endsAsPrompt && !isIndented && p.showable() && !beginsAlike(p.lineAbove(), rest)
+	return endsAsPrompt && !isIndented && p.showable() && !speaker.BeginsAlike(p.lineAbove(), rest)
 }
 
 func endsInAny(text []byte, last string) bool {
@@ -76,13 +78,6 @@ func (p *Parser) lineAbove() []byte {
 	}
 	lines := p.text[max(0, p.scanned-longest) : p.scanned-1]
 	return lines[bytes.LastIndexByte(lines, '\n')+1:]
-}
-
-// beginsAlike reports whether a line starts with a text, but for its digits.
-func beginsAlike(line, start []byte) bool {
-	return len(line) >= len(start) && slices.EqualFunc(line[:len(start)], start, func(a, b byte) bool {
-		return a == b || isDigit(a) && isDigit(b)
-	})
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -54,6 +54,8 @@ func roleOfObject(object string) role {
 	switch {
 	case stem == "":
 		return users
+	case isInApplesSystem(object), extension == "" && isApplesProgram(stem):
+		return platform
 	case extension == "":
 		return roleOfProgram(stem)
 	case isCRuntime(stem):
@@ -71,8 +73,8 @@ func roleOfObject(object string) role {
 // roleOfProgram is for an object that is not named like a shared library.
 func roleOfProgram(name string) role {
 	const (
-		loaders vocabulary = " linker linker64 dyld [vdso] [vsyscall] "
-		hosts   vocabulary = " python java app_process dalvikvm corefoundation foundation "
+		loaders vocabulary = " linker linker64 dyld dyld_sim [vdso] [vsyscall] "
+		hosts   vocabulary = " python java app_process dalvikvm "
 	)
 	isPython := strings.HasPrefix(name, "python3") && strings.Trim(name[len("python"):], digits+".dmt") == ""
 	switch {
@@ -86,8 +88,8 @@ func roleOfProgram(name string) role {
 
 func isCRuntime(stem string) bool {
 	const (
-		libc       vocabulary = " libc libm libdl librt libpthread libresolv libutil ld linux-vdso linux-vdso64 linux-gate libdyld libsigchain "
-		compilers  vocabulary = " libstdc++ libc++ libc++_shared libc++abi libgcc_s libunwind libatomic libgomp libomp libgfortran "
+		libc       vocabulary = " libc libm libdl librt libpthread libresolv libutil ld linux-vdso linux-vdso64 linux-gate libdyld libsystem.b libsigchain "
+		compilers  vocabulary = " libstdc++ libc++ libc++_shared libc++abi libgcc_s libunwind libatomic libgomp libomp libgfortran libswiftcore "
 		allocators vocabulary = " libasan libtsan liblsan libubsan libhwasan libjemalloc libtcmalloc libtcmalloc_minimal libmimalloc "
 		windows    vocabulary = " ntdll kernel32 kernelbase ucrtbase ucrtbased msvcrt "
 	)
@@ -98,7 +100,7 @@ func isCRuntime(stem string) bool {
 func isPlatformLibrary(stem string) bool {
 	const (
 		desktop vocabulary = " libglib libgobject libgio libgmodule libgthread libgtk libgdk libgtk-x11 libgdk-x11 libcairo libpango libx11 libxcb" +
-			" libwayland-client libgl libegl libglx libgldispatch libvulkan libdbus libsystemd libudev libobjc.a libdispatch user32 "
+			" libwayland-client libgl libegl libglx libgldispatch libvulkan libdbus libsystemd libudev libobjc libobjc.a libdispatch libxpc user32 "
 		general vocabulary = " libssl libcrypto libgnutls libcurl libz zlib1 libzstd liblzma libbz2 liblz4 libsqlite3 libxml2 libexpat" +
 			" libpcre libpcre2 libuv libevent libevent_core libffi "
 		runtimes vocabulary = " _ctypes _cffi_backend libjvm libjava libjli jvm "
@@ -106,7 +108,7 @@ func isPlatformLibrary(stem string) bool {
 			" libnativeloader libopenjdk libopenjdkjvm libglesv2 "
 	)
 	return (desktop + general + runtimes + android).has(stem) ||
-		hasAnyPrefix(stem, "libqt5", "libqt6", "libqtcore", "libqtgui", "qt5", "qt6", "libpython2", "libpython3", "python3", "libicu")
+		hasAnyPrefix(stem, "libqt5", "libqt6", "libqtcore", "libqtgui", "qt5", "qt6", "libpython2", "libpython3", "python3", "libicu", "libswift")
 }
 
 // isPlatformFunction is for gdb and the sanitizers, which name no object where they know the source.
@@ -114,6 +116,6 @@ func isPlatformFunction(name, file string) bool {
 	return hasAnyPrefix(name, "g_main_", "g_signal_emit", "g_closure_invoke", "g_cclosure_marshal_", "ffi_call",
 		"_PyEval_", "PyEval_", "_PyObject_", "PyObject_", "art::", "art_quick_", "android::",
 		"QObject::", "QMetaObject::", "QMetaMethod", "QCoreApplication", "QEventLoop::", "QtPrivate::") ||
-		hasAnySuffix(name, "::qt_static_metacall", "::qt_metacall") ||
+		hasAnySuffix(name, "::qt_static_metacall", "::qt_metacall") || isApplesFunction(name) ||
 		containsAny(file, "../glib/g", "../gobject/g", "../gio/g", "/qtbase/src/", "/src/corelib/kernel/q", "/QtCore/q")
 }

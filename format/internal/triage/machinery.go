@@ -18,6 +18,7 @@ func hasFolder(file string) bool {
 func isFailing(name string) bool {
 	switch name {
 	case "abort", "__GI_abort", "__assert_fail", "__GI___assert_fail", "__stack_chk_fail", "__cxa_throw", "__cxxabiv1::__cxa_throw",
+		"__assert_rtn", "objc_exception_throw",
 		"std::terminate", "core::panicking::panic_fmt", "runtime.gopanic", "runtime.sigpanic":
 		return true
 	}

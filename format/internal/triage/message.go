@@ -16,6 +16,7 @@ func gistOf(t *parse.Trace) string {
 	gist := t.Title
 	switch {
 	case strings.HasPrefix(gist, "Assertion "): // it quotes source text, while other titles hold values
+		gist = asGlibcAssertion(gist)
 	case t.Crash == "exception":
 		gist = exceptionGist(gist)
 	case t.Crash == "panic" || t.Crash == "fatal-error":

@@ -36,5 +36,5 @@ func (s *stream) takeQuotedReason(e *dialect.Event) {
 func (s *stream) restatesReport(e *dialect.Event) bool {
 	r := &s.report
 	return r.within(reportWindow, s.now) && r.dialect.Quotes && r.dialect != e.Dialect && r.dialect.Family() == e.Dialect.Family() &&
-		r.pid == e.PID && !r.ended && r.stacks > 0
+		(r.pid == e.PID || r.pid == 0 && r.Crash == e.Heading.Crash) && !r.ended && r.stacks > 0
 }

@@ -13,7 +13,7 @@ const (
 
 	// paddedNumber is a frame's, in the four columns that tell it from one in a prefix.
 	paddedNumber = `(?:^|[\s"])(?:(?<index>\d)   |(?<index>\d\d)  |(?<index>\d{3}) )`
-	appleImage   = `(?<object>[^\s:]+(?: [^\s:]+)*?)\s+0x(?<address>[0-9a-f]{8,16})\s+`
+	appleImage   = `(?<object>[^\s:]+(?: [^\s:]+)*?)\s+0x(?<address>[0-9a-f]{8,16}|0)\s+`
 	// appleRow is a frame up to its symbol.
 	appleRow    = `(?:^\s*"?(?<index>\d{1,4})\s+|` + paddedNumber + `)` + appleImage
 	appleSource = ` \((?:(?<file>[^():]+):(?<line>[1-9]\d{0,8})(?::{column})?|[^():]*:0)\)`

@@ -17,34 +17,60 @@ type ipsReport struct {
 	ips.Reader
 	first  dialect.Line // without its text
 	quoted uint8        // the number of JSON strings that its lines lie within
+	// prefix starts each of them, and is none that package speaker knows.
+	prefix []byte
 }
+
+func (s *Scanner) mayClaim() bool { return s.ips != nil || s.rawHints.Has(s.grammar.IPSRule) }
 
 // claim reports whether a line is part of an .ips report, and so is not to be taken apart.
 func (s *Scanner) claim(l *unwrap.Line) bool {
-	if s.ips == nil && (!s.rawHints.Has(s.grammar.IPSRule) || !ips.Starts(l.Text)) || s.ips != nil && l.Quoted != s.ips.quoted {
+	if s.ips != nil && l.Quoted != s.ips.quoted || s.ips == nil && !ips.Starts(l.Text) {
 		return false
 	}
 	source := s.unwrapper.Source
 	line := dialect.Line{Printed: l, Offset: source.Offset, Number: source.Number}
 	s.takeOffPrefixes(&line)
-	isJSON := unwrap.IsJSON(line.Text) || len(line.Text) == 0
-	if s.ips != nil && (!isJSON || !bytes.Equal(line.Speaker, s.ips.first.Speaker) || ips.IsHeader(line.Text)) {
+	s.attribute(&line)
+	if s.ips != nil && !s.ips.goesOnIn(&line) {
 		s.endIPS()
-		return s.claim(l)
 	}
-	if !isJSON {
+	if s.ips == nil && !s.startIPS(&line) {
 		return false
 	}
-	if s.ips == nil {
-		s.Assembler.EndAnnotations()
-		origin := speaker.Origin{Speaker: bytes.Clone(line.Speaker), PID: line.PID}
-		s.ips = &ipsReport{first: dialect.Line{Body: speaker.Body{Origin: origin}, Offset: line.Offset, Number: line.Number}, quoted: l.Quoted}
-	}
-	s.ips.Read(line.Text, func(start, end int) ips.Place { return placeOfMember(&line, start, end) })
+	skipped := len(s.ips.prefix)
+	s.ips.Read(line.Text[skipped:], func(start, end int) ips.Place { return placeOfMember(&line, skipped+start, skipped+end) })
 	if s.ips.Done() {
 		s.endIPS()
 	}
 	return true
+}
+
+// startIPS reports whether a report starts in a line.
+func (s *Scanner) startIPS(line *dialect.Line) bool {
+	start := max(0, bytes.IndexAny(line.Text, `{"`))
+	if unwrap.IsJSON(line.Text) {
+		start = 0
+	}
+	if !ips.Starts(line.Text[start:]) || !unwrap.IsJSON(line.Text[start:]) {
+		return false
+	}
+	s.Assembler.EndAnnotations()
+	origin := speaker.Origin{Speaker: bytes.Clone(line.Speaker), PID: line.PID}
+	s.ips = &ipsReport{
+		first:  dialect.Line{Body: speaker.Body{Origin: origin}, Offset: line.Offset, Number: line.Number},
+		quoted: line.Printed.Quoted,
+		prefix: bytes.Clone(bytes.TrimRight(line.Text[:start], " \t")),
+	}
+	return true
+}
+
+func (r *ipsReport) goesOnIn(line *dialect.Line) bool {
+	if !bytes.Equal(line.Speaker, r.first.Speaker) || !speaker.BeginsAlike(line.Text, r.prefix) {
+		return false
+	}
+	text := line.Text[len(r.prefix):]
+	return len(text) == 0 || unwrap.IsJSON(text) && !ips.IsHeader(text)
 }
 
 // placeOfMember returns that of a part of a line, after which a member can be added.

@@ -56,6 +56,7 @@ func New(grammar *dialect.Grammar) *Scanner {
 		Classify:    s.rules.Classify,
 		Ours:        isOurs,
 		Prefix:      s.prefixOf,
+		MayClaim:    s.mayClaim,
 		Claim:       s.claim,
 	}
 	return s

@@ -143,3 +143,10 @@ func withoutPrefixes(b Body) Body {
 	}
 	return b
 }
+
+// BeginsAlike reports whether a line starts with a text, but for its digits.
+func BeginsAlike(line, start []byte) bool {
+	return len(line) >= len(start) && slices.EqualFunc(line[:len(start)], start, func(a, b byte) bool {
+		return a == b || a-'0' < 10 && b-'0' < 10
+	})
+}

@@ -29,8 +29,9 @@ type Reader struct {
 	Ours func(text []byte) bool
 	// Prefix returns how much of a line is collectors' prefixes, and whom they name.
 	Prefix func(text []byte) (length int, speaker []byte)
-	// Claim, if set, is offered each line before it is taken apart, and reports whether it has read it.
-	Claim func(*Line) bool
+	// Claim is offered each line before it is taken apart, while MayClaim holds. It reports whether it has read it.
+	MayClaim func() bool
+	Claim    func(*Line) bool
 
 	// Source is that of the line being delivered. It can lie before the latest raw line.
 	Source Source
@@ -186,14 +187,20 @@ func (r *Reader) unwrap(l Line) {
 }
 
 func (r *Reader) isClaimed(l Line) bool {
-	if r.Claim == nil {
+	if r.MayClaim == nil || !r.MayClaim() {
 		return false
 	}
-	r.current = l
+	r.current = l.decode(escapeByte, terminalSequence)
+	r.current.Continues = r.started
 	if r.endsInEarlierPart(&r.current) {
 		r.current.Break = Nowhere
 	}
-	return r.Claim(&r.current)
+	if !r.Claim(&r.current) {
+		return false
+	}
+	r.era++
+	r.started = true
+	return true
 }
 
 func (r *Reader) noteJSON(l *Line) {

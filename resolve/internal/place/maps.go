@@ -7,6 +7,7 @@ import (
 
 	"btfilt/internal/logpath"
 	"btfilt/parse"
+	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/space"
 )
@@ -29,11 +30,25 @@ func (p *Placer) consultMap(f *frame, table space.Space) {
 	if f.mapping == nil {
 		f.mapping = p.mappingOf(f.logged, table)
 	}
-	if f.mapping != nil && !f.mapping.Executable {
+	if f.mapping != nil && (!f.mapping.Executable || isOtherImage(f.mapping, f.logged)) {
 		f.mapping = nil
 	}
 	if Needed(f.logged) {
 		p.findName(f)
+	}
+}
+
+// isOtherImage reports whether a row of a list of images cannot be the one that a frame
+// names. A report that has lost its own list can stand beside another's.
+func isOtherImage(m *parse.Mapping, logged *parse.Frame) bool {
+	switch name := logged.Object; {
+	case m.Kind != parse.BaseRelative || name == "" || !logged.HasAddress:
+		return false
+	case logged.Kind == parse.BaseRelative:
+		return address.BaseOf(logged) != address.Bias(m.Start)
+	default:
+		isBundleID := strings.Contains(name, ".") && !strings.HasSuffix(name, ".dylib")
+		return !isBundleID && !strings.HasPrefix(logpath.Base(m.Object), logpath.Base(name))
 	}
 }
 
@@ -67,6 +82,9 @@ func (p *Placer) findName(f *frame) {
 	}
 	if m := f.mapping; m != nil {
 		f.Object = cmp.Or(logged.Object, m.Object)
+		if m.Kind == parse.BaseRelative { // the frame may have only a bundle's identifier
+			f.Object = m.Object
+		}
 		f.BuildID = cmp.Or(logged.BuildID, m.BuildID)
 		f.name.Mapped, f.name.BuildID = m.Object, f.BuildID
 		f.name.Machine = cmp.Or(logged.Machine, m.Machine)
