@@ -62,7 +62,6 @@ func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
 	normal := f.System && (f.Problem == NoObject || f.Problem == NoDebugInfo || f.Problem == UnknownLoadAddress) || f.isJunk() || why.Normal
 	if f.Problem == NoDebugInfo && in != nil {
 		has, refused := in.HasDebugInfo()
-		why.Advice = in.DebugAdvice
 		if refused != nil {
 			why.Detail = refused.Error()
 		}

@@ -20,6 +20,7 @@ func gistOf(t *parse.Trace) string {
 	case strings.HasPrefix(gist, microsoftsAssertion) && t.Origin.File != "": // as glibc words it
 		gist = "Assertion `" + gist[len(microsoftsAssertion):] + "' failed"
 	case strings.HasPrefix(gist, "Assertion "): // it quotes source text, while other titles hold values
+		gist = asGlibcAssertion(gist)
 	case t.Crash == "exception":
 		gist = exceptionGist(gist)
 	case t.Crash == "panic" || t.Crash == "fatal-error":

@@ -85,8 +85,6 @@ type Description struct {
 	MachineName string
 	// Bundled is set if its debug file is kept in a dSYM.
 	Bundled bool
-	// DebugAdvice says what to supply if it has no lines, in the terms of its own tools. It can be empty.
-	DebugAdvice string
 }
 
 // RunsOn is false if the image is known to be for another kind of machine than the

@@ -28,9 +28,6 @@ type Layout struct {
 	HasTextSection bool
 	// SystemRange is the runtime addresses that its system keeps for its own libraries, if any.
 	SystemRange source.Range
-	// Origin is the address that a log's module offsets count from. It is zero where they
-	// are link-time addresses: everywhere but in Apple's libraries.
-	Origin source.Address
 }
 
 // A Linkage says how link-time addresses relate to those of a process.

@@ -1,10 +1,6 @@
 package formats
 
-import (
-	"bytes"
-
-	"btfilt/resolve/internal/container"
-)
+import "bytes"
 
 // unreadKind names a file that can be taken for an object, but that no format reads.
 // For any other it returns "".
@@ -15,7 +11,6 @@ func unreadKind(data []byte) string {
 		{"BC\xc0\xde", "LLVM bitcode"},
 		{"\xde\xc0\x17\x0b", "LLVM bitcode"},
 		{"--- !tapi-tbd", "a text stub of a library"},
-		{container.ArchiveMagic, "a static library"},
 	} {
 		if bytes.HasPrefix(data, []byte(kind.magic)) {
 			return kind.name

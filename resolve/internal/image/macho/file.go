@@ -66,7 +66,8 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 		return nil, err
 	}
 	f.readLayout()
-	f.Bundled, f.DebugAdvice = true, f.advice()
+	f.Bundled = true
+	f.Remedy = image.Remedy{Missing: f.advice()}
 	f.slot = slotFor(f.BuildID)
 	return f, nil
 }

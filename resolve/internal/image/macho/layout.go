@@ -75,12 +75,9 @@ func (f *file) readLayout() {
 		f.LoadAlignment = 16 << 10
 		f.SystemRange = source.Range{Start: 0x180000000, End: 0x280000000}
 	}
-	isProgram := false
 	for _, s := range f.segments {
 		switch string(upToNUL(s.Name[:])) {
-		case "__PAGEZERO":
-			isProgram = true // a dSYM has no other sign of what it describes
-		case "__DWARF":
+		case "__PAGEZERO", "__DWARF": // neither is loaded
 		default:
 			f.Segments = append(f.Segments, image.Segment{
 				Start: source.Address(s.Addr), Size: s.Memsz, Alignment: uint64(max(f.LoadAlignment, source.PageSize)),
@@ -89,9 +86,8 @@ func (f *file) readLayout() {
 			})
 		}
 	}
-	if !isProgram {
-		f.Origin = f.base()
-	}
+	// The sanitizers print a link-time address in a program, but an offset in a library.
+	f.OffsetsBelow = f.base()
 	if text := f.section("__text"); text != nil {
 		f.TextSection, f.HasTextSection = text.Start, true
 	}
