@@ -52,6 +52,7 @@ func TestAppleFrames(t *testing.T) {
 		"3   shop   0x0000000102a6442c 4C4C447F-5555-3144-A167-0876BD4D1515 + 1068": "base 0x42c @0x102a6442c in shop",
 		"3   ???    0x0000000102a6442c 0x0 + 4339418156":                            "abs @0x102a6442c",
 		"job 7 says 12  Shop 2   0x0000000102a6442c -[Till ringUp:] + 0":            "symbol @0x102a6442c -[Till ringUp:] +0 in Shop 2",
+		"    #4 0x102a643e4 in add(int)+0x1c (shop:arm64+0x1000003e4)":              "elf 0x1000003e4 @0x102a643e4 add(int) +28 in shop",
 		"3 Corner Shop 0x102a6442c 0x102a64000 + 1068":                              "base 0x42c @0x102a6442c in Corner Shop",
 		"    #4 0x102a643e4  (/srv/a:b/shop:x86_64h+0x1000003e4)":                   "elf 0x1000003e4 @0x102a643e4 in /srv/a:b/shop",
 	} {

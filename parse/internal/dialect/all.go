@@ -9,11 +9,12 @@ func all() []*Dialect {
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(),
 		appleCrash(), appleIPS(), nsException(), apple(), appleSample(), spindump(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
+		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
 		thrift(), gperftools(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),
-		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), chromium(), libbacktrace(),
+		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), libbacktrace(),
 		dmesg(), kernel(), esp32(), esp32RISCV(), zephyr(), zephyrRegisters(), seastar(),
 		memoryMaps(), failures(), parents(), prose(),
 	}

@@ -131,4 +131,5 @@ type Traits struct {
 	FaultStep          Size
 	FramePointers      bool
 	Outside            bool
+	WindowsModules     bool
 }
