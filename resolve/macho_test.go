@@ -166,6 +166,8 @@ func TestChoosesSlice(t *testing.T) {
 	}
 	unsure := machoBuildFor(t, "x86_64").stack(parse.Frame{Object: "shop"})[:2]
 	expectStack(t, alone, unsure, nil, "the x86_64 and arm64 slices", "lipo -thin")
+	bare := parse.Frame{Kind: parse.ELFAddress, Offset: 0x100000000 + unsure[0].Offset, Position: parse.UnknownPosition}
+	expectStack(t, Options{Objects: []string{testenv.Path("objects/macho/built/shop")}}, []parse.Frame{bare}, nil, "lipo -thin")
 }
 
 func TestSanitizersNumberInMachO(t *testing.T) {

@@ -24,8 +24,8 @@ func failures() *Dialect {
 	return &Dialect{Name: Failure, rules: []rule{
 		{hint: ": Assertion ", pattern: `(?:^|\s)` + place + `: .*?(?<title>Assertion .* failed)`, do: giveReason, crash: "assertion", advice: GDBAdvice},
 		{hint: "), function ", pattern: `(?<title>Assertion failed: \(.*\)), function .+, file (?<file>.+), line {line}\.`, do: giveReason, crash: "assertion"}, // Apple's
-		{hint: ".swift:", pattern: `(?<file>\S+\.swift):{line}: (?<title>(?:Assertion|Precondition) failed.*)`, do: giveReason, crash: "assertion"},
-		{hint: ".swift:", pattern: `(?<file>\S+\.swift):{line}: (?<title>Fatal error.*)`, do: giveReason, crash: "fatal-error"},
+		{hint: ": Assertion failed|: Precondition failed", pattern: `(?<file>\S+\.swift):{line}: (?<title>(?:Assertion|Precondition) failed.*)`, do: giveReason, crash: "assertion"},
+		{hint: ": Fatal error", pattern: `(?<file>\S+\.swift):{line}: (?<title>Fatal error.*)`, do: giveReason, crash: "fatal-error"},
 		{hint: ".swift, line ", pattern: `(?<title>[Ff]atal error: .*?):? file (?<file>.+\.swift), line {line}$`, do: giveReason, crash: "fatal-error"},
 		// Microsoft's C library.
 		{hint: "Assertion failed: ", pattern: `(?<title>Assertion failed: .*), file (?<file>.+), line {line}$`, do: giveReason, crash: "assertion"},
