@@ -40,6 +40,8 @@ type Dialect struct {
 	InProse bool
 	// Quotes says that between its heading and its stacks it quotes what else was said of the crash.
 	Quotes bool
+	// HandsOn says that its handler raises the signal again, for an earlier one to report.
+	HandsOn bool
 	// MapFollows says that it prints a memory map after its traces.
 	MapFollows bool
 	// NotCrash says that its traces are not failures.
