@@ -67,7 +67,9 @@ func (p *Placer) placeInGiven(eligible func(*frame) bool) {
 	slices.SortStableFunc(offers, func(a, b offer) int { return b.fit.compare(a.fit) })
 	for i, o := range offers {
 		// Only one slice of a fat file has run.
-		isSibling := func(other offer) bool { return other.target != o.target && other.target.Slices[0] == o.target.Slices[0] }
+		isSibling := func(other offer) bool {
+			return other.target != o.target && other.target.Slices[0] == o.target.Slices[0]
+		}
 		sibling := slices.IndexFunc(offers, isSibling)
 		chosen := choice{target: o.target}
 		switch {
