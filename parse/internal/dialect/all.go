@@ -6,7 +6,8 @@ func all() []*Dialect {
 	return []*Dialect{
 		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), unittest(), check(), tap(),
-		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(), llvm(),
+		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(),
+		appleCrash(), appleIPS(), nsException(), apple(), appleSample(), spindump(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
 		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
 		thrift(), gperftools(), untimedPerf(), perf(),

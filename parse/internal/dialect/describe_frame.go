@@ -9,6 +9,8 @@ import (
 	"btfilt/parse/internal/unwrap"
 )
 
+const uuidDigits = 32
+
 // addFrame is for a line that is a frame, or with each, a whole trace.
 func addFrame(m *match) {
 	if m.rule.each == "" {
@@ -121,8 +123,8 @@ func (m *match) readNumbers(f *model.Frame) {
 	case m.has(fFixed):
 		f.Kind, f.Offset = model.ELFAddress, model.Offset(m.hex(fFixed))
 		f.Address, f.HasAddress = model.Address(m.hex(fFixed)), true
-	case m.has(fBase):
-		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase))
+	case m.has(fBase), m.has(fDecimalBase):
+		f.Kind, f.Offset = model.BaseRelative, model.Offset(m.hex(fBase)+m.decimal(fDecimalBase))
 	case m.has(fFileOffset):
 		f.Kind, f.Offset = model.FileOffset, model.Offset(m.hex(fFileOffset))
 	case f.HasSymbolOffset && f.Kind == model.Absolute:
@@ -143,6 +145,11 @@ func (m *match) readObject(f *model.Frame) {
 		f.Object = m.rule.dialect.object
 	}
 	f.BuildID = m.buildID()
+	if m.has(fMachine) {
+		f.Machine = m.interned(fMachine)
+		// The sanitizers pad a Mach-O file's UUID to the size of their buffer.
+		f.BuildID = f.BuildID[:min(len(f.BuildID), uuidDigits)]
+	}
 }
 
 func (m *match) buildID() string {
@@ -158,7 +165,7 @@ func sizeOf(n uint64) model.Size { return model.Size(min(n, math.MaxUint32)) }
 func isPlaceholder(text []byte) bool {
 	switch string(text) {
 	case "?", "??", "???", "n/a", "()", "(unknown)", "(not found)", "<unknown>", "[unknown]", "<null>", "<unknown function>", "(below main)",
-		"Unknown":
+		"Unknown", "<unknown binary>", "<redacted>", "<deduplicated_symbol>":
 		return true
 	}
 	return bytes.HasPrefix(text, []byte("<anonymous:")) || bytes.HasPrefix(text, []byte("___lldb_unnamed_symbol"))

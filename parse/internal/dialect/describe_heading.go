@@ -75,17 +75,17 @@ func isFormatString(line []byte) bool {
 // crashCalled gives each kind of crash one name, whoever reports it.
 func crashCalled(words string) string {
 	switch words {
-	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segfault", "SegFault", "general protection", "access-violation":
+	case "SEGV", "SEGFAULT", "11", "Segmentation fault", "segmentation fault", "segfault", "SegFault", "general protection", "access-violation":
 		return "SIGSEGV"
-	case "ABRT", "6", "Aborted", "aborted", "Aborting":
+	case "ABRT", "6", "Aborted", "Abort trap", "abort", "aborted", "Aborting":
 		return "SIGABRT"
-	case "BUS", "7", "Bus error", "in-page-error":
+	case "BUS", "7", "Bus error", "bus error", "in-page-error":
 		return "SIGBUS"
-	case "FPE", "8", "Floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error", "int-divide-by-zero":
+	case "FPE", "8", "Floating point exception", "floating point exception", "Floating-point exception", "Numerical", "NUMERICAL", "divide error", "int-divide-by-zero":
 		return "SIGFPE"
-	case "ILL", "4", "Illegal instruction", "Illegal", "ILLEGAL", "invalid opcode", "illegal-instruction":
+	case "ILL", "4", "Illegal instruction", "illegal hardware instruction", "Illegal", "ILLEGAL", "invalid opcode", "illegal-instruction":
 		return "SIGILL"
-	case "5", "Trace/breakpoint trap", "breakpoint":
+	case "5", "Trace/breakpoint trap", "Trace/BPT trap", "trace trap", "breakpoint":
 		return "SIGTRAP"
 	case "9", "killed":
 		return "SIGKILL"

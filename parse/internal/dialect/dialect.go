@@ -38,6 +38,8 @@ type Dialect struct {
 	// InProse says that its headings are any program's words, so that a
 	// dialect's own heading for the same crash takes over from them.
 	InProse bool
+	// Quotes says that between its heading and its stacks it quotes what else was said of the crash.
+	Quotes bool
 	// HandsOn says that its handler raises the signal again, for an earlier one to report.
 	HandsOn bool
 	// MapFollows says that it prints a memory map after its traces.
@@ -105,6 +107,8 @@ type rule struct {
 	// tags marks a rule for the tags of a JUnit report. It has no hint, is tried on
 	// each of them, and sees nothing else.
 	tags bool
+	// opensIPS marks the rule with no pattern whose hints can start an .ips report.
+	opensIPS bool
 	// numbers marks a rule with no pattern, whose line is read as an unlisted layout.
 	numbers bool
 

@@ -29,6 +29,9 @@ type Reader struct {
 	Ours func(text []byte) bool
 	// Prefix returns how much of a line is collectors' prefixes, and whom they name.
 	Prefix func(text []byte) (length int, speaker []byte)
+	// Claim is offered each line before it is taken apart, while MayClaim holds. It reports whether it has read it.
+	MayClaim func() bool
+	Claim    func(*Line) bool
 
 	// Source is that of the line being delivered. It can lie before the latest raw line.
 	Source Source
@@ -167,6 +170,9 @@ func (r *Reader) unwrap(l Line) {
 		r.split(l, r.unwrap)
 		return
 	}
+	if r.isClaimed(l) {
+		return
+	}
 	if !r.Ours(l.Text) {
 		if start := jsonStart(l.Text); start >= 0 && l.Quoted < maxQuoted {
 			r.noteJSON(&l)
@@ -181,6 +187,23 @@ func (r *Reader) unwrap(l Line) {
 		}
 	}
 	r.deliver(l)
+}
+
+func (r *Reader) isClaimed(l Line) bool {
+	if r.MayClaim == nil || !r.MayClaim() {
+		return false
+	}
+	r.current = l.decode(escapeByte, terminalSequence)
+	r.current.Continues = r.started
+	if r.endsInEarlierPart(&r.current) {
+		r.current.Break = Nowhere
+	}
+	if !r.Claim(&r.current) {
+		return false
+	}
+	r.era++
+	r.started = true
+	return true
 }
 
 func (r *Reader) noteJSON(l *Line) {

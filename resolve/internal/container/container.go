@@ -31,6 +31,8 @@ type Container interface {
 	InAnyCase(name string) Blob
 	// Search returns the files at any depth that name can mean, by [Means].
 	Search(name string) []Blob
+	// DSYMs returns the debug files in all the dSYM bundles, at any depth.
+	DSYMs() []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.
 	NameOf(blobPath string) (name string, inside bool)
 	// Expire lets Search see new files: at once, or else when that is cheap.
@@ -40,7 +42,7 @@ type Container interface {
 // ObjectName returns a base name without what marks a debug file or a compressed one.
 func ObjectName(name string) string {
 	name = logpath.Base(filepath.ToSlash(name))
-	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".sym", ".unstripped"} {
+	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".dwarf", ".sym", ".unstripped"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name

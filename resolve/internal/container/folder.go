@@ -18,6 +18,7 @@ type folder struct {
 
 	mu      sync.Mutex
 	tree    map[string][]string // paths in the folder, by indexKey
+	dSYMs   []string            // those of them that are in a dSYM
 	indexed time.Time
 	cost    time.Duration
 }
@@ -100,11 +101,24 @@ func (f *folder) Search(name string) (blobs []Blob) {
 	return blobs
 }
 
+func (f *folder) DSYMs() (blobs []Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tree == nil {
+		f.index()
+	}
+	for _, found := range f.dSYMs {
+		blobs = append(blobs, f.At(found))
+	}
+	return blobs
+}
+
 func (f *folder) index() {
 	const maxEntries = 2_000_000
 	start := time.Now()
 	entries := 0
 	f.tree = map[string][]string{}
+	f.dSYMs = nil
 	// What cannot be read is left out.
 	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, _ error) error {
 		entries++
@@ -115,6 +129,9 @@ func (f *folder) index() {
 		case !entry.IsDir():
 			key := indexKey(name)
 			f.tree[key] = append(f.tree[key], name)
+			if strings.HasSuffix(path.Dir(name), dwarfFolder) {
+				f.dSYMs = append(f.dSYMs, name)
+			}
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir
 		}

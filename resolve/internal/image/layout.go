@@ -26,6 +26,8 @@ type Layout struct {
 	// TextSection is where the section .text starts, if HasTextSection is set.
 	TextSection    source.Address
 	HasTextSection bool
+	// SystemRange is the runtime addresses that its system keeps for its own libraries, if any.
+	SystemRange source.Range
 }
 
 // A Linkage says how link-time addresses relate to those of a process.

@@ -15,6 +15,8 @@ type Name struct {
 	// Mapped is the path that a memory map gives for the same object.
 	Mapped  string
 	BuildID string
+	// Machine chooses a slice of a fat file, if the log names one.
+	Machine string
 	// OnWindows is set if the log is known to be from there.
 	OnWindows bool
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
@@ -95,13 +97,14 @@ func isUsable(file string) bool {
 func IsLibrary(name string) bool {
 	base := logpath.Base(strings.TrimSuffix(name, " (deleted)"))
 	return strings.HasSuffix(base, ".so") || strings.Contains(base, ".so.") || strings.HasPrefix(base, "[") ||
-		isWindowsLibrary(base) || logpath.ModuleExtension(base) == "" && isWindowsSystem(name)
+		isWindowsLibrary(base) || logpath.ModuleExtension(base) == "" && isWindowsSystem(name) ||
+		strings.HasSuffix(base, ".dylib") || strings.Contains(name, ".framework/") || IsApples(name)
 }
 
 // IsSystem reports whether an object belongs to the operating system or a
 // toolchain, whose debug info people seldom have or need.
 func IsSystem(name string) bool {
-	if isWindowsSystem(name) {
+	if isWindowsSystem(name) || IsApples(name) {
 		return true
 	}
 	folder, base := logpath.Split(name)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 
+	"btfilt/resolve/internal/debug/debugmap"
 	"btfilt/resolve/internal/debug/dwarf"
 	"btfilt/resolve/internal/debug/gotable"
 	"btfilt/resolve/internal/debug/symtab"
@@ -24,8 +25,9 @@ type Object struct {
 	*image.File
 	finder *locate.Finder
 
-	debug   func() (*image.File, error)
-	symbols func() (*symtab.Table, error)
+	debugMap func() *debugmap.Map
+	debug    func() (*image.File, error)
+	symbols  func() (*symtab.Table, error)
 	// allSymbols adds what only looking for a name needs.
 	allSymbols func() *symtab.Table
 	sources    []namedSource
@@ -47,12 +49,14 @@ func New(file *image.File, finder *locate.Finder) *Object {
 		return finder.DebugFile(file)
 	})
 	o.symbols = sync.OnceValues(o.loadSymbols)
+	o.debugMap = sync.OnceValue(o.findDebugMap)
 	o.allSymbols = sync.OnceValue(o.loadAllSymbols)
 	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
 		{lacksLine, sync.OnceValues(o.loadDWARF)},
 		{lacksLine, sync.OnceValues(o.loadDWARFAtZero)},
 		{lacksLine, sync.OnceValues(o.loadLines)},
+		{lacksLine, o.loadDebugMap},
 		{lacksLine, sync.OnceValues(o.loadGoTable)},
 		{symtab.Helps, func() (source.Source, error) { return o.symbols() }},
 	}
@@ -207,7 +211,27 @@ func (o *Object) HasDebugInfo() (has bool, refused error) {
 		debug, err := o.debug()
 		has = debug != nil && debug.HasLines() || o.HasGoTable()
 		refused = err
+		if m := o.debugMap(); m != nil {
+			has, refused = m.Refused() == nil, both(err, m.Refused())
+		}
 		return nil
 	})
 	return has, refused
+}
+
+// both joins two reasons on one line. Either can be nil.
+func both(one, other error) error {
+	if one == nil || other == nil {
+		return cmp.Or(one, other)
+	}
+	return fmt.Errorf("%w, and %w", one, other)
+}
+
+// HasSymbol reports whether some function of the object has exactly this name.
+func (o *Object) HasSymbol(name string) (has bool) {
+	_ = mapped.Guard(func() error { // Answer reports any fault
+		has = len(o.Symbols().Named(name)) > 0
+		return nil
+	})
+	return has
 }

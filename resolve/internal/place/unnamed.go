@@ -65,10 +65,21 @@ func (p *Placer) placeInGiven(eligible func(*frame) bool) {
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return b.fit.compare(a.fit) })
-	for _, o := range offers {
+	for i, o := range offers {
+		// Only one slice of a fat file has run.
+		isSibling := func(other offer) bool {
+			return other.target != o.target && other.target.Slices[0] == o.target.Slices[0]
+		}
+		sibling := slices.IndexFunc(offers, isSibling)
 		chosen := choice{target: o.target}
-		if o.fit.refutes() {
+		switch {
+		case 0 <= sibling && sibling < i:
+			continue
+		case o.fit.refutes():
 			chosen = wrongBinary(o.target, o.fit)
+			chosen.logged = o.target.Path
+		case sibling > i && offers[sibling].fit.compare(o.fit) == 0:
+			chosen = severalBuilds(o.target, offers[sibling].target)
 			chosen.logged = o.target.Path
 		}
 		p.apply(chosen, slices.DeleteFunc(o.frames, func(f *frame) bool { return !f.open() }))

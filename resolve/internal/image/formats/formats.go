@@ -11,6 +11,7 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/macho"
 	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
 	"btfilt/resolve/internal/mapped"
@@ -19,6 +20,7 @@ import (
 func all() []image.Format {
 	return []image.Format{
 		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
+		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 	}
@@ -36,7 +38,7 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 		if err != nil {
 			return err
 		}
-		file, err = read(data, slot)
+		file, err = readParts(blob, data, slot)
 		return err
 	})
 	if err != nil {
@@ -47,7 +49,29 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 }
 
 func isObject(head []byte) bool {
-	return slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
+	return container.IsFat(head) || slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
+}
+
+// readParts returns the first image in a blob. It passes over a slice that it cannot
+// read, such as a 32-bit one, if there are others.
+func readParts(blob container.Blob, data *mapped.File, slot cache.Slot) (*image.File, error) {
+	parts, err := container.Parts(blob, data)
+	var files []*image.File
+	for _, part := range parts {
+		file, readErr := read(part, slot)
+		if readErr != nil {
+			err = readErr
+			continue
+		}
+		files = append(files, file)
+	}
+	if files == nil {
+		return nil, err
+	}
+	for _, file := range files {
+		file.Slices = files
+	}
+	return files[0], nil
 }
 
 func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
@@ -57,6 +81,9 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 			return image.Open(format, data, slot)
 		}
 		kinds = append(kinds, format.Name)
+	}
+	if kind := unreadKind(data.Data); kind != "" {
+		return nil, errors.New(kind + ", which btfilt does not read")
 	}
 	message := "not " + strings.Join(kinds, " or ")
 	if kind, found := pe.Unlinked(data.Data); found {
