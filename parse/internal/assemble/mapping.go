@@ -20,8 +20,8 @@ func (t *table) mayGrow(now speaker.Tick) bool {
 	return now-t.heard <= rowWindow
 }
 
-// isPartial recognises a row of a list of libraries, which leaves out the program, or
-// of a list of images, which may have only those that a stack refers to.
+// isPartial recognises a row of a list of libraries, which leaves out the program or generated
+// code, or of a list of images, which may have only those that a stack refers to.
 func isPartial(row *model.Mapping) bool {
 	return row.Kind == model.TextRelative || row.Kind == model.BaseRelative
 }

@@ -43,6 +43,9 @@ func newTransitionTable() *transitionTable {
 			{name: "report-restated", from: idle | inStack, when: (*stream).restatesReport, do: (*stream).expectNestedStack},
 			{name: "second-account", from: anyState, when: (*stream).retellsReason, do: (*stream).expectStack},
 		}, signalTransitions()...),
+		dialect.Restatement: append([]transition{
+			{name: "heading-restated", from: anyState, when: (*stream).restatesHeading, do: (*stream).keepWaiting},
+		}, signalTransitions()...),
 		dialect.Arrival: append([]transition{
 			quotedWords,
 			{name: "kind-after-stack", from: inStack, when: (*stream).explainsStack, do: (*stream).lendKind},

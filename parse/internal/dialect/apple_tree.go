@@ -36,8 +36,8 @@ func spindump() *Dialect {
 		end    = ` \[0x{address}\](?: \(.*\))?(?: \d+(?:-\d+)?)?$`
 	)
 	return &Dialect{Name: "spindump", NotCrash: true, MapFollows: true, OutermostFirst: true, rules: []rule{
-		{hint: ") [0x", also: '*', pattern: `(?:^|\s)\*\d+  +\S.* \+ \d+\) \[0xffff`, do: passForeignFrame},
-		{hint: ") [0x", pattern: node + ` \(` + source + image + ` \+ {decbase}\)` + end, do: addNode},
+		{hint: ") [0xffff", also: '*', pattern: `(?:^|\s)\*\d+  +\S.* \+ \d+\) \[0xffff`, do: passForeignFrame},
+		{hint: plusDecimal, also: '[', pattern: node + ` \(` + source + image + ` \+ {decbase}\)` + end, do: addNode},
 		{pattern: `(?:^ ?|  ){count} +\?\?\?` + end, do: addNode},
 		{pattern: `^\s*(?:\d+ +<truncated backtrace>|Thread 0x)`, do: endStack},
 		{hint: "Heaviest stack for", pattern: `Heaviest stack for .*:$`, do: func(m *match) { m.yield(FlatPath) }},

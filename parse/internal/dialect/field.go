@@ -49,12 +49,15 @@ const (
 	fTest
 	fVerdict
 	fStatus
+	fException
 	fieldCount
 )
 
 const (
 	hex     = `[0-9a-fA-F]{1,16}`
 	decimal = `\d{1,19}`
+	// drive starts a path of Windows, in which blanks are usual.
+	drive = `\b[A-Za-z]:[\\/]`
 )
 
 type fieldSyntax struct{ name, shape string }
@@ -76,7 +79,7 @@ func fields() [fieldCount]fieldSyntax {
 		fWord:          {"word", `\S+`},                                            // the last word of an object's name
 		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`},                             //
 		fMachine:       {"machine", `arm64(?:e|_32)?|armv[67][sk]?|x86_64h?|i386`}, // as Apple names it
-		fFile:          {"file", `\S+?`},                                           // where the log says the frame or crash is
+		fFile:          {"file", drive + `[^:"]*?|\S+?`},                           // where the log says the frame or crash is
 		fLine:          {"line", `\d{1,9}`},
 		fColumn:        {"column", `\d{1,9}`},
 		fDoubt:         {"doubt", `\?`},
@@ -98,7 +101,8 @@ func fields() [fieldCount]fieldSyntax {
 		fRelease:       {"release", `\d+\.\d+\.\d[^\s()]*`}, // of a kernel
 		fTest:          {"test", `.+?`},                     // its name
 		fVerdict:       {"verdict", `\w+`},                  // a runner's word for how it ended
-		fStatus:        {"status", `\d{1,3}`},               // a program's, at its exit
+		fStatus:        {"status", `-?\d{1,10}`},            // a program's, at its exit
+		fException:     {"exception", `\w+`},                // the name or code of one of Windows'
 	}
 }
 

@@ -17,6 +17,8 @@ type Name struct {
 	BuildID string
 	// Machine chooses a slice of a fat file, if the log names one.
 	Machine string
+	// OnWindows is set if the log is known to be from there.
+	OnWindows bool
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
 	InKernel bool
 	Release  string

@@ -12,6 +12,7 @@ import (
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/machine"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
@@ -45,16 +46,21 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	}
 	f := &file{headers: h, data: data.Data, onDisk: data.OnDisk(), dwarf: map[string]section.Section{}}
 	if f.isManagedOnly() {
-		return nil, errors.New("a .NET assembly, which has no native code")
+		return nil, errors.New("a .NET assembly, whose code only its runtime can name")
 	}
 	set, err := instructionSet(f.Machine)
 	if err != nil {
 		return nil, err
 	}
+	f.WindowsModule = true
 	f.readLayout(set)
 	f.BuildID, f.pdbPath = f.readCodeView()
+	f.HasPDB = f.pdbPath != ""
 	f.TimeStamp = fmt.Sprintf("%08x", f.TimeDateStamp)
 	f.NamedByExports = true
+	if set == machine.I386 {
+		f.Undecorate = undecorate
+	}
 	f.Remedy = f.remedy()
 	f.Damage = f.checkLength()
 	f.slot = slotFor(f.BuildID)
