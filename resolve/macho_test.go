@@ -94,18 +94,14 @@ func setTime(t *testing.T, path string, seconds int64) {
 func resolveStack(t *testing.T, options Options, frames []parse.Frame) (locations []string, told string) {
 	t.Helper()
 	options.Notice = func(message string) { told += message + "\n" }
-	options.Getenv = func(string) string { return "" }
-	r, err := New(t.Context(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := newResolver(t, options)
 	batch := &parse.Batch{Traces: []parse.Trace{{Report: 1, Frames: frames}}}
 	for _, f := range framesOf(t, r.Resolve(only(batch), Short)) {
 		for _, at := range f.Locations {
 			locations = append(locations, strings.TrimSuffix(fmt.Sprintf("%s %s:%d", at.Function, filepath.Base(at.File), at.Line), " .:0"))
 		}
 	}
-	r.Close()
+	r.Complain()
 	return locations, told
 }
 
@@ -167,7 +163,23 @@ func TestChoosesSlice(t *testing.T) {
 		expectStack(t, whole, b.stack(parse.Frame{Object: "shop"}), markedLines(t))
 		expectStack(t, alone, b.stack(parse.Frame{Object: "shop", Machine: machine}), markedLines(t))
 		expectStack(t, alone, b.stack(parse.Frame{Object: "shop", Machine: variant}), markedLines(t))
-		expectStack(t, alone, b.stack(parse.Frame{Object: "shop"})[:2], nil, "the x86_64 and arm64 slices", "lipo -thin")
+	}
+	unsure := machoBuildFor(t, "x86_64").stack(parse.Frame{Object: "shop"})[:2]
+	expectStack(t, alone, unsure, nil, "the x86_64 and arm64 slices", "lipo -thin")
+	bare := parse.Frame{Kind: parse.ELFAddress, Offset: 0x100000000 + unsure[0].Offset, Position: parse.UnknownPosition}
+	expectStack(t, Options{Objects: []string{testenv.Path("objects/macho/built/shop")}}, []parse.Frame{bare}, nil, "lipo -thin")
+}
+
+func TestSanitizersNumberInMachO(t *testing.T) {
+	b := machoBuildFor(t, "arm64")
+	options := Options{Objects: []string{testenv.Path("objects/macho/built/shop.dwarf")}}
+	for _, header := range []parse.Offset{0x100000000, 0} { // as in a program, and as in a library
+		frames := b.stack(parse.Frame{Object: "shop", Machine: "arm64"})
+		for i := range frames {
+			frames[i].Kind = parse.ELFAddress
+			frames[i].Offset += header
+		}
+		expectStack(t, options, frames, markedLines(t))
 	}
 }
 

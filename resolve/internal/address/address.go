@@ -34,7 +34,7 @@ func FromOffset(file *image.Description, kind parse.Kind, offset parse.Offset) (
 	distance := source.Address(offset)
 	switch kind {
 	case parse.ELFAddress:
-		return file.Origin + AsWritten(&file.Layout, distance), true
+		return AsWritten(&file.Layout, distance), true
 	case parse.TextRelative:
 		return file.TextSection + distance, file.HasTextSection
 	case parse.BaseRelative:

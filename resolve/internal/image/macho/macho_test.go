@@ -73,18 +73,6 @@ func TestMachineName(t *testing.T) {
 	}
 }
 
-func TestOnlyLibrariesCountFromTheirHeader(t *testing.T) {
-	program := fixture(t, "tree/shop")
-	if f := mustOpen(t, program); f.Origin != 0 {
-		t.Errorf("a program counts from %#x", f.Origin)
-	}
-	// Without __PAGEZERO it is a library that has a preferred address.
-	library := strings.Replace(string(program), "__PAGEZERO", "__DWARF\x00\x00\x00", 1)
-	if f := mustOpen(t, []byte(library)); f.Origin != 0x100000000 {
-		t.Errorf("a library counts from %#x", f.Origin)
-	}
-}
-
 func TestChainedPointers(t *testing.T) {
 	listed := map[string]source.Address{}
 	for line := range strings.Lines(string(fixture(t, "x86_64.txt"))) {
