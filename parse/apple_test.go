@@ -195,8 +195,10 @@ func TestIPSInAnyLayout(t *testing.T) {
 
 func TestIPSThatIsCutShort(t *testing.T) {
 	log := appleLog(t, "exception.ips")
-	checkCrashes(t, log[:strings.Index(log, `"lastException`)]+"\nall quiet\n", "SIGABRT 2 [1]")
-	checkCrashes(t, log[strings.Index(log, `"exception"`):], "exception 3 2 [1]")
+	start, _, _ := strings.Cut(log, `"lastException`)
+	_, end, _ := strings.Cut(log, "812,\n")
+	checkCrashes(t, start+"\nall quiet\n", "SIGABRT 2 [1]")
+	checkCrashes(t, end, "exception 3 2 [1]")
 }
 
 func TestAppleLogsBehindCollectors(t *testing.T) {
