@@ -54,9 +54,11 @@ func roleOfObject(object string) role {
 	switch {
 	case stem == "":
 		return users
+	case isInApplesSystem(object), extension == "" && isApplesProgram(stem):
+		return platform
 	case isWindowsCRuntime(stem): // debuggers leave the extension out
 		return cRuntime
-	case isWindowsPlatform(stem, extension), isInApplesSystem(object), extension == "" && isApplesProgram(stem):
+	case isWindowsPlatform(stem, extension):
 		return platform
 	case extension == "":
 		return roleOfProgram(stem)
