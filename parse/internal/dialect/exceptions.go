@@ -67,7 +67,8 @@ func crashOfCode(code uint32) string {
 // crashOfExceptionName takes any spelling in lower case: exception_access_violation, access-violation.
 func crashOfExceptionName(name string) string {
 	name = strings.NewReplacer("_", " ", "-", " ").Replace(name)
-	switch strings.TrimPrefix(strings.TrimPrefix(name, "exception "), "status ") {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "exception "), "status ")
+	switch name {
 	case "access violation", "access violation read", "access violation write", "access violation exec", "array bounds exceeded", "page fault":
 		return "SIGSEGV"
 	case "in page error", "datatype misalignment":
