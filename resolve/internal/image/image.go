@@ -74,6 +74,9 @@ type Description struct {
 	// NamedByExports says that its system names an address by the nearest export
 	// below it, however far that is.
 	NamedByExports bool
+	// NoFileOffsets says that its system tells no program of them. One that logs
+	// those elsewhere counts from the load address here, as Boost does.
+	NoFileOffsets bool
 	// Undecorate takes off what a calling convention has added to a function's name.
 	// It is nil where none does.
 	Undecorate func(name string) string

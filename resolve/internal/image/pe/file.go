@@ -58,6 +58,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	f.HasPDB = f.pdbPath != ""
 	f.TimeStamp = fmt.Sprintf("%08x", f.TimeDateStamp)
 	f.NamedByExports = true
+	f.NoFileOffsets = true
 	if set == machine.I386 {
 		f.Undecorate = undecorate
 	}
