@@ -20,8 +20,10 @@ func IsWindows(name string) bool {
 	if hasDrive(name) || strings.HasPrefix(name, `\`) {
 		return true
 	}
-	last := strings.LastIndexByte(name, '\\')
-	return last >= 0 && name[0] != '/' && strings.Contains(name[last:], ".")
+	if strings.HasPrefix(name, "/") || !strings.Contains(name, `\`) {
+		return false
+	}
+	return strings.Contains(name[strings.LastIndexByte(name, '\\'):], ".")
 }
 
 // Slashed returns name with "/" for each of its separators.

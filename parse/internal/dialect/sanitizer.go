@@ -19,7 +19,9 @@ func sanitizer() *Dialect {
 		pid = `(?:^|[^"'])(?:=={pid}== ?)?`
 	)
 	return &Dialect{Name: "sanitizer", Traits: sanitizerTraits(), Position: model.Adjusted, FirstExact: true, ManyStacks: true, rules: []rule{
-		{hint: "+0x", pattern: numbered + ` ` + module},
+		{hint: ":arm|:x86_64|:i386", pattern: numbered + ` ` + module},
+		// Profiles have millions of these, and looking for a machine would triple the work.
+		{hint: "+0x", pattern: numbered + ` \({object}\+0x{elf}\)(?: \(BuildId: {buildid}\))?`},
 		// On Windows a path can hold parentheses, and a name with no line is the nearest export.
 		{hint: "+0x", also: '\\', pattern: numbered + `in {symbol}(?:\+0x` + hex + `)? \((?<object>` + drive + `.+)\+0x{elf}\)`},
 		{hint: ":arm|:x86_64", pattern: numbered + `in {symbol}\+0x{symoffset} ` + module},
