@@ -268,3 +268,9 @@ func FuzzRunners(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, log string, chunk uint8) { checkProperties(t, log, int(chunk)+1, parse.Options{}) })
 }
+
+func TestCtestsExitCodeWithOrWithoutItsLineBreak(t *testing.T) {
+	for _, between := range []string{"", "\n"} {
+		checkTests(t, "1/1 Test #1: cart ...Exit code 0xc0000374"+between+"***Exception:   0.25 sec\n", "cart heap-corruption")
+	}
+}

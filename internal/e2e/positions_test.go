@@ -120,6 +120,14 @@ func TestUnreadLineAfterTheTrampolineMayBeTheFault(t *testing.T) {
 	b.expect("till: caught signal 11\n"+rows(glibc, b.entry("resume"))+"till: poke\n"+rows(glibc, b.callers(0)...), "add", "total", "ring")
 }
 
+func TestCallerBelowAKnownFaultMustFollowACall(t *testing.T) {
+	t.Parallel()
+	b := buildTill(t, x86, "-static")
+	stack := append([]uint64{b.line("poke")}, b.callers(0)...)
+	stack[2] += 2
+	b.expect("Program received signal SIGSEGV, Segmentation fault.\n"+rows("#%d  0x%016x in ?? ()", stack...), "poke", "add", "ring")
+}
+
 func TestTraps(t *testing.T) {
 	t.Parallel()
 	const gdb = "Program received signal %s, Stopped.\n#0  0x%016x in ?? ()\n"

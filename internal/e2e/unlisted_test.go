@@ -53,6 +53,7 @@ func homeMadeLayouts() []homeMade {
 			layout: "Internal Error @ till.h 78:\n  addr2line -f -i " + eachCaller("0x{{x .Abs}} ") + "\nterminate called after throwing an instance of 'E'\n"},
 		{name: "offset behind empty brackets", named: true, layout: "Stack trace:\n" + eachCaller("  {{.Path}} : ()+0x{{x .ELF}}  [0x{{x .Abs}}]\n")},
 		{name: "object at its base", named: true, layout: eachCaller("#{{$i}} 0x{{x .Abs}} in {{.Symbol}}+0x{{x .Into}} ({{.Path}} @0x{{x .Lowest}})\n")},
+		{name: "numbered in hexadecimal", named: true, layout: eachCaller(`#{{printf "%x" (sub 13 (sub 5 $i))}} ~ {{.Path}} ~ 0x{{x .ELF}}` + "\n")},
 		{name: "a doubled 0x", layout: eachCaller("[0{{$i}}] 0x0x{{x .Abs}}\n")},
 		{name: "names stuck to paths", named: true, layout: eachCaller(
 			"dump [{{$i}}] {{.Path}}{{if eq $i 1 4}}{{.Symbol}}+0x{{x .Into}}{{else}}+0x{{x .ELF}}{{end}} [0x{{x .Abs}}]\n")},

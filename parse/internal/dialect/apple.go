@@ -43,7 +43,7 @@ func apple() *Dialect {
 func nsException() *Dialect {
 	const process = `(?:\[{pid}:\w+\] )?`
 	return &Dialect{Name: "nsexception", Extends: "apple", Traits: model.Traits{FramePointers: true}, rules: []rule{
-		{hint: "* Terminating app due", pattern: process + `\*+ (?<title>Terminating app due to uncaught exception .*)`, do: giveReason, crash: "exception"},
+		{hint: "Terminating app due", pattern: process + `(?:\*+ )?(?<title>Terminating app due to uncaught exception .*)`, do: giveReason, crash: "exception"},
 		{hint: "First throw call stack", pattern: `First throw call stack:$`, do: keepWaiting},
 		{hint: "of type NSException", pattern: `terminating (?:due to|with) uncaught exception of type NSException`, do: nestReason, crash: "exception"},
 		{pattern: addressList, each: `0x{address}`},

@@ -30,10 +30,10 @@ func ctest() *Dialect {
 	return runnerDialect("ctest", harness,
 		rule{hint: ": Test command: ", pattern: `^{index}: Test command: `, do: step(roster.PrefixedStart)},
 		rule{hint: "  Start ", pattern: `  Start +\d+: \S`, do: step(roster.OutputEnd)},
+		// On Windows, a line break can follow the code.
+		rule{hint: "Exit code 0x", pattern: test + `Exit code 0x` + hexCode, do: died},
 		rule{hint: "***Exception: ", do: died,
 			pattern: test + `(?:` + killed + `\*\*\*Exception:|\*\*\*Exception: (?<crash>SegFault|Numerical|Illegal)|[\w ]*\*\*\*Exception:)`},
-		// On Windows, a line break follows the code.
-		rule{hint: "Exit code 0x", pattern: test + `Exit code 0x` + hexCode, do: died},
 		rule{hint: "(Exit code 0x", pattern: `^\s*{index} - {test} \(Exit code 0x` + hexCode, do: recapVerdict()},
 		rule{hint: "***Failed|***Skipped|***Not Run|***Timeout|.   Passed ", do: verdictAboveOutput(),
 			pattern: test + `(?:\*\*\*|   )(?<verdict>Passed|Failed|Skipped|Not Run|Timeout)`},

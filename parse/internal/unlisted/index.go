@@ -1,5 +1,10 @@
 package unlisted
 
+import (
+	"bytes"
+	"slices"
+)
+
 // noIndex stands for a frame's number where a line has none.
 const noIndex = -1
 
@@ -31,11 +36,28 @@ func (r *Reader) IndexesIn(lead []byte) Indexes {
 	return r.indexesBefore(len(lead))
 }
 
+// hexIndex allows for a program that counts "#9", "#a", and so on to "#10".
+func hexIndex(t *token) (int, bool) {
+	const longest = 2
+	if !bytes.HasSuffix(t.gap, []byte("#")) || t.prefixed || len(t.text) > longest || slices.ContainsFunc(t.text, func(b byte) bool { return !isHexDigit(b) }) {
+		return 0, false
+	}
+	n, _ := parseHex(t.text)
+	return int(n), true
+}
+
 func (r *Reader) indexesBefore(end int) Indexes {
 	const longest = 4
 	found := NoIndexes()
 	for i := 0; i < len(r.tokens) && r.tokens[i].start < end; i++ {
 		t := &r.tokens[i]
+		if n, ok := hexIndex(t); ok && !found.Any() {
+			found = Indexes{n, n}
+			if decimal, ok := parseDecimal(t.text); ok {
+				found[0] = int(decimal)
+			}
+			continue
+		}
 		if t.kind != number || t.prefixed || len(t.text) > longest || t.follows('+') || !isDecimal(t.text) {
 			continue
 		}

@@ -108,13 +108,14 @@ func TestShort(t *testing.T) {
 		"runtime.goexit.abi0":                         "runtime.goexit",
 		"type:.eq.[2]string":                          "type:.eq.[2]string",
 
-		"parse.isra.0":          "parse",
-		"puts@plt":              "puts@plt",
-		"memcpy@GLIBC_2.2.5":    "memcpy",
-		"f@app.js":              "f@app.js",
-		"JS:*total /srv/a.js:1": "JS:*total /srv/a.js:1",
-		"-[Cart add:]":          "-[Cart add:]",
-		"[unknown]":             "[unknown]",
+		"parse.isra.0":                  "parse",
+		"puts@plt":                      "puts@plt",
+		"memcpy@GLIBC_2.2.5":            "memcpy",
+		"f@app.js":                      "f@app.js",
+		"JS:*total /srv/a.js:1":         "JS:*total /srv/a.js:1",
+		"-[Cart add:]":                  "-[Cart add:]",
+		"__12-[Cart add:]_block_invoke": "__12-[Cart add:]_block_invoke",
+		"[unknown]":                     "[unknown]",
 	})
 }
 

@@ -11,7 +11,7 @@ const anonymousNamespace = "(anonymous namespace)"
 // shorten reduces a readable C++, Rust or Go name to its qualified name.
 func shorten(text string) string {
 	// Objective-C methods and Go's generated functions have nothing to drop.
-	if hasAnyPrefix(text, "-[", "+[", "type:.", "type..") {
+	if hasAnyPrefix(withoutBlockPrefix(text), "-[", "+[", "type:.", "type..") {
 		return text
 	}
 	role := longestPrefix(text,
@@ -249,4 +249,12 @@ func (s *shortener) quotes() {
 			s.pos += len(s.group())
 		}
 	}
+}
+
+// withoutBlockPrefix is for a block in an Objective-C method: "__13-[Till ringUp]_block_invoke".
+func withoutBlockPrefix(text string) string {
+	if rest, ok := strings.CutPrefix(text, "__"); ok {
+		return strings.TrimLeft(rest, "0123456789")
+	}
+	return text
 }

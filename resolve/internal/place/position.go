@@ -48,15 +48,25 @@ func (p *Placer) settlePositions() {
 	p.dropUnvouched()
 }
 
-// dropMisread is for reworded frames that neither a call nor a signal explains.
+// dropMisread is for reworded frames and certain callers that neither a call nor a signal explains.
 func (p *Placer) dropMisread() {
 	for i := range p.frames {
 		f := &p.frames[i]
-		if f.logged.Reworded && f.placed && !f.isExplained() {
+		if (f.logged.Reworded || p.isBelowKnownFault(f)) && f.placed && !f.isExplained() {
 			f.placed = false
 			f.fail(OutsideCode, nil)
 		}
 	}
+}
+
+// isBelowKnownFault reports whether a frame can only be a caller: the stack starts at
+// its fault, and nothing unseen stands between that could have been another signal.
+func (p *Placer) isBelowKnownFault(f *frame) bool {
+	first := p.frames[0].logged
+	if first.Position != parse.Exact || first.Interrupted || p.trace.Crash == "" || !p.isInside(f) || f.logged.Position != parse.ReturnAddress {
+		return false
+	}
+	return f.hasCode() && p.frames[f.index-1].hasCode() && !f.name.InKernel && !f.followsCall() && !f.target.Symbols().IsEntry(f.instruction())
 }
 
 // isExplained takes a name in place of a call for the first frame, or where there is no code.
