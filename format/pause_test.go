@@ -93,6 +93,7 @@ func checkPauses(t *testing.T, resolver *resolve.Resolver, formatName, log strin
 }
 
 func TestAPauseInsideALineChangesNothing(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	resolver := newResolver(t)
 	for _, sample := range dialects.Samples(t, dialects.Run{}) {

@@ -75,12 +75,13 @@ func TestAppleCrashesCountOnce(t *testing.T) {
 		lldb   = "* thread #1, stop reason = EXC_BAD_ACCESS (code=1, address=0x0)\n  * frame #0: 0x0000000104f3c3c0 shop`poke\n"
 	)
 	for log, want := range map[string]string{
-		appleLog(t, "translated.crash"):                                 "SIGSEGV [2] 5 [1] 1",
-		appleLog(t, "exception.crash"):                                  "exception 3 2",
-		appleLog(t, "exception.ips"):                                    "exception 3 2 [1]",
-		thrown + "(0x18a5522ec 0x18a036158 0x102a68070)\n" + ended:      "exception 3",
-		thrown + "(\n\t0   till  0x0000000102a647c4 f + 4\n)\n" + ended: "exception 1",
-		lldb + "(lldb) bt\n" + lldb:                                     "SIGSEGV 1 1",
+		appleLog(t, "translated.crash"):                                                                    "SIGSEGV [2] 5 [1] 1",
+		appleLog(t, "exception.crash"):                                                                     "exception 3 2",
+		appleLog(t, "exception.ips"):                                                                       "exception 3 2 [1]",
+		thrown + "(0x18a5522ec 0x18a036158 0x102a68070)\n" + ended:                                         "exception 3",
+		thrown + "(\n\t0   till  0x0000000102a647c4 f + 4\n)\n" + ended:                                    "exception 1",
+		strings.Replace(thrown, "till[812:40961] *** ", "", 1) + "(0x18a5522ec 0x18a036158 0x102a68070)\n": "exception 3",
+		lldb + "(lldb) bt\n" + lldb:                                                                        "SIGSEGV 1 1",
 
 		"Assertion failed: (n > 0), function add, file cart.c, line 3.\nAbort trap: 6\n": "assertion 0",
 		"Shop/Till.swift:12: Fatal error: Index out of range\nzsh: trace trap  ./shop\n": "fatal-error 0",

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"btfilt/internal/testenv"
 )
 
 // A trialProgram is an object and its return addresses, as a disassembler finds them.
@@ -214,9 +216,7 @@ func TestInferenceTrials(t *testing.T) {
 		runInferenceTrials(t, disassembled(t, object, objdump...), disassembled(t, other, objdump...), 2000, goal)
 		return
 	}
-	if testing.Short() {
-		t.Skip("builds and disassembles two programs")
-	}
+	testenv.Long(t)
 	const count = 600
 	intel, arm := gofmtFor(t, "amd64"), gofmtFor(t, "arm64")
 	t.Run("x86-64", func(t *testing.T) { runInferenceTrials(t, intel, arm, count, goal) })

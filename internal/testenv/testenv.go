@@ -22,6 +22,15 @@ func Need(t testing.TB, tools ...string) {
 	}
 }
 
+// Long skips a test that would take "go test ./..." past two minutes. CI sets
+// BTFILT_LONG, and runs these in a step of their own.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("BTFILT_LONG") == "" {
+		t.Skip("set BTFILT_LONG=1 to run it")
+	}
+}
+
 // Lacking skips the test for want of something. CI sets BTFILT_REQUIRE_TOOLS,
 // which makes that a failure.
 func Lacking(t testing.TB, what string) {

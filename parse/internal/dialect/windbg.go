@@ -133,7 +133,7 @@ func mentionFirstChance(m *match) {
 //	2> C:\src\cart.cc(30): cart!cart::checkout+0x35
 func msvcStacktrace() *Dialect {
 	const (
-		start = `(?:^|\s){index}> (?:(?<file>.+)\({line}\): )?(?<object>\w+)`
+		start = `(?:^|\s){index}> (?:(?<file>.+)\({line}\): )?(?<object>[A-Za-z_1-9]\w*)`
 		frame = start + `(?:\+0x(?<base>[0-9A-F]{4,8})|!(?<symbol>\S.*?)(?:\+0x(?<symoffset>[0-9A-F]{1,8}))?)$`
 	)
 	return &Dialect{Name: "msvc-stacktrace", Traits: model.Traits{WindowsModules: true}, rules: []rule{

@@ -194,7 +194,9 @@ func (t *table) clue(e *entry, it *item) model.Clue {
 	var function, source *token
 	for i := range e.tokens {
 		token, key := &e.tokens[i], e.keyOf(i)
+		_, isIndex := hexIndex(token)
 		switch {
+		case isIndex:
 		case token.kind == objectPath, token.kind == word && key == objectName:
 			f.Object = either(it.object, token.text)
 		case token.kind == sourcePath && token.line > 0 && !t.isShared(t.words[keyText(token)]):

@@ -90,8 +90,8 @@ func (s *Search) withCode(file *image.File) *image.File {
 		}
 	}
 	for _, other := range others {
-		if other = sliceWithID(other, file.BuildID); other != nil && other.Code.Present() {
-			return other
+		if slice := sliceWithID(other, file.BuildID); slice != nil && slice.Code.Present() {
+			return slice
 		}
 	}
 	return file
