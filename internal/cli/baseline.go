@@ -3,10 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"btfilt/format"
+	"btfilt/internal/patherr"
 )
 
 // loadBaselines returns nil if none was given.
@@ -16,12 +16,8 @@ func loadBaselines(config *config) (*format.Baseline, error) {
 	}
 	baseline := format.NewBaseline(config.formatOptions.SignatureIgnore)
 	for _, path := range config.baselines {
-		err := loadBaseline(baseline, path)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--baseline %s: %w", path, err)
+		if err := loadBaseline(baseline, path); err != nil {
+			return nil, fmt.Errorf("--baseline %s: %w", path, patherr.Cause(err))
 		}
 	}
 	return baseline, nil

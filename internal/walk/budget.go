@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"btfilt/internal/patherr"
 )
 
 // What can come out of one file on disk. Archives in archives multiply, and the
@@ -46,7 +48,7 @@ func (b *budget) credit(file io.Reader) io.Reader {
 		n, err := file.Read(p)
 		b.packed += int64(n)
 		if err != nil && !errors.Is(err, io.EOF) {
-			err = worded{withoutPath(err)}
+			err = worded{patherr.Cause(err)}
 		}
 		return n, err
 	})

@@ -13,6 +13,7 @@ import (
 	"path"
 	"strings"
 
+	"btfilt/internal/patherr"
 	"btfilt/internal/unpack"
 )
 
@@ -81,16 +82,9 @@ func (w *walker) skip(name, why string) { w.emit(File{Name: name, Inside: true, 
 // fail does nothing for a nil error.
 func (w *walker) fail(f File, err error) {
 	if err != nil {
-		f.Err = withoutPath(err)
+		f.Err = patherr.Cause(err)
 		w.emit(f)
 	}
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // A source is the bytes of a file that may be packed.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"btfilt/internal/patherr"
 	"btfilt/internal/unpack"
 )
 
@@ -41,7 +42,7 @@ func (w *walker) zip(name string, from source) error {
 }
 
 func errSpooling(err error) error {
-	return fmt.Errorf("cannot copy the zip to %s: %w", os.TempDir(), withoutPath(err))
+	return fmt.Errorf("cannot copy the zip to %s: %w", os.TempDir(), patherr.Cause(err))
 }
 
 func (w *walker) zipMembers(name string, whole *io.SectionReader, depth int) error {

@@ -57,6 +57,7 @@ func (c *Crash) title() string { return cmp.Or(c.Trace.Logged.Title, c.kind()) }
 
 func isSignal(kind string) bool { return strings.HasPrefix(kind, "SIG") }
 
+// isDeath recognises the kinds of crash that say only how a process ended.
 func isDeath(kind string) bool { return isSignal(kind) || kind == "died" || kind == "core-dump" }
 
 // specificity ranks kinds of crash by how much they say.

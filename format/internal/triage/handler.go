@@ -15,7 +15,7 @@ import (
 func afterUnseenHandler(t *resolve.Trace, steps []Step) []Step {
 	const maxHandlerSteps = 12
 	isMarked := func(f resolve.Frame) bool { return f.Trampoline || f.Interrupted }
-	mayBeHandled := strings.HasPrefix(t.Logged.Crash, "SIG") || isDeliberate(t.Logged)
+	mayBeHandled := isSignal(t.Logged.Crash) || isDeliberate(t.Logged)
 	if !mayBeHandled || slices.ContainsFunc(t.Frames, isMarked) {
 		return steps
 	}

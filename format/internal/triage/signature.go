@@ -87,7 +87,7 @@ func (s *Signer) sign(t *resolve.Trace, test string) signing {
 	case len(steps) > 0 || isByChance(crash):
 	case origin.Line != 0:
 		signed.place = fmt.Sprintf("%s at %s:%d", crash, origin.File, origin.Line)
-	case test != "" && isBareDeath(crash):
+	case test != "" && isDeath(crash):
 		// Nothing says that two such deaths are one bug.
 		signed.signature = crash + ": " + test + ": " + crash
 	}
@@ -134,11 +134,6 @@ func signatureOf(t *resolve.Trace, steps []Step) string {
 
 // isByChance recognises the kinds of crash that can strike anywhere.
 func isByChance(crash string) bool { return crash == "timeout" || crash == "out-of-memory" }
-
-// isBareDeath recognises the kinds of crash that say only how a process ended.
-func isBareDeath(crash string) bool {
-	return strings.HasPrefix(crash, "SIG") || crash == "died" || crash == "core-dump"
-}
 
 // blamed returns the steps that tell a crash from others, up to and including a test's body.
 func blamed(steps []Step) []Step {

@@ -2,9 +2,9 @@ package assemble
 
 import (
 	"bytes"
-	"strings"
 
 	"btfilt/parse/internal/dialect"
+	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/roster"
 	"btfilt/parse/internal/speaker"
 )
@@ -51,7 +51,7 @@ func (s *stream) hasMentionWithin(vague, named speaker.Tick) bool {
 func (s *stream) rememberMention(e *dialect.Event) {
 	if s.hasMention() {
 		earlier, later := s.mention.event.Heading.Crash, e.Heading.Crash
-		if earlier != "" && (isSignal(earlier) || later != "SIGSEGV" && later != "SIGBUS" && later != "SIGFPE") {
+		if earlier != "" && (model.IsSignal(earlier) || later != "SIGSEGV" && later != "SIGBUS" && later != "SIGFPE") {
 			return
 		}
 	}
@@ -150,10 +150,8 @@ func (s *stream) explainsStack(e *dialect.Event) bool {
 	if e.Kind == dialect.Arrival { // Mono calls gdb first
 		lastWords = nearWindow
 	}
-	return s.report.Crash == unexplained && !s.report.deathNoted && isSignal(e.Heading.Crash) && s.gap() <= lastWords
+	return s.report.Crash == unexplained && !s.report.deathNoted && model.IsSignal(e.Heading.Crash) && s.gap() <= lastWords
 }
-
-func isSignal(crash string) bool { return strings.HasPrefix(crash, "SIG") }
 
 func (s *stream) lendKind(e *dialect.Event) {
 	s.draft.Crash = e.Heading.Crash

@@ -46,17 +46,16 @@ var wordsOfRelays = sync.OnceValue(func() relayWords {
 		signal = `(?:(?<signal>4|5|6|7|8|11|31)(?:$|[^\w.]|\.(?:\s|$))|(?:sig)?(?<signal>` + name + `)\b|(?<signal>` + phrase + `))`
 		died   = `(?:killed|terminated|died|exited|exit|ended|finished|failed|aborted|quit)(?: abnormally| unexpectedly)? (?:by|with|on|from|due to) (?:an? )?(?:fatal |uncaught )?`
 	)
-	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
 	return relayWords{
-		bySignal: compile(`\b` + died + `(?:signal[ :(#'"]+` + signal + `|(?:<signals\.)?sig(?<signal>` + name + `)\b)` +
+		bySignal: compileWords(`\b` + died + `(?:signal[ :(#'"]+` + signal + `|(?:<signals\.)?sig(?<signal>` + name + `)\b)` +
 			`|(?:^|: )signal: (?<signal>` + phrase + `)(?: \(core dumped\))?$` + // Go's os/exec
 			`|\(?\bsignal: \d+,? \(?sig(?<signal>` + name + `)\b` + // Rust's ExitStatus
 			`|failed with exception: (?<signal>` + phrase + `)` + // cmocka
 			`|code=(?:dumped|killed), status=\d+/(?<signal>` + name + `)\b` + // systemd
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] (?<signal>` + phrase + `)`),
-		byStatus: compile(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status(?: code)?|value)|return ?code|exited with|failed with (?:exit |error )?(?:code|status))[ :=(]+(?:was |is |of )?` +
+		byStatus: compileWords(`(?:\b(?:exit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error| return)?[ _]?(?:code|status(?: code)?|value)|return ?code|exited with|failed with (?:exit |error )?(?:code|status))[ :=(]+(?:was |is |of )?` +
 			`|make(?:\[\d+\])?: \*\*\* \[.*\] error )(?<signal>13[2469]|-11|-6|(?:0x)?[c8e4]0[0-9a-f]{6}|-?\d{9,10})(?:$|[^\w.]|\.(?:\s|$))`),
-		talk: compile(`\("|//[ /]|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|will|never|means|fix|fixe[sd]|expect(?:s|ed|ing)?|want|grep|echo)\b`),
+		talk: compileWords(`\("|//[ /]|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|will|never|means|fix|fixe[sd]|expect(?:s|ed|ing)?|want|grep|echo)\b`),
 	}
 })
 

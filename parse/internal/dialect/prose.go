@@ -3,9 +3,9 @@ package dialect
 import (
 	"bytes"
 	"cmp"
-	"strings"
 	"sync"
 
+	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/pattern"
 )
 
@@ -50,23 +50,27 @@ var wordsOfProse = sync.OnceValue(func() proseWords {
 		stack  = `(?:back ?trace|stack ?trace|call ?stack)`
 		filler = `(?: (?:with|by|on|of|from|due to|an?|the|fatal|deadly|unexpected|unix|target|signal|signal:|signal \d+))*`
 	)
-	compile := func(expr string) *pattern.Pattern { return pattern.MustCompile(expr, func(string) int { return 0 }) }
 	return proseWords{
-		signal:        compile(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
-		arrivalBefore: compile(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|handling|unhandled|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
-		arrivalAfter:  compile(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
-		talk:          compile(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
-		talkAfter:     compile(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
-		handlers:      compile(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
-		assertion:     compile(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\bverification failed: .* at |\b(?:require|insist|ensure|verify)\(.*\) failed`),
-		code:          compile(`\b(?<code>(?:0x)?(?:c0000[0-9a-f]{3}|e06d7363)|0x[48]00000[01]\d|(?:exception|status)_[a-z_]+)\b`),
-		raised:        compile(`\b(?:unhandled|uncaught|fatal|caught|crashed with) (?:win32 |seh |structured |windows )?exception\b`),
-		exception:     compile(`\b(?:unhandled|uncaught) exception\b`),
-		failure: compile(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
+		signal:        compileWords(`\b(?:` + number + `|` + name + `|` + phrase + `)`),
+		arrivalBefore: compileWords(`\b(?:caught|uncaught|rec[ei]{2}ved|got|crashed|dying|aborting|handling|unhandled|(?:fatal|deadly|unhandled|unexpected) signal)` + filler + `[ :("'\[]*$`),
+		arrivalAfter:  compileWords(`^[ )\]'"]*(?:\([^()]*\) *)?(?:signal )?(?:was )?(?:received|caught|detected|occurred|encountered)\b`),
+		talk:          compileWords(`(?:^|[^=:\[] ?)"|` + "`" + `|//|/\*|^\s*(?:[#*-] |#?\d{5,7} )|\b(?:if|when|whether|should|would|no|not|never|fix|fixe[sd]|expect\w*|tests?|grep|echo)\b`),
+		talkAfter:     compileWords(`\bas expected\b|\.\.\. ok$|^ ?dbm\b`),
+		handlers:      compileWords(`\b(?:install|regist(?:er(?:ed|ing)?) |ignor|set(?:ting)? up|enabl|disabl|restor|block|mask|is called sig)|sigaction|handlers? for|\w\("|// |/\* `),
+		assertion:     compileWords(`\bassert(?:ion)?\b.*\bfail|\bfailed assert|\bassert(?:ion)? error\b|\b(?:guarantee|invariant|precondition) fail|\bverification failed: .* at |\b(?:require|insist|ensure|verify)\(.*\) failed`),
+		code:          compileWords(`\b(?<code>(?:0x)?(?:c0000[0-9a-f]{3}|e06d7363)|0x[48]00000[01]\d|(?:exception|status)_[a-z_]+)\b`),
+		raised:        compileWords(`\b(?:unhandled|uncaught|fatal|caught|crashed with) (?:win32 |seh |structured |windows )?exception\b`),
+		exception:     compileWords(`\b(?:unhandled|uncaught) exception\b`),
+		failure: compileWords(`(?:^|[\s\[<*])(?:(?:fatal|panic|crash|abort(?:ed|ing)?)(?:[:!\]>]| error| detected| at[ :]| in | [*=(-])|` +
 			`(?:crashed|panicked|(?:hard ?|page |usage ?|bus ?)fault|fault detected|internal error|runtime error \d+)\b)|` +
 			`\b` + cause + ` ` + stack + `|` + stack + `\W+(?:\w+ ){0,2}` + cause + `\b`),
 	}
 })
+
+// compileWords is for a pattern whose named groups are all one.
+func compileWords(expr string) *pattern.Pattern {
+	return pattern.MustCompile(expr, func(string) int { return 0 })
+}
 
 // readProse yields a heading, if the line is one.
 func readProse(m *match) bool {
@@ -117,7 +121,7 @@ func LastWords(mention *Heading) (reason Heading, ok bool) {
 		reason.Origin = m.location()
 		reason.Title = cmp.Or(m.string(fTitle), reason.Title)
 	}
-	return reason, !strings.HasPrefix(mention.Crash, "SIG")
+	return reason, !model.IsSignal(mention.Crash)
 }
 
 var placeInTitle = lazy(`(?:^|[\s(\[])(?<file>[^\s:(\[]+\.[a-zA-Z]{1,3}):{line}(?::\d+)?(?::? {title}|\W|$)`)
@@ -133,7 +137,7 @@ func (r *Reader) readHeadingInLead(d *Description, candidates pattern.Set) {
 	frame := d.Events[0]
 	m.forget()
 	r.events = r.events[:0]
-	if !r.try(m, &g.rules[g.proseRule], []byte(frame.Frame.Lead)) || !strings.HasPrefix(r.events[0].Heading.Crash, "SIG") || r.isLeadRepeated() {
+	if !r.try(m, &g.rules[g.proseRule], []byte(frame.Frame.Lead)) || !model.IsSignal(r.events[0].Heading.Crash) || r.isLeadRepeated() {
 		r.events = r.events[:0]
 	}
 	r.events = append(r.events, frame)

@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // Address is an address in the process that printed the log.
 type Address uint64
 
@@ -78,3 +80,6 @@ const PageSize = 4096
 // SamePlaceInPage holds for an address and its offset, and for one instruction in
 // any two runs, since objects are loaded at whole pages.
 func SamePlaceInPage[Number ~uint64](a, b Number) bool { return a%PageSize == b%PageSize }
+
+// IsSignal reports whether a kind of crash is a signal's name.
+func IsSignal(crash string) bool { return strings.HasPrefix(crash, "SIG") }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"btfilt/parse/internal/model"
 )
 
 // judge takes a verdict. The test stays in its slot, since its output may yet be shown.
@@ -118,6 +120,5 @@ func Explains(report, signal string) bool {
 	case report == "stack-overflow":
 		return signal == "SIGSEGV" || signal == "SIGABRT"
 	}
-	isSignal := strings.HasPrefix(report, "SIG")
-	return !isSignal && (signal == "SIGABRT" || signal == "SIGTRAP" || signal == "SIGILL")
+	return !model.IsSignal(report) && (signal == "SIGABRT" || signal == "SIGTRAP" || signal == "SIGILL")
 }

@@ -9,6 +9,8 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+
+	"btfilt/internal/patherr"
 )
 
 // ErrNotRegular is returned for a folder, FIFO, socket or device.
@@ -46,7 +48,7 @@ func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
 	}
 	f, err := os.OpenFile(path, os.O_RDONLY|nonBlocking, 0)
 	if err != nil {
-		return nil, nil, withoutPath(err)
+		return nil, nil, patherr.Cause(err)
 	}
 	info, err := regular(f.Stat())
 	if err != nil {
@@ -60,15 +62,7 @@ func regular(info fs.FileInfo, err error) (fs.FileInfo, error) {
 	if err == nil && !info.Mode().IsRegular() {
 		return nil, ErrNotRegular
 	}
-	return info, withoutPath(err)
-}
-
-// withoutPath strips the operation and path, which callers word themselves.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return info, patherr.Cause(err)
 }
 
 // Open maps the regular file at path. Files under /proc have size zero, so

@@ -63,10 +63,16 @@ func (p *Placer) dropMisread() {
 // its fault, and nothing unseen stands between that could have been another signal.
 func (p *Placer) isBelowKnownFault(f *frame) bool {
 	first := p.frames[0].logged
-	if first.Position != parse.Exact || first.Interrupted || p.trace.Crash == "" || !p.isInside(f) || f.logged.Position != parse.ReturnAddress {
+	if first.Position != parse.Exact || first.Interrupted || p.trace.Crash == "" || f.logged.Position != parse.ReturnAddress {
 		return false
 	}
-	return f.hasCode() && p.frames[f.index-1].hasCode() && !f.name.InKernel && !f.followsCall() && !f.target.Symbols().IsEntry(f.instruction())
+	return f.hasCode() && !f.name.InKernel && !f.followsCall() && p.lacksExcuse(f)
+}
+
+// lacksExcuse is for a frame in code that follows no call. The first may be exact, the last
+// junk, one after unseen code may follow a trampoline, and a function's entry is a stub.
+func (p *Placer) lacksExcuse(f *frame) bool {
+	return p.isInside(f) && p.frames[f.index-1].hasCode() && !f.target.Symbols().IsEntry(f.instruction())
 }
 
 // isExplained takes a name in place of a call for the first frame, or where there is no code.
@@ -165,22 +171,18 @@ func (p *Placer) settleUnknown() {
 	if p.trace.Crash != "" { // under a heading, the whole list is one stack
 		convincingStreak = 1
 	}
-	var callers []*frame // those that follow calls, and wait for a streak
 	streak := 0
 	for i := range p.frames {
 		f := &p.frames[i]
 		if f.position != parse.UnknownPosition || !f.followsCall() {
 			streak = 0
-			callers = callers[:0]
 			continue
 		}
 		streak++
-		callers = append(callers, f)
 		if streak >= convincingStreak {
-			for _, caller := range callers {
-				caller.position = parse.ReturnAddress
+			for j := i - convincingStreak + 1; j <= i; j++ {
+				p.frames[j].position = parse.ReturnAddress
 			}
-			callers = callers[:0]
 		}
 	}
 }
@@ -202,7 +204,7 @@ func (p *Placer) refuseMisfits() {
 		switch {
 		case f.target.returnsTo(f.instruction(), parse.UnknownPosition):
 			total.hits++
-		case p.isInside(f) && p.frames[i-1].hasCode() && !f.target.Symbols().IsEntry(f.instruction()):
+		case p.lacksExcuse(f):
 			total.firm++
 		}
 		fits[f.target] = total

@@ -1,9 +1,7 @@
 package elf
 
 import (
-	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"fmt"
 
@@ -29,58 +27,42 @@ func (f *file) findDebugSection(name string) int {
 }
 
 // DebugSection inflates and relocates the section as need be.
-func (f *file) DebugSection(name string) section.Section {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s, known := f.sections[name]
-	if !known {
-		s = section.Plain(name, nil)
-		if i := f.findDebugSection(name); i >= 0 {
-			s = f.unpack(name, f.header.Sections[i])
-			if f.Linkage == image.Unlinked {
-				s = f.relocate(s, i)
-			}
-		}
-		f.sections[name] = s
+func (f *file) DebugSection(name string) section.Section { return f.debug.Get(name, f.read) }
+
+func (f *file) read(name string) section.Section {
+	i := f.findDebugSection(name)
+	if i < 0 {
+		return section.Plain(name, nil)
+	}
+	s := f.unpack(name, f.header.Sections[i])
+	if f.Linkage == image.Unlinked {
+		return f.relocate(s, i)
 	}
 	return s
 }
 
 func (f *file) unpack(name string, s *elf.Section) section.Section {
-	const gnuHeaderSize = 12
 	data, err := f.slice(s.Offset, s.FileSize)
+	stream, size, isGNU := image.CutGNUHeader(data)
 	headerSize := 3 * f.wordSize()
 	switch {
 	case err != nil:
 		return section.Broken(name, err)
-	case s.Name != name && len(data) >= gnuHeaderSize && bytes.HasPrefix(data, []byte("ZLIB")):
-		return f.zlib(name, data[gnuHeaderSize:], binary.BigEndian.Uint64(data[4:]))
+	case s.Name != name && isGNU:
+		return f.debug.Zlib(name, stream, size)
 	case s.Flags&elf.SHF_COMPRESSED == 0:
-		return f.plain(name, data)
+		return f.debug.Plain(name, data)
 	case len(data) < headerSize:
 		return section.Broken(name, errors.New("its compression header is cut short"))
 	default:
 		kind := elf.CompressionType(f.header.ByteOrder.Uint32(data))
 		switch kind {
 		case elf.COMPRESS_ZLIB:
-			return f.zlib(name, data[headerSize:], f.word(data, 1))
+			return f.debug.Zlib(name, data[headerSize:], f.word(data, 1))
 		case elf.COMPRESS_ZSTD:
 			return section.Zstd(name, data[headerSize:], f.word(data, 1))
 		default:
 			return section.Broken(name, fmt.Errorf("unknown compression type %d", uint32(kind)))
 		}
 	}
-}
-
-func (f *file) plain(name string, data []byte) section.Section {
-	if !f.onDisk {
-		return section.Plain(name, data)
-	}
-	return section.Mapped(name, data)
-}
-
-func (f *file) zlib(name string, data []byte, size uint64) section.Section {
-	// The stream ends in a checksum of its contents, which tells builds apart
-	// even if they have no ID and one time stamp.
-	return section.Zlib(f.plain(name, data), size, f.slot.For([]byte(name), data[max(0, len(data)-64):]))
 }

@@ -8,12 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/resolve/internal/section"
 )
 
 // A file implements [image.Image].
@@ -21,12 +19,9 @@ type file struct {
 	image.Bare
 	image.Description
 	data   []byte
-	onDisk bool
 	header *elf.File
-	slot   cache.Slot
 
-	mu       sync.Mutex
-	sections map[string]section.Section
+	debug *image.DebugSections
 }
 
 // Sniff reports whether data starts as an ELF file does.
@@ -34,11 +29,11 @@ func Sniff(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) 
 
 // Open is that of an [image.Format].
 func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
-	f := &file{data: data.Data, onDisk: data.OnDisk()}
+	f := &file{data: data.Data}
 	if err := f.parse(); err != nil {
 		return nil, err
 	}
-	f.slot = slotFor(f.BuildID)
+	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
 	return f, nil
 }
 
@@ -49,7 +44,6 @@ func (f *file) parse() error {
 	if f.header.Type == elf.ET_CORE {
 		return errors.New("a core dump, not a program")
 	}
-	f.sections = map[string]section.Section{}
 	f.BuildID = f.findBuildID()
 	f.BigEndian = f.header.Data == elf.ELFDATA2MSB
 	f.readLayout()
@@ -76,22 +70,9 @@ func (f *file) readHeaders() error {
 
 func (f *file) Describe() image.Description { return f.Description }
 
-func (f *file) Release() {
-	for _, s := range f.sections {
-		// Only the cache can suffer from a fault.
-		_ = mapped.Guard(func() error {
-			s.Close()
-			return nil
-		})
-	}
-}
+func (f *file) Release() { f.debug.Release() }
 
-func (f *file) Inflated() (total int64) {
-	for _, s := range f.sections {
-		total += s.Inflated()
-	}
-	return total
-}
+func (f *file) Inflated() int64 { return f.debug.Inflated() }
 
 // slice returns size bytes at a file offset.
 func (f *file) slice(offset, size uint64) ([]byte, error) {

@@ -1,12 +1,10 @@
 package macho
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
 
-	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/section"
 )
 
@@ -25,54 +23,24 @@ func (f *file) findDebugSection(name string) *sectionHeader {
 }
 
 // DebugSection relocates nothing: an object file's DWARF holds its own addresses already.
-func (f *file) DebugSection(name string) section.Section {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s, known := f.debug[name]
-	if !known {
-		s = f.unpack(name)
-		f.debug[name] = s
-	}
-	return s
-}
+func (f *file) DebugSection(name string) section.Section { return f.debug.Get(name, f.unpack) }
 
 func (f *file) unpack(name string) section.Section {
-	const zlibHeaderSize, checksumSize = 12, 64
 	header := f.findDebugSection(name)
 	if header == nil {
 		return section.Plain(name, nil)
 	}
 	data, ok := f.slice(uint64(header.offset), header.size())
+	stream, size, isCompressed := image.CutGNUHeader(data)
 	switch {
 	case !ok:
 		return section.Broken(name, errors.New("lies past the end of the file"))
-	case strings.HasPrefix(header.name, "__z") && len(data) >= zlibHeaderSize && bytes.HasPrefix(data, []byte("ZLIB")):
-		slot := f.slot.For([]byte(name), data[max(0, len(data)-checksumSize):])
-		return section.Zlib(f.plain(name, data[zlibHeaderSize:]), binary.BigEndian.Uint64(data[4:]), slot)
+	case strings.HasPrefix(header.name, "__z") && isCompressed:
+		return f.debug.Zlib(name, stream, size)
 	}
-	return f.plain(name, data)
+	return f.debug.Plain(name, data)
 }
 
-func (f *file) plain(name string, data []byte) section.Section {
-	if !f.onDisk {
-		return section.Plain(name, data)
-	}
-	return section.Mapped(name, data)
-}
+func (f *file) Release() { f.debug.Release() }
 
-func (f *file) Release() {
-	for _, s := range f.debug {
-		// Only the cache can suffer from a fault.
-		_ = mapped.Guard(func() error {
-			s.Close()
-			return nil
-		})
-	}
-}
-
-func (f *file) Inflated() (total int64) {
-	for _, s := range f.debug {
-		total += s.Inflated()
-	}
-	return total
-}
+func (f *file) Inflated() int64 { return f.debug.Inflated() }

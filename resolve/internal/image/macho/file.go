@@ -12,7 +12,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"sync"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
@@ -36,9 +35,7 @@ const headerSize = 32
 type file struct {
 	image.Bare
 	image.Description
-	data   []byte
-	onDisk bool
-	slot   cache.Slot
+	data []byte
 
 	kind     macho.Type
 	cpu      macho.Cpu
@@ -47,8 +44,7 @@ type file struct {
 	// These are views of the tables in __LINKEDIT.
 	symbols, names, starts, fixups []byte
 
-	mu    sync.Mutex
-	debug map[string]section.Section
+	debug *image.DebugSections
 }
 
 // Sniff reports whether data starts as a Mach-O file does, of any width and byte order.
@@ -58,7 +54,7 @@ func Sniff(data []byte) bool {
 
 // Open is that of an [image.Format].
 func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
-	f := &file{data: data.Data, onDisk: data.OnDisk(), debug: map[string]section.Section{}}
+	f := &file{data: data.Data}
 	if err := f.readHeader(); err != nil {
 		return nil, err
 	}
@@ -68,7 +64,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	f.readLayout()
 	f.Bundled = true
 	f.Remedy = image.Remedy{Missing: f.advice()}
-	f.slot = slotFor(f.BuildID)
+	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
 	return f, nil
 }
 

@@ -1,11 +1,9 @@
 package pe
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 
-	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/section"
 )
 
@@ -24,53 +22,21 @@ func (f *file) findDebugSection(name string) (sectionHeader, bool) {
 }
 
 // DebugSection inflates the section as need be.
-func (f *file) DebugSection(name string) section.Section {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s, known := f.dwarf[name]
-	if !known {
-		s = f.unpack(name)
-		f.dwarf[name] = s
-	}
-	return s
-}
+func (f *file) DebugSection(name string) section.Section { return f.debug.Get(name, f.unpack) }
 
 func (f *file) unpack(name string) section.Section {
-	const magic, headerSize = "ZLIB", 12
 	s, _ := f.findDebugSection(name)
 	data := f.stored(s)
+	stream, size, isCompressed := image.CutGNUHeader(data)
 	switch {
 	case len(data) < int(s.fileSize):
 		return section.Broken(name, errors.New("lies past the end of the file"))
-	case s.name == name || len(data) < headerSize || !bytes.HasPrefix(data, []byte(magic)):
-		return f.plain(name, data)
+	case s.name != name && isCompressed:
+		return f.debug.Zlib(name, stream, size)
 	}
-	// The stream ends in a checksum of its contents, which tells builds apart.
-	unpadded := bytes.TrimRight(data, "\x00")
-	slot := f.slot.For([]byte(name), unpadded[max(0, len(unpadded)-64):])
-	return section.Zlib(f.plain(name, data[headerSize:]), binary.BigEndian.Uint64(data[len(magic):]), slot)
+	return f.debug.Plain(name, data)
 }
 
-func (f *file) plain(name string, data []byte) section.Section {
-	if !f.onDisk {
-		return section.Plain(name, data)
-	}
-	return section.Mapped(name, data)
-}
+func (f *file) Release() { f.debug.Release() }
 
-func (f *file) Release() {
-	for _, s := range f.dwarf {
-		// Only the cache can suffer from a fault.
-		_ = mapped.Guard(func() error {
-			s.Close()
-			return nil
-		})
-	}
-}
-
-func (f *file) Inflated() (total int64) {
-	for _, s := range f.dwarf {
-		total += s.Inflated()
-	}
-	return total
-}
+func (f *file) Inflated() int64 { return f.debug.Inflated() }

@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"sync"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
@@ -27,12 +26,9 @@ type file struct {
 	image.Description
 	headers
 	data    []byte
-	onDisk  bool
-	slot    cache.Slot
 	pdbPath string
 
-	mu    sync.Mutex
-	dwarf map[string]section.Section
+	debug *image.DebugSections
 }
 
 // Sniff reports whether data starts as a PE file does.
@@ -44,7 +40,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	if err != nil {
 		return nil, err
 	}
-	f := &file{headers: h, data: data.Data, onDisk: data.OnDisk(), dwarf: map[string]section.Section{}}
+	f := &file{headers: h, data: data.Data}
 	if f.isManagedOnly() {
 		return nil, errors.New("a .NET assembly, whose code only its runtime can name")
 	}
@@ -64,7 +60,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	}
 	f.Remedy = f.remedy()
 	f.Damage = f.checkLength()
-	f.slot = slotFor(f.BuildID)
+	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
 	return f, nil
 }
 
