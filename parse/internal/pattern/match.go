@@ -32,7 +32,8 @@ func (m *matcher) search(p *Pattern, spans []Span) (Span, bool) {
 			continue
 		}
 		if marked, ok := m.run(p.start, at, 0); ok {
-			for _, mark := range m.marks[:marked] {
+			for i := range marked {
+				mark := m.markAt(i)
 				if span := &spans[mark.boundary/2]; mark.boundary%2 == 0 {
 					span.Start = mark.at
 				} else {
@@ -45,15 +46,25 @@ func (m *matcher) search(p *Pattern, spans []Span) (Span, bool) {
 	return Span{}, false
 }
 
-// maxMarks is twice the number of groups that can take part in one match.
-const maxMarks = 24
+// usualMarks is twice the number of groups that take part in a match, unless one is in a loop.
+const usualMarks = 24
+
+type mark struct{ boundary, at int32 }
 
 type matcher struct {
 	text   []byte
 	budget int
 	end    int
 	// marks are the group boundaries passed so far. Backtracking just uses fewer.
-	marks [maxMarks]struct{ boundary, at int32 }
+	marks     [usualMarks]mark
+	moreMarks []mark
+}
+
+func (m *matcher) markAt(i int) mark {
+	if i < usualMarks {
+		return m.marks[i]
+	}
+	return m.moreMarks[i-usualMarks]
 }
 
 // run matches from node n on, and returns the final number of marks.
@@ -76,10 +87,12 @@ func (m *matcher) run(n *node, at, marked int) (int, bool) {
 			}
 			at += len(n.literal)
 		case opMark:
-			if marked == maxMarks {
-				return 0, false
+			passed := mark{int32(n.boundary), int32(at)}
+			if marked < usualMarks {
+				m.marks[marked] = passed
+			} else {
+				m.moreMarks = append(m.moreMarks[:marked-usualMarks], passed)
 			}
-			m.marks[marked].boundary, m.marks[marked].at = int32(n.boundary), int32(at)
 			marked++
 		case opRun:
 			if n.lazy {
