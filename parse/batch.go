@@ -57,6 +57,8 @@ type Trace struct {
 	PID int
 	// KernelRelease is what "uname -r" says in the kernel whose stack this is, if the log says.
 	KernelRelease string
+	// ABI is Android's word for the process's machine, such as "arm64", if the log says.
+	ABI string
 	// Mappings are what the producer itself said of its address space, oldest first.
 	Mappings []Mapping
 	// MapFollows is set for producers that print a memory map after their traces.

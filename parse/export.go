@@ -47,7 +47,7 @@ func (e *exporter) trace(t *model.Trace) Trace {
 		Line: t.Line, Dialect: t.Dialect, Frames: e.framesOf(t),
 		Report: t.Report, Title: t.Title, Crash: t.Crash, Origin: Location(t.Origin), Advice: t.Advice,
 		Excerpt: t.Excerpt, Bystander: t.Bystander, Test: t.Test,
-		PID: t.PID, KernelRelease: t.KernelRelease, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
+		PID: t.PID, KernelRelease: t.KernelRelease, ABI: t.ABI, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
 		Profile: exportProfile(t.Profile),
 	}
 }
@@ -95,6 +95,7 @@ func exportFrame(to *Frame, f *model.Frame) {
 	to.Kind, to.Offset = Kind(f.Kind), Offset(f.Offset)
 	to.Position = Position(f.Position)
 	to.Object, to.Lead, to.BuildID, to.Machine = f.Object, f.Lead, f.BuildID, f.Machine
+	to.APKOffset = Size(f.APKOffset)
 	to.Symbol, to.SymbolSize = f.Symbol, Size(f.SymbolSize)
 	to.SymbolOffset, to.HasSymbolOffset = Size(f.SymbolOffset), f.HasSymbolOffset
 	to.Interrupted, to.Doubtful, to.Annotated = f.Interrupted, f.Doubtful, f.Annotated

@@ -93,9 +93,11 @@ type Frame struct {
 	// Locations are the places that the log already gives, innermost first.
 	Locations []Location
 
-	Site     Site
-	Kind     Kind
-	Position Position
+	Site Site
+	// APKOffset is where the library starts in the APK that Object names, or zero.
+	APKOffset Size
+	Kind      Kind
+	Position  Position
 
 	HasAddress, HasSymbolOffset bool
 	// Interrupted marks the frame that a signal stopped; those before it handle the signal.

@@ -152,11 +152,11 @@ func kindOf(f File, in *bufio.Reader) (unpack.Kind, error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return kind, err
 	case kind.Class == unpack.Unsupported:
-		return kind, errUnsupported(kind.Name)
+		return kind, unpack.ErrUnsupported(kind.Name)
 	case kind.Class != unpack.Unknown || strings.HasPrefix(path.Base(f.Name), "._"): // macOS's notes on another file
 		return kind, nil
 	case strings.HasSuffix(f.Name, ".br"): // it has no magic
-		return kind, errUnsupported("brotli")
+		return kind, unpack.ErrUnsupported("brotli")
 	case !isNamedAsArchive(f.Name):
 		return kind, nil
 	case len(head) > 0 && head[0] == 0: // a tar with no members is all zeros
@@ -164,10 +164,6 @@ func kindOf(f File, in *bufio.Reader) (unpack.Kind, error) {
 	}
 	// A download that failed leaves an empty file, or a page that says so.
 	return kind, errors.New("it is named as an archive, but is cut short or of another kind")
-}
-
-func errUnsupported(packing string) error {
-	return fmt.Errorf("it is packed with %s, which btfilt does not read; unpack it first", packing)
 }
 
 func isNamedAsArchive(name string) bool {

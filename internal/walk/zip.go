@@ -46,13 +46,9 @@ func errSpooling(err error) error {
 }
 
 func (w *walker) zipMembers(name string, whole *io.SectionReader, depth int) error {
-	members, err := zip.NewReader(whole, whole.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return errors.New("the archive is cut short or damaged: its list of members cannot be read")
-	}
-	const bzip2, zstd, xz = 12, 93, 95 // methods, from section 4.4.5 of PKWARE's APPNOTE
-	for _, method := range [...]uint16{bzip2, zstd, xz} {
-		members.RegisterDecompressor(method, decompress)
+	members, err := unpack.OpenZip(whole)
+	if err != nil {
+		return err
 	}
 	for _, stored := range members.File {
 		if err := w.budget.addMember(); err != nil || w.stopped {
@@ -65,40 +61,20 @@ func (w *walker) zipMembers(name string, whole *io.SectionReader, depth int) err
 }
 
 func (w *walker) zipMember(f File, stored *zip.File, depth int) error {
-	const encrypted = 1
 	switch {
 	case stored.Mode().IsDir():
 		return nil
 	case stored.Mode()&os.ModeSymlink != 0: // "zip logs.zip -" stores a pipe's data as a FIFO's
 		w.skip(f.Name, notRegular)
 		return nil
-	case stored.Flags&encrypted != 0:
-		return errors.New("it is encrypted")
 	}
-	contents, err := stored.Open()
+	contents, err := unpack.ZipMember(stored)
 	switch {
-	case errors.Is(err, zip.ErrAlgorithm):
-		return errUnsupported(methodName(stored.Method))
-	case errors.Is(err, io.EOF):
-		return explain(io.ErrUnexpectedEOF, archive)
+	case errors.As(err, new(unpack.Unreadable)):
+		return err
 	case err != nil:
 		return explain(err, archive)
 	}
 	defer contents.Close()
 	return w.open(f, source{Reader: w.budget.charge(contents, archive), depth: depth + 1})
-}
-
-func methodName(method uint16) string {
-	if name, known := map[uint16]string{9: "deflate64", 14: "lzma", 98: "ppmd"}[method]; known {
-		return name
-	}
-	return fmt.Sprintf("zip's method %d", method)
-}
-
-func decompress(packed io.Reader) io.ReadCloser {
-	contents, err := unpack.Stream(unpack.Buffer(packed))
-	if err != nil {
-		contents = readerFunc(func([]byte) (int, error) { return 0, err })
-	}
-	return io.NopCloser(contents)
 }

@@ -70,6 +70,7 @@ type stream struct {
 	unprefixed bool
 	context    context
 	release    string // the kernel's, as it was last given
+	abi        string // Android's, likewise
 	tree       tree
 	sample     model.Profile // the latest of a recording
 }

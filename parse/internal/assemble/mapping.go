@@ -81,3 +81,5 @@ func endImages(sorted []model.Mapping) {
 		}
 	}
 }
+
+func (s *stream) noteABI(e *dialect.Event) { s.abi = e.Name }

@@ -200,6 +200,7 @@ func (s *stream) startStack(e *dialect.Event) {
 	if e.Dialect.Traits.Language == model.Kernel {
 		d.KernelRelease = s.release
 	}
+	d.ABI = s.abi
 	d.Bystander = r.coming == bystanderStack
 	r.coming = unannounced
 	r.stacks++

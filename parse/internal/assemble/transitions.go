@@ -112,6 +112,7 @@ func newTransitionTable() *transitionTable {
 			{name: "excerpt", from: anyState, do: (*stream).addExcerpt},
 		},
 		dialect.Release: {{name: "release", from: anyState, do: (*stream).noteRelease}},
+		dialect.ABI:     {{name: "abi", from: anyState, do: (*stream).noteABI}},
 
 		dialect.MapRow: {
 			{name: "map-row", from: anyState, when: (*stream).continuesMap, do: (*stream).addMapRow},

@@ -10,11 +10,14 @@ import "btfilt/parse/internal/model"
 func android() *Dialect {
 	traits := model.Traits{Alternative: model.FileOffset, FaultStep: 1}
 	return &Dialect{Name: "android", Traits: traits, Position: model.Adjusted, FirstExact: true, ManyStacks: true, RepeatsNumbers: true, rules: []rule{
-		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x` + hex + `\))?` +
+		{hint: " pc ", pattern: `#{index} +pc +(?:0x)?{elf} +(?<object>\S+)(?: \(deleted\))?(?: \(offset 0x{apkoffset}\))?` +
 			`(?: \(BuildId: {buildid}\)| \({symbol}(?:\+{decoffset})?\)(?: \(BuildId: {buildid}\))?)?$`},
+		{hint: "ABI: '", pattern: `(?:^|\s)ABI: '{abi}'$`, do: giveABI},
 		// Not the "Fatal signal" line that comes before the tombstone.
 		{hint: "), code ", pattern: `(?:^|[^l] )(?<title>signal \d+ \({crash}\), code .*)`, do: giveSignal},
 		// It may quote an assertion or an exception, which is no further crash.
 		{hint: "Abort message: '", pattern: `Abort message: '(?<title>.+?)'?$`, do: extendTitle},
 	}}
 }
+
+func giveABI(m *match) { m.yield(ABI).Name = m.interned(fABI) }

@@ -145,6 +145,7 @@ func (m *match) readObject(f *model.Frame) {
 		f.Object = m.rule.dialect.object
 	}
 	f.BuildID = m.buildID()
+	f.APKOffset = sizeOf(m.hex(fAPKOffset))
 	if m.has(fMachine) {
 		f.Machine = m.interned(fMachine)
 		// The sanitizers pad a Mach-O file's UUID to the size of their buffer.

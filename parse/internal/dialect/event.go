@@ -86,6 +86,8 @@ const (
 	Aside
 	// Release gives that of the kernel in Name.
 	Release
+	// ABI gives Android's word for the machine in Name.
+	ABI
 
 	// MapRow is a Mapping in a memory map, which can serve any trace near it.
 	MapRow

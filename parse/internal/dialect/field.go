@@ -26,6 +26,8 @@ const (
 	fWord
 	fBuildID
 	fMachine
+	fAPKOffset
+	fABI
 	fFile
 	fLine
 	fColumn
@@ -79,6 +81,8 @@ func fields() [fieldCount]fieldSyntax {
 		fWord:          {"word", `\S+`},                                            // the last word of an object's name
 		fBuildID:       {"buildid", `[0-9a-fA-F]{4,}`},                             //
 		fMachine:       {"machine", `arm64(?:e|_32)?|armv[67][sk]?|x86_64h?|i386`}, // as Apple names it
+		fAPKOffset:     {"apkoffset", hex},                                         // where a library lies in its APK
+		fABI:           {"abi", `\w+`},                                             // Android's word for a machine
 		fFile:          {"file", drive + `[^:"]*?|\S+?`},                           // where the log says the frame or crash is
 		fLine:          {"line", `\d{1,9}`},
 		fColumn:        {"column", `\d{1,9}`},

@@ -26,7 +26,7 @@ type Batch struct {
 type Trace struct {
 	Line, Report, PID, Test        int
 	Dialect, Title, Crash, Advice  string
-	KernelRelease                  string
+	KernelRelease, ABI             string
 	Frames                         []Frame
 	Origin                         Location
 	Excerpt, Bystander, MapFollows bool
@@ -73,6 +73,7 @@ type Frame struct {
 	Machine                       string
 	Locations                     []Location
 	Site                          Site
+	APKOffset                     Size
 	Kind                          Kind
 	Position                      Position
 

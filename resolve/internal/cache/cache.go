@@ -121,15 +121,28 @@ func checksum(index int, record []byte) uint32 {
 	return crc32.Update(uint32(index)+1, crc32.MakeTable(crc32.Castagnoli), record)
 }
 
-// Save replaces the entry in s, atomically.
+func (s Slot) create() (*os.File, error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(s.dir, "new-*"+suffix)
+}
+
+// Save replaces the entry in s, atomically, and removes others to make room.
 func (s Slot) Save(records [][]byte) {
+	if s.Enabled() {
+		s.SaveSmall(records)
+		s.makeRoom()
+	}
+}
+
+// SaveSmall is for entries that come by the thousand. It makes no room, since that
+// takes a look at every other entry.
+func (s Slot) SaveSmall(records [][]byte) {
 	if !s.Enabled() {
 		return
 	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return
-	}
-	file, err := os.CreateTemp(s.dir, "new-*"+suffix)
+	file, err := s.create()
 	if err != nil {
 		return
 	}
@@ -147,10 +160,7 @@ func (s Slot) Save(records [][]byte) {
 	}
 	flushErr := out.Flush()
 	closeErr := file.Close()
-	if flushErr != nil || closeErr != nil {
-		return
-	}
-	if err := os.Rename(file.Name(), s.path()); err == nil {
-		evict(s.dir, maxTotalSize, time.Now().Add(-maxAge))
+	if flushErr == nil && closeErr == nil {
+		_ = os.Rename(file.Name(), s.path())
 	}
 }

@@ -10,12 +10,14 @@ import (
 )
 
 const (
-	maxTotalSize = 1 << 30
+	maxTotalSize = 4 << 30
 	maxAge       = 30 * 24 * time.Hour
 
 	// suffix marks our files; nothing else in the folder is ever removed.
 	suffix = ".btfilt-cache"
 )
+
+func (s Slot) makeRoom() { evict(s.dir, maxTotalSize, time.Now().Add(-maxAge)) }
 
 // evict removes entries last used before oldest, and then the least recently
 // used until the rest fit in budget bytes.

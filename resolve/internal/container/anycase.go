@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-func (f *folder) InAnyCase(name string) Blob {
+func (f *folder) InAnyCase(name string) []Blob {
 	reached := ""
 	for step := range strings.SplitSeq(name, "/") {
 		reached = path.Join(reached, f.entryLike(reached, step))
@@ -17,10 +17,10 @@ func (f *folder) InAnyCase(name string) Blob {
 // entryLike returns name as a folder spells it. It lists the folder only if it
 // must, since a store has a great many entries.
 func (f *folder) entryLike(parent, name string) string {
-	if _, err := os.Lstat(f.Below(path.Join(parent, name)).Path()); err == nil {
+	if _, err := os.Lstat(f.below(path.Join(parent, name)).Path()); err == nil {
 		return name
 	}
-	entries, _ := os.ReadDir(f.Below(parent).Path()) // what cannot be read is not found
+	entries, _ := os.ReadDir(f.below(parent).Path()) // what cannot be read is not found
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Name(), name) {
 			return entry.Name()

@@ -3,9 +3,11 @@ package container
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"btfilt/internal/unpack"
 	"btfilt/resolve/internal/cabinet"
+	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
 )
 
@@ -13,8 +15,9 @@ import (
 const maxUnpacked = 1536 << 20
 
 // Decompress gives an open blob its contents in the place of its bytes, if it is
-// compressed and they start as wanted. It must run under [mapped.Guard].
-func Decompress(file *mapped.File, wanted func(head []byte) bool) error {
+// compressed and they start as wanted. Large ones are kept under slot. It must run
+// under [mapped.Guard].
+func Decompress(file *mapped.File, wanted func(head []byte) bool, slot cache.Slot) error {
 	const headSize = 512
 	if cabinet.Sniff(file.Data) {
 		return unpackCabinet(file, wanted)
@@ -23,14 +26,60 @@ func Decompress(file *mapped.File, wanted func(head []byte) bool) error {
 	if errors.Is(err, unpack.ErrPlain) || err == nil && !wanted(contents) {
 		return nil
 	}
-	if err == nil {
-		contents, err = unpack.All(file.Data, maxUnpacked)
+	const smallSize = 256 << 10 // such as a kernel's module, of which there can be thousands
+	switch {
+	case err != nil:
+	case len(file.Data) > smallSize && file.OnDisk() && slot.Enabled():
+		err = unpackToDisk(file, slotFor(file.Version, slot).For([]byte("contents of "+absolute(file.Path))))
+	default:
+		err = unpackToMemory(file)
 	}
 	if err != nil {
 		return fmt.Errorf("does not decompress: %w", err)
 	}
-	file.Unpack(contents)
 	return nil
+}
+
+func unpackToMemory(file *mapped.File) error {
+	contents, err := unpack.All(file.Data, maxUnpacked)
+	if err == nil {
+		file.Unpack(contents)
+	}
+	return err
+}
+
+func unpackToDisk(file *mapped.File, slot cache.Slot) error {
+	size := int64(len(file.Data))
+	contents := unpack.Open(io.NewSectionReader(file, 0, size))
+	defer contents.Close()
+	unpacked, err := slot.Copy(func() (io.Reader, error) {
+		_, err := contents.Seek(0, io.SeekStart)
+		return &bounded{contents, unpackedLimit(size)}, err
+	})
+	if err != nil {
+		return err
+	}
+	defer unpacked.Close()
+	whole, err := mapped.Map(unpacked.File, 0, unpacked.Size)
+	if err == nil {
+		file.Replace(whole)
+	}
+	return err
+}
+
+// A bounded reader fails once it has given too much.
+type bounded struct {
+	io.Reader
+	left int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	b.left -= int64(n)
+	if b.left < 0 {
+		return n, errors.New("it is over the limit for its size")
+	}
+	return n, err
 }
 
 func unpackCabinet(file *mapped.File, wanted func(head []byte) bool) error {

@@ -1,5 +1,5 @@
 // Package container says where the bytes of object files come from. A container,
-// such as a folder, yields blobs. What format a blob has is not its concern.
+// such as a folder or some packages, yields blobs. What format a blob has is not its concern.
 package container
 
 import (
@@ -23,12 +23,12 @@ type Blob interface {
 // it are separated by slashes. It is safe for concurrent use, but for Expire.
 type Container interface {
 	// At returns where name leads if the container is taken as the root: neither
-	// ".." nor a symbolic link leaves it.
-	At(name string) Blob
+	// ".." nor a symbolic link leaves it. Several packages can each have a file there.
+	At(name string) []Blob
 	// Below is like At, but follows links wherever they lead.
-	Below(name string) Blob
+	Below(name string) []Blob
 	// InAnyCase is like Below, and matches each part of name in any letter case.
-	InAnyCase(name string) Blob
+	InAnyCase(name string) []Blob
 	// Search returns the files at any depth that name can mean, by [Means].
 	Search(name string) []Blob
 	// DSYMs returns the debug files in all the dSYM bundles, at any depth.

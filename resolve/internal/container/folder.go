@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"btfilt/internal/logpath"
+	"btfilt/resolve/internal/archive"
 )
 
 type folder struct {
@@ -19,20 +20,9 @@ type folder struct {
 	mu      sync.Mutex
 	tree    map[string][]string // paths in the folder, by indexKey
 	dSYMs   []string            // those of them that are in a dSYM
+	packed  []string            // and those that are named as packages
 	indexed time.Time
 	cost    time.Duration
-}
-
-// Open returns the container at a path that the user gave.
-func Open(name string) (Container, error) {
-	info, err := os.Stat(name)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	if !info.IsDir() {
-		return nil, errors.New("not a folder")
-	}
-	return Folder(name), nil
 }
 
 // Folder returns a folder, which need not exist.
@@ -41,7 +31,9 @@ func Folder(name string) Container { return &folder{path: name} }
 // Host returns this machine, where a relative name starts at the working folder.
 func Host() Container { return &folder{} }
 
-func (f *folder) At(name string) Blob {
+func (f *folder) At(name string) []Blob { return []Blob{f.at(name)} }
+
+func (f *folder) at(name string) Blob {
 	const maxLinks = 40
 	if f.path == "" && logpath.IsShare(name) && filepath.VolumeName(name) != "" {
 		return File("") // a log must not make Windows call a server
@@ -55,9 +47,9 @@ func (f *folder) At(name string) Blob {
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
 		next := path.Join(reached, step)
-		target, err := os.Readlink(f.Below(next).Path())
+		target, err := os.Readlink(f.below(next).Path())
 		if errors.Is(err, fs.ErrNotExist) {
-			return f.Below(path.Join(next, path.Clean("/"+rest)))
+			return f.below(path.Join(next, path.Clean("/"+rest)))
 		}
 		if err != nil || next == "/" {
 			reached = next
@@ -72,10 +64,12 @@ func (f *folder) At(name string) Blob {
 			reached = "/"
 		}
 	}
-	return f.Below(reached)
+	return f.below(reached)
 }
 
-func (f *folder) Below(name string) Blob {
+func (f *folder) Below(name string) []Blob { return []Blob{f.below(name)} }
+
+func (f *folder) below(name string) Blob {
 	return File(filepath.Join(f.path, filepath.FromSlash(name)))
 }
 
@@ -95,7 +89,7 @@ func (f *folder) Search(name string) (blobs []Blob) {
 	}
 	for _, found := range f.tree[indexKey(name)] {
 		if Means(name, found) {
-			blobs = append(blobs, f.At(found))
+			blobs = append(blobs, f.at(found))
 		}
 	}
 	return blobs
@@ -108,17 +102,32 @@ func (f *folder) DSYMs() (blobs []Blob) {
 		f.index()
 	}
 	for _, found := range f.dSYMs {
-		blobs = append(blobs, f.At(found))
+		blobs = append(blobs, f.at(found))
 	}
 	return blobs
 }
+
+// packages returns their paths.
+func (f *folder) packages() (paths []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tree == nil {
+		f.index()
+	}
+	for _, found := range f.packed {
+		paths = append(paths, f.below(found).Path())
+	}
+	return paths
+}
+
+func (f *folder) isExpired() bool { return f.tree == nil }
 
 func (f *folder) index() {
 	const maxEntries = 2_000_000
 	start := time.Now()
 	entries := 0
 	f.tree = map[string][]string{}
-	f.dSYMs = nil
+	f.dSYMs, f.packed = nil, nil
 	// What cannot be read is left out.
 	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, _ error) error {
 		entries++
@@ -131,6 +140,9 @@ func (f *folder) index() {
 			f.tree[key] = append(f.tree[key], name)
 			if strings.HasSuffix(path.Dir(name), dwarfFolder) {
 				f.dSYMs = append(f.dSYMs, name)
+			}
+			if archive.IsNamed(name) {
+				f.packed = append(f.packed, name)
 			}
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir

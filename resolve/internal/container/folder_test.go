@@ -24,7 +24,7 @@ func TestAtNeverLeavesTheFolder(t *testing.T) {
 		"/gone/../../../shop":   "gone/shop",
 		"/loop/shop":            "",
 	} {
-		if got := Folder(root).At(name).Path(); got != filepath.Join(root, want) {
+		if got := Folder(root).At(name)[0].Path(); got != filepath.Join(root, want) {
 			t.Errorf("%s leads to %s, want %s", name, got, want)
 		}
 	}

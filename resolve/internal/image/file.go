@@ -3,6 +3,7 @@ package image
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
@@ -49,7 +50,7 @@ func slotOf(data *mapped.File, buildID string, root cache.Slot) cache.Slot {
 	}
 	// A rebuild can keep the size and the time stamp. The time of the last change is
 	// only the second choice, since each use of a file in debuginfod's cache moves it.
-	build := cmp.Or(buildID, fmt.Sprint("changed at ", data.Touched))
+	build := cmp.Or(buildID, fmt.Sprint(filepath.Base(data.Path), " changed at ", data.Touched))
 	return root.For(fmt.Appendf(nil, "%s %d %d", build, len(data.Data), data.Info.ModTime().UnixNano()))
 }
 

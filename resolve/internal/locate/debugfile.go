@@ -22,10 +22,10 @@ const systemDebugDir = "/usr/lib/debug"
 // debugBlobs returns where a path under a debug directory can be.
 func (f *Finder) debugBlobs(name string) (blobs []container.Blob) {
 	for _, d := range f.dirs {
-		blobs = append(blobs, d.At(name), d.At(path.Join(systemDebugDir, name)))
+		blobs = slices.Concat(blobs, d.At(name), d.At(path.Join(systemDebugDir, name)))
 	}
 	for _, d := range append(slices.Clip(f.process), f.host) {
-		blobs = append(blobs, d.At(path.Join(systemDebugDir, name)))
+		blobs = append(blobs, d.At(path.Join(systemDebugDir, name))...)
 	}
 	return blobs
 }
@@ -40,7 +40,7 @@ func (f *Finder) inStores(id, suffix string) (files []*image.File) {
 	for _, d := range f.dirs {
 		// A store is often links to files elsewhere, which their ID vouches for.
 		// The second layout is that of debuginfod's cache.
-		blobs = append(blobs, d.Below(name), d.Below(id+"/"+cmp.Or(strings.Replace(suffix, ".debug", "debuginfo", 1), "executable")))
+		blobs = slices.Concat(blobs, d.Below(name), d.Below(id+"/"+cmp.Or(strings.Replace(suffix, ".debug", "debuginfo", 1), "executable")))
 	}
 	for _, blob := range blobs {
 		file := f.open(blob)
@@ -60,10 +60,8 @@ func folders(file *image.File) []string {
 	return all
 }
 
-// DebugFile returns the file with the debug info of an object that has none
-// itself, or failing that, with more of its symbols. If there is none, the
-// error tells of one that had to be refused.
-func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error) {
+// debugFile is one try of [Finder.DebugFile].
+func (f *Finder) debugFile(object *image.File) (best *image.File, refused error) {
 	if object.Bundled {
 		return f.dSYMOf(object)
 	}
@@ -108,7 +106,7 @@ func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*imag
 		var blobs []container.Blob
 		for _, folder := range folders(object) {
 			if link != "" {
-				blobs = append(blobs, onHost(filepath.Join(folder, link), filepath.Join(folder, ".debug", link))...)
+				blobs = append(blobs, f.atPaths(filepath.Join(folder, link), filepath.Join(folder, ".debug", link))...)
 				blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
 			}
 		}
@@ -123,7 +121,8 @@ func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*imag
 
 // withoutRoot returns a folder's absolute path in the system that it belongs to.
 func (f *Finder) withoutRoot(folder string) string {
-	for _, d := range slices.Concat(f.dirs, f.process) {
+	// A package can lie in one of the folders.
+	for _, d := range slices.Concat([]container.Container{f.packages}, f.dirs, f.process) {
 		if name, inside := d.NameOf(folder); inside {
 			return name
 		}
@@ -163,20 +162,23 @@ func (f *Finder) Supplement(debug *image.File, link, id string) *image.File {
 	var blobs []container.Blob
 	if logpath.IsAbs(link) {
 		for _, d := range slices.Concat(f.dirs, f.process, []container.Container{f.host}) {
-			blobs = append(blobs, d.At(link), d.At(strings.TrimPrefix(link, systemDebugDir)))
+			blobs = slices.Concat(blobs, d.At(link), d.At(strings.TrimPrefix(link, systemDebugDir)))
 		}
 	}
 	for _, folder := range folders(debug) {
-		blobs = append(blobs, onHost(filepath.Join(folder, link), filepath.Join(folder, logpath.Base(link)))...)
+		blobs = append(blobs, f.atPaths(filepath.Join(folder, link), filepath.Join(folder, logpath.Base(link)))...)
 	}
 	stored := f.inStores(id, ".debug")
 	if len(stored) > 0 {
 		return stored[0]
 	}
-	for file := range f.each(slices.Concat(onHost(f.options.Given...), blobs), link) {
+	for file := range f.each(slices.Concat(f.atPaths(f.options.Given...), blobs), link) {
 		if file.HasID(id) {
 			return file
 		}
+	}
+	if f.widen(link) {
+		return f.Supplement(debug, link, id)
 	}
 	return f.download(id, debuginfod.DebugInfo)
 }
@@ -200,9 +202,9 @@ func (f *Finder) SplitFiles(owners []*image.File, compDir, name string) iter.Seq
 			packages = append(packages, given)
 		}
 	}
-	blobs := onHost(slices.Concat(packages, []string{built}, beside)...)
+	blobs := f.atPaths(slices.Concat(packages, []string{built}, beside)...)
 	for _, d := range slices.Concat(f.dirs, f.process) {
-		blobs = append(blobs, d.At(built))
+		blobs = append(blobs, d.At(built)...)
 	}
 	return f.each(blobs, packages[0], name)
 }

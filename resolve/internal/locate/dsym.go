@@ -26,7 +26,7 @@ func withBundlesOpened(paths []string) (files []string) {
 // dSYMsBeside returns where the tools leave the debug file of the object at path:
 // beside it, or beside a bundle around it. A framework in an app has its dSYM
 // beside the app, and so does a library.
-func dSYMsBeside(path string) []container.Blob {
+func (f *Finder) dSYMsBeside(path string) []container.Blob {
 	names := []string{filepath.Base(path)}
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
@@ -41,7 +41,7 @@ func dSYMsBeside(path string) []container.Blob {
 			paths = append(paths, container.InDSYM(filepath.Join(filepath.Dir(folder), name+".dSYM"))...)
 		}
 	}
-	return onHost(paths...)
+	return f.atPaths(paths...)
 }
 
 // dSYMOf returns the debug file of an object that keeps it in a bundle. If there is
@@ -60,7 +60,7 @@ func (f *Finder) dSYMOf(object *image.File) (found *image.File, refused error) {
 			refused = fmt.Errorf("%s is from another build", file.Path)
 		}
 	}
-	for _, blob := range dSYMsBeside(object.Path) {
+	for _, blob := range f.dSYMsBeside(object.Path) {
 		if _, err := f.Open(blob); refused == nil && err != nil && !isAbsent(err) {
 			refused = fmt.Errorf("%s: %w", blob.Path(), err)
 		}
@@ -70,9 +70,9 @@ func (f *Finder) dSYMOf(object *image.File) (found *image.File, refused error) {
 
 func (f *Finder) dSYMCandidates(object *image.File) iter.Seq[*image.File] {
 	return func(yield func(*image.File) bool) {
-		blobs := append(onHost(f.options.Given...), dSYMsBeside(object.Path)...)
+		blobs := append(f.atPaths(f.options.Given...), f.dSYMsBeside(object.Path)...)
 		if target, err := filepath.EvalSymlinks(object.Path); err == nil && target != object.Path {
-			blobs = append(blobs, dSYMsBeside(target)...)
+			blobs = append(blobs, f.dSYMsBeside(target)...)
 		}
 		for file := range f.each(blobs, object.Path) {
 			for _, slice := range file.Slices {
@@ -111,7 +111,7 @@ func (s *Search) inDSYMs() (found []Candidate) {
 		if sp.guess || s.name.BuildID == "" && s.name.Machine == "" {
 			continue
 		}
-		for _, blob := range dSYMsBeside(sp.path) {
+		for _, blob := range s.finder.dSYMsBeside(sp.path) {
 			// A bundle's dSYM may be that of another object in it.
 			guess := container.Stem(blob.Path()) != container.Stem(sp.path)
 			found = append(found, Candidate{File: s.finder.open(blob), Logged: sp.logged, Guess: guess})

@@ -33,11 +33,11 @@ func (f *Finder) Inputs(program *image.File, input image.Input) ([]*image.File, 
 // whereLinked allows for a relative path, which the linker's -oso_prefix leaves.
 func (f *Finder) whereLinked(program *image.File, input image.Input) (blobs []container.Blob) {
 	for _, d := range f.dirs {
-		blobs = append(blobs, d.At(input.Path))
+		blobs = append(blobs, d.At(input.Path)...)
 	}
 	if !logpath.IsAbs(input.Path) {
 		for _, folder := range folders(program) {
-			blobs = append(blobs, container.File(filepath.Join(folder, input.Path)))
+			blobs = append(blobs, f.packages.ByPath(filepath.Join(folder, input.Path)))
 		}
 	}
 	return append(blobs, container.File(input.Path))

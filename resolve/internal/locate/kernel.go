@@ -18,21 +18,21 @@ const vmlinux = "vmlinux"
 
 func (s *Search) kernelSteps() []func() []Candidate {
 	if s.name.Object == vmlinux {
-		return []func() []Candidate{s.given, s.byBuildID, s.inTrees, s.mainProgram, s.installedKernels, s.downloaded}
+		return []func() []Candidate{s.given, s.byBuildID, s.inTrees, s.mainProgram, s.installedKernels, s.inFurtherPackages, s.downloaded}
 	}
-	return []func() []Candidate{s.given, s.byBuildID, s.modulesInTrees, s.givenObjectFiles, s.installedModules, s.downloaded}
+	return []func() []Candidate{s.given, s.byBuildID, s.modulesInTrees, s.givenObjectFiles, s.installedModules, s.inFurtherPackages, s.downloaded}
 }
 
 // installedKernels looks where distributions and "make modules_install" put
 // one, and in the working folder.
 func (s *Search) installedKernels() (found []Candidate) {
-	blobs := onHost(vmlinux)
+	blobs := s.finder.atPaths(vmlinux)
 	if release := s.name.Release; isRelease(release) {
 		modules := "/lib/modules/" + release
 		blobs = slices.Concat(blobs,
 			s.finder.debugBlobs("/boot/vmlinux-"+release),
 			s.finder.debugBlobs(modules+"/vmlinux"),
-			onHost("vmlinux-"+release, modules+"/build/vmlinux", modules+"/vmlinux", "/boot/vmlinux-"+release))
+			s.finder.atPaths("vmlinux-"+release, modules+"/build/vmlinux", modules+"/vmlinux", "/boot/vmlinux-"+release))
 	}
 	for _, blob := range blobs {
 		found = append(found, Candidate{File: s.finder.open(blob), Logged: vmlinux})

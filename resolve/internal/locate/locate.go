@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -21,7 +22,7 @@ import (
 
 // Options say where to look.
 type Options struct {
-	// Given are the files named with -e, and Dirs the folders named with --debug-dir.
+	// Given are the files named with -e, and Dirs the folders and packages named with --debug-dir.
 	Given, Dirs []string
 	Cache       cache.Slot
 	// Getenv supplies PATH, and the settings for debuginfod and symbol servers.
@@ -36,10 +37,13 @@ type Finder struct {
 	ctx        context.Context
 	client     *debuginfod.Client
 	symbolPath *symsrv.Path
-	dirs       []container.Container
-	host       container.Container   // the root that logged paths are relative to on this machine
-	process    []container.Container // a live process's root, if there is one
-	adopted    map[string]*image.File
+	dirs       []container.Container // the folders, and then the packages
+	packages   *container.Packages
+	// named are the paths of -e. In options.Given, a package has made way for its only file.
+	named   []string
+	host    container.Container   // the root that logged paths are relative to on this machine
+	process []container.Container // a live process's root, if there is one
+	adopted map[string]*image.File
 
 	mu        sync.Mutex
 	attempts  map[string]attempt             // by path
@@ -59,24 +63,20 @@ type attempt struct {
 
 // New checks that every given file and folder is usable. Cancelling ctx stops downloads.
 func New(ctx context.Context, options Options) (*Finder, error) {
-	options.Given = withBundlesOpened(options.Given)
+	given := withBundlesOpened(options.Given)
+	options.Given = nil // openGiven fills it in
 	f := &Finder{
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
 		downloads: map[string]func() string{}, trees: map[string]container.Container{}, modules: map[string][]string{},
 	}
-	for _, path := range options.Dirs {
-		d, err := container.Open(path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		f.dirs = append(f.dirs, d)
+	f.packages = container.NewPackages(container.PackageOptions{Cache: options.Cache, Notice: options.Notice, Verbose: options.Verbose, Progress: options.Progress})
+	if err := f.addDirs(options.Dirs); err != nil {
+		return nil, err
 	}
-	for _, path := range options.Given {
-		if _, err := f.Open(container.File(path)); err != nil {
-			f.Close()
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+	if err := f.openGiven(given); err != nil {
+		f.Close()
+		return nil, err
 	}
 	f.client = debuginfod.New(debuginfod.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
 	f.symbolPath = symsrv.Read(symsrv.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
@@ -149,12 +149,12 @@ func (f *Finder) open(blob container.Blob) *image.File {
 	return file
 }
 
-func (f *Finder) openPath(path string) *image.File { return f.open(container.File(path)) }
+func (f *Finder) openPath(path string) *image.File { return f.open(f.packages.ByPath(path)) }
 
-// onHost returns the blobs at paths on this machine.
-func onHost(paths ...string) (blobs []container.Blob) {
+// atPaths returns the blobs at paths on this machine, which may lead into a package.
+func (f *Finder) atPaths(paths ...string) (blobs []container.Blob) {
 	for _, path := range paths {
-		blobs = append(blobs, container.File(path))
+		blobs = append(blobs, f.packages.ByPath(path))
 	}
 	return blobs
 }
@@ -214,8 +214,9 @@ func (f *Finder) Given() (files []*image.File) {
 
 // Served notes that a file has helped with a frame.
 func (f *Finder) Served(file *image.File) {
-	for _, path := range f.options.Given {
-		if f.openPath(path) == file.Slices[0] {
+	for _, path := range f.named {
+		isItsPackage := file.Location != file.Path && filepath.Clean(file.Location) == filepath.Clean(path)
+		if isItsPackage || f.openPath(path) == file.Slices[0] {
 			f.mu.Lock()
 			f.served[path] = true
 			f.mu.Unlock()
@@ -225,7 +226,7 @@ func (f *Finder) Served(file *image.File) {
 
 // Idle returns the given files that have not helped with any frame.
 func (f *Finder) Idle() []string {
-	return slices.DeleteFunc(slices.Clone(f.options.Given), func(path string) bool { return f.served[path] })
+	return slices.DeleteFunc(slices.Clone(f.named), func(path string) bool { return f.served[path] })
 }
 
 // These bound what is kept from one batch to the next. The largest file is
@@ -276,6 +277,7 @@ func (f *Finder) closeFiles() {
 // Close closes every file, and saves what is worth caching.
 func (f *Finder) Close() {
 	f.closeFiles()
+	f.packages.Close()
 	for _, file := range f.adopted {
 		file.Close()
 	}

@@ -17,6 +17,9 @@ type Name struct {
 	BuildID string
 	// Machine chooses a slice of a fat file, if the log names one.
 	Machine string
+	// APKOffset is where the library lies in the APK that Object names, and ABI the log's word for its machine.
+	APKOffset uint32
+	ABI       string
 	// OnWindows is set if the log is known to be from there.
 	OnWindows bool
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.

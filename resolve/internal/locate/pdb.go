@@ -61,7 +61,7 @@ func isNamed(file, name string) bool {
 // pdbPlaces yields the places on this machine, those that cost least to look at first.
 func (f *Finder) pdbPlaces(object *image.File, recorded, name string) iter.Seq[container.Blob] {
 	steps := []func() []container.Blob{
-		func() []container.Blob { return onHost(f.options.Given...) },
+		func() []container.Blob { return f.atPaths(f.options.Given...) },
 		func() []container.Blob { return besideBinary(object, name) },
 		func() []container.Blob { return f.atRecordedPath(recorded) },
 		func() []container.Blob { return f.inSymbolStores(name, object.BuildID) },
@@ -84,7 +84,7 @@ func besideBinary(object *image.File, name string) (blobs []container.Blob) {
 	own := filepath.Base(object.Path)
 	for _, folder := range folders(object) {
 		for _, name := range slices.Compact([]string{name, strings.TrimSuffix(own, filepath.Ext(own)) + ".pdb"}) {
-			blobs = append(blobs, container.Folder(folder).InAnyCase(name))
+			blobs = append(blobs, container.Folder(folder).InAnyCase(name)...)
 		}
 	}
 	return blobs
@@ -93,10 +93,10 @@ func besideBinary(object *image.File, name string) (blobs []container.Blob) {
 func (f *Finder) atRecordedPath(recorded string) (blobs []container.Blob) {
 	// To open a share would be to call a server that the binary chose.
 	if filepath.IsAbs(recorded) && !logpath.IsShare(recorded) {
-		blobs = onHost(recorded)
+		blobs = f.atPaths(recorded)
 	}
 	for _, d := range f.dirs {
-		blobs = append(blobs, d.At(logpath.FromRoot(recorded)))
+		blobs = append(blobs, d.At(logpath.FromRoot(recorded))...)
 	}
 	return blobs
 }
@@ -117,7 +117,7 @@ func (f *Finder) inSymbolFolders(object *image.File, name string) (blobs []conta
 	kind := strings.TrimPrefix(filepath.Ext(object.Path), ".")
 	for _, folder := range f.symbolPath.Folders {
 		for _, below := range [...]string{"", kind, path.Join("symbols", kind)} {
-			blobs = append(blobs, folder.InAnyCase(path.Join(below, name)))
+			blobs = append(blobs, folder.InAnyCase(path.Join(below, name))...)
 		}
 	}
 	return blobs

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (f *Finder) Search(name Name) *Search {
 		s.steps = s.kernelSteps()
 		return s
 	}
-	s.steps = append(s.steps, s.given, s.live, s.byBuildID, s.inSymbolStores)
+	s.steps = append(s.steps, s.given, s.live, s.byBuildID, s.inSymbolStores, s.atAPKOffset)
 	for _, guess := range [...]bool{false, true} {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
 			for _, sp := range s.spellings {
@@ -53,15 +54,17 @@ func (f *Finder) Search(name Name) *Search {
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram, s.downloaded, s.onSymbolServers)
+	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram,
+		s.inFurtherPackages, s.downloaded, s.onSymbolServers)
 	return s
 }
 
 // Tier returns the i'th group of candidates, or nil after the last.
 func (s *Search) Tier(i int) []Candidate {
 	for len(s.tiers) <= i && len(s.steps) > 0 {
-		found := s.bySlice(s.steps[0]())
+		step := s.steps[0]
 		s.steps = s.steps[1:]
+		found := s.bySlice(step())
 		if len(found) > 0 {
 			for j := range found {
 				found[j].File = s.withCode(found[j].File)
@@ -79,22 +82,34 @@ func (s *Search) Tier(i int) []Candidate {
 // withCode swaps a debug-only file for its object, if that is at hand. The
 // debug file is then found again by its build ID.
 func (s *Search) withCode(file *image.File) *image.File {
-	f := s.finder
 	if file.Code.Present() || file.BuildID == "" {
 		return file
 	}
-	others := append(f.Given(), f.inStores(file.BuildID, "")...)
-	for _, sp := range s.spellings {
-		for _, root := range append(slices.Clip(f.dirs), f.host) {
-			others = append(others, f.open(root.At(sp.path)))
-		}
-	}
-	for _, other := range others {
+	for other := range s.mayHaveCodeOf(file) {
 		if slice := sliceWithID(other, file.BuildID); slice != nil && slice.Code.Present() {
 			return slice
 		}
 	}
 	return file
+}
+
+// mayHaveCodeOf opens no more files than it must, since each may have to be unpacked.
+func (s *Search) mayHaveCodeOf(debug *image.File) iter.Seq[*image.File] {
+	f := s.finder
+	return func(yield func(*image.File) bool) {
+		for _, file := range append(f.Given(), f.inStores(debug.BuildID, "")...) {
+			if !yield(file) {
+				return
+			}
+		}
+		var blobs []container.Blob
+		for _, sp := range s.spellings {
+			for _, root := range append(slices.Clip(f.dirs), f.host) {
+				blobs = append(blobs, root.At(sp.path)...)
+			}
+		}
+		f.each(blobs)(yield)
+	}
 }
 
 func (s *Search) logged() string {
@@ -136,13 +151,15 @@ func (s *Search) byBuildID() []Candidate {
 	return nil
 }
 
-func (s *Search) at(root container.Container, sp spelling) []Candidate {
-	blob := root.At(sp.path)
-	file, err := s.finder.Open(blob)
-	if err != nil && !isAbsent(err) && s.Obstacle == nil && !sp.guess && strings.Contains(sp.path, "/") {
-		s.obstruct(blob, err)
+func (s *Search) at(root container.Container, sp spelling) (found []Candidate) {
+	for _, blob := range root.At(sp.path) {
+		file, err := s.finder.Open(blob)
+		if err != nil && !isAbsent(err) && s.Obstacle == nil && !sp.guess && strings.Contains(sp.path, "/") {
+			s.obstruct(blob, err)
+		}
+		found = append(found, Candidate{File: file, Logged: sp.logged, Guess: sp.guess})
 	}
-	return []Candidate{{File: file, Logged: sp.logged, Guess: sp.guess}}
+	return found
 }
 
 func (s *Search) obstruct(blob container.Blob, err error) {
@@ -173,7 +190,7 @@ func (s *Search) searchTrees(wanted func(logged, file string) bool) (found []Can
 	for _, sp := range s.spellings {
 		for _, d := range s.finder.dirs {
 			for _, match := range d.Search(sp.path) {
-				if !wanted(sp.path, match.Path()) {
+				if !wanted(sp.path, match.Path()) || s.name.isOfOtherABI(match) {
 					continue
 				}
 				// Another version of a library has the same stem.

@@ -5,6 +5,7 @@ package mapped
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -16,20 +17,23 @@ import (
 // ErrNotRegular is returned for a folder, FIFO, socket or device.
 var ErrNotRegular = errors.New("not a regular file")
 
+// ErrChanged is returned for a file that was written to while it was in use.
+var ErrChanged = errors.New("the file changed while it was being read")
+
 // A File is a file's contents. Code that reads Data must run under [Guard].
 type File struct {
+	// Path names it in messages.
 	Path string
 	Data []byte
-	Info fs.FileInfo
-	// Touched is the time of the last change to the contents or attributes, which
-	// no tool can set back. It is zero on Windows.
-	Touched int64
+	// Version is that of the file on disk, or of the package that it came from.
+	Version
 	// Unpacked is set if Data is not the file's own bytes, but what they decompress to.
 	Unpacked bool
 	// Modified is when the contents were written, in seconds since 1970.
 	Modified int64
 
-	whole *File // that this is a part of, if any
+	mapping []byte // around Data
+	whole   *File  // that this is a part of, if any
 }
 
 // Part returns a stretch of Data as a file of its own. Closing it closes f.
@@ -73,17 +77,47 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer f.Close()
-	file := &File{Path: path, Info: info, Touched: changeTime(path), Modified: info.ModTime().Unix()}
-	if info.Size() > math.MaxInt {
+	file, err := Map(f, 0, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	file.Path, file.Version, file.Modified = path, Version{path, info, changeTime(path)}, info.ModTime().Unix()
+	return file, nil
+}
+
+// Map returns a stretch of an open file, with only its Data set.
+func Map(f *os.File, start, size int64) (*File, error) {
+	skipped := start % int64(os.Getpagesize())
+	if size > math.MaxInt-skipped {
 		return nil, errors.New("too large for this machine")
 	}
-	if info.Size() > 0 {
-		file.Data, err = mapFile(f, int(info.Size()))
-		if err != nil {
-			return nil, fmt.Errorf("cannot be mapped: %w", err)
-		}
+	if size == 0 {
+		return &File{}, nil
 	}
-	return file, nil
+	mapping, err := mapFile(f, start-skipped, int(skipped+size))
+	if err != nil {
+		return nil, fmt.Errorf("cannot be mapped: %w", err)
+	}
+	return &File{Data: mapping[skipped:], mapping: mapping}, nil
+}
+
+// ReadAt copies from Data under a guard of its own, and so serves any goroutine.
+// What it has read does not stay in memory.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	if offset < 0 || offset >= int64(len(f.Data)) {
+		return 0, io.EOF
+	}
+	err = Guard(func() error {
+		n = copy(p, f.Data[offset:])
+		return nil
+	})
+	if f.OnDisk() {
+		Evict(f.Data[offset:][:n])
+	}
+	if err == nil && n < len(p) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 // OnDisk is false for contents that were made in memory.
@@ -95,12 +129,10 @@ func (f *File) Unpack(contents []byte) {
 	f.Data, f.Unpacked = contents, true
 }
 
-// Changed reports whether the path now holds other contents. A file that was
-// only removed is unchanged: the mapping keeps it alive.
-func (f *File) Changed() bool {
-	now, err := os.Stat(f.Path)
-	return err == nil && (!os.SameFile(now, f.Info) || now.Size() != f.Info.Size() ||
-		!now.ModTime().Equal(f.Info.ModTime()) || changeTime(f.Path) != f.Touched)
+// Replace puts a mapped copy of what a file decompresses to in the place of its bytes.
+func (f *File) Replace(contents *File) {
+	f.Close()
+	f.Data, f.mapping = contents.Data, contents.mapping
 }
 
 // IsAt reports whether path leads to this file.
@@ -113,10 +145,10 @@ func (f *File) IsAt(path string) bool {
 func (f *File) Close() {
 	if f.whole != nil {
 		f.whole.Close()
-	} else if !f.Unpacked {
-		Release(f.Data)
+	} else {
+		Release(f.mapping)
 	}
-	f.Data = nil
+	f.Data, f.mapping = nil, nil
 }
 
 // Guard runs read, and turns a fault in mapped memory into an error: that is
@@ -129,7 +161,7 @@ func Guard(read func() error) (err error) {
 		switch trouble := recovered.(type) {
 		case nil:
 		case interface{ Addr() uintptr }:
-			err = errors.New("the file changed while it was being read")
+			err = ErrChanged
 		default:
 			err = fmt.Errorf("%w: %v", ErrPanic, trouble)
 		}

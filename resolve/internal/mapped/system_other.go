@@ -3,7 +3,6 @@
 package mapped
 
 import (
-	"io"
 	"io/fs"
 	"os"
 )
@@ -12,9 +11,9 @@ const nonBlocking = 0
 
 // mapFile reads the file whole: on Windows a mapping would stop a build from
 // replacing it.
-func mapFile(f *os.File, size int) ([]byte, error) {
+func mapFile(f *os.File, start int64, size int) ([]byte, error) {
 	data := make([]byte, size)
-	_, err := io.ReadFull(f, data)
+	_, err := f.ReadAt(data, start)
 	return data, err
 }
 

@@ -13,8 +13,8 @@ import (
 
 const nonBlocking = unix.O_NONBLOCK | unix.O_NOCTTY
 
-func mapFile(f *os.File, size int) ([]byte, error) {
-	return unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_PRIVATE)
+func mapFile(f *os.File, start int64, size int) ([]byte, error) {
+	return unix.Mmap(int(f.Fd()), start, size, unix.PROT_READ, unix.MAP_PRIVATE)
 }
 
 // Reserve returns zeroed memory that costs nothing until it is written. Unlike

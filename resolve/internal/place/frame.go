@@ -42,7 +42,7 @@ func (f *frame) readAsFileOffset() {
 // showsRuntimeAddress is false if there is no address, or it turned out to be an offset.
 func (f *frame) showsRuntimeAddress() bool { return f.logged.HasAddress && f.kind == f.logged.Kind }
 
-func (f *frame) named() bool { return f.name != locate.Name{Machine: f.name.Machine} }
+func (f *frame) named() bool { return f.name != locate.Name{Machine: f.name.Machine, ABI: f.name.ABI} }
 
 // open reports whether a frame has an address that could still be placed.
 func (f *frame) open() bool {

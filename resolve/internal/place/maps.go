@@ -76,6 +76,7 @@ func ownMapping(mappings []parse.Mapping, logged *parse.Frame) *parse.Mapping {
 func (p *Placer) findName(f *frame) {
 	logged := f.logged
 	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID, Machine: logged.Machine}
+	f.name.APKOffset, f.name.ABI = uint32(logged.APKOffset), p.trace.ABI
 	f.name.OnWindows = p.traits.WindowsModules && logged.Object != ""
 	if isKernels(logged) {
 		f.name.InKernel, f.name.Release = true, p.trace.KernelRelease

@@ -40,7 +40,7 @@ func (p *Placer) groupWith(first *frame) []*frame {
 	for i := first.index; i < min(len(p.frames), first.index+reach); i++ {
 		f := &p.frames[i]
 		if !f.grouped && f.name.Object == first.name.Object && f.name.Mapped == first.name.Mapped && f.name.BuildID == first.name.BuildID &&
-			f.name.Machine == first.name.Machine {
+			f.name.Machine == first.name.Machine && f.name.APKOffset == first.name.APKOffset {
 			f.grouped = true
 			p.group = append(p.group, f)
 		}

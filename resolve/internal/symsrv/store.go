@@ -2,7 +2,6 @@ package symsrv
 
 import (
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -22,19 +21,26 @@ func (k Key) In(store container.Container) (blobs []container.Blob) {
 		folder = path.Join(k.tier(), folder)
 	}
 	for _, name := range k.names() {
-		blobs = append(blobs, store.InAnyCase(path.Join(folder, name)))
+		blobs = append(blobs, store.InAnyCase(path.Join(folder, name))...)
 	}
-	if name, ok := pointedTo(store, store.InAnyCase(path.Join(folder, "file.ptr"))); ok {
-		blobs = append(blobs, store.At(name))
+	for _, pointer := range store.InAnyCase(path.Join(folder, "file.ptr")) {
+		if name, ok := pointedTo(store, pointer); ok {
+			blobs = append(blobs, store.At(name)...)
+		}
 	}
 	return blobs
 }
 
 func hasTwoTiers(store container.Container) bool { return exists(store.Below(twoTiers)) }
 
-func exists(blob container.Blob) bool {
-	_, err := os.Stat(blob.Path())
-	return err == nil
+func exists(blobs []container.Blob) bool {
+	for _, blob := range blobs {
+		if file, err := blob.Open(); err == nil {
+			file.Close()
+			return true
+		}
+	}
+	return false
 }
 
 // pointedTo reads a file that stands in for another. Whoever filled the store chose
@@ -55,7 +61,11 @@ func pointedTo(store container.Container, pointer container.Blob) (name string, 
 		name = strings.ReplaceAll(target, `\`, "/")
 		return name, filepath.IsLocal(name)
 	}
-	root, err := filepath.Abs(store.Below("").Path())
+	top := store.Below("")
+	if len(top) == 0 {
+		return "", false
+	}
+	root, err := filepath.Abs(top[0].Path())
 	if err != nil {
 		return "", false
 	}

@@ -34,7 +34,7 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 	}
 	var file *image.File
 	err = mapped.Guard(func() (err error) {
-		err = container.Decompress(data, isObject)
+		err = container.Decompress(data, isObject, slot)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,151 @@
+package container
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"hash/fnv"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"btfilt/resolve/internal/archive"
+)
+
+// This file learns what a package holds, and remembers it in the cache.
+
+// Members of these kinds are also indexed together, under a key that no name has.
+const (
+	keyOfDSYMs     = "/dSYM"
+	keyOfLibraries = "/Android"
+	keyOfPackages  = "/package"
+)
+
+// keysOf returns the keys that a member is indexed under.
+func keysOf(name string) []string {
+	switch {
+	case strings.HasSuffix(path.Dir(name), dwarfFolder):
+		return []string{indexKey(name), keyOfDSYMs}
+	case strings.HasSuffix(name, ".so") && IsABI(path.Base(path.Dir(name))):
+		return []string{indexKey(name), keyOfLibraries}
+	case archive.IsNamed(name):
+		return []string{indexKey(name), keyOfPackages}
+	}
+	return []string{indexKey(name)}
+}
+
+// A digest tells in little space which keys a package may have members under.
+type digest struct {
+	hashes []uint32 // sorted
+	scope  archive.Scope
+}
+
+func hashOf(key string) uint32 {
+	sum := fnv.New32a()
+	sum.Write([]byte(key))
+	return sum.Sum32()
+}
+
+func digestOf(preview archive.Preview) digest {
+	var hashes []uint32
+	for _, name := range preview.Names {
+		for _, key := range keysOf(name) {
+			hashes = append(hashes, hashOf(key))
+		}
+	}
+	slices.Sort(hashes)
+	return digest{slices.Clone(slices.Compact(hashes)), preview.Scope}
+}
+
+func (d digest) has(hash uint32) bool {
+	_, found := slices.BinarySearch(d.hashes, hash)
+	return found
+}
+
+func (p *pack) saveDigest(preview archive.Preview) {
+	p.digest = digestOf(preview)
+	record := []byte{byte(p.digest.scope)}
+	for _, hash := range p.digest.hashes {
+		record = binary.LittleEndian.AppendUint32(record, hash)
+	}
+	p.slot.For([]byte("digest")).SaveSmall([][]byte{record})
+}
+
+func (p *pack) loadDigest() bool {
+	entry := p.slot.For([]byte("digest")).Load()
+	defer entry.Close()
+	record, ok := entry.Record(0)
+	if !ok || len(record) == 0 {
+		return false
+	}
+	p.digest = digest{scope: archive.Scope(record[0])}
+	for rest := record[1:]; len(rest) >= 4; rest = rest[4:] {
+		p.digest.hashes = append(p.digest.hashes, binary.LittleEndian.Uint32(rest))
+	}
+	return true
+}
+
+// preview reads the package's metadata, unless that would mean unpacking it from another.
+func (p *pack) preview() {
+	if p.loadDigest() || p.outer != nil {
+		return
+	}
+	p.damage = p.open()
+	if p.damage != nil {
+		return
+	}
+	defer p.close()
+	var preview archive.Preview
+	preview, p.damage = p.reader.Preview()
+	if p.damage == nil {
+		p.saveDigest(preview)
+	}
+}
+
+// list returns the members. A damaged package has none, since any may be the damaged one.
+func (p *pack) list() (members []archive.Member) {
+	slot := p.slot.For([]byte("members"))
+	entry := slot.Load()
+	defer entry.Close()
+	record, ok := entry.Record(0)
+	if ok && gob.NewDecoder(bytes.NewReader(record)).Decode(&members) == nil {
+		return members
+	}
+	if p.damage == nil {
+		p.damage = p.open()
+	}
+	if p.damage != nil {
+		return nil
+	}
+	defer p.close()
+	members, p.damage = p.reader.Members()
+	var encoded bytes.Buffer
+	if p.damage == nil && gob.NewEncoder(&encoded).Encode(members) == nil {
+		slot.SaveSmall([][]byte{encoded.Bytes()})
+		p.saveDigest(archive.PreviewOf(members, archive.FilesAndLinks))
+	}
+	return members
+}
+
+// holdsPackages is for an artifact of CI, or Android's bundle of APKs. The archives
+// in a deb or an rpm are examples and data.
+func (p *pack) holdsPackages() bool {
+	const maxDepth = 2
+	depth := 0
+	for around := p.outer; around != nil; around = around.outer {
+		depth++
+	}
+	isInstalled := strings.HasSuffix(p.path, "deb") || strings.HasSuffix(p.path, ".rpm")
+	return depth < maxDepth && !isInstalled && p.digest.has(hashOf(keyOfPackages))
+}
+
+// isUnknown reports whether the package may hold files that its digest lacks.
+func (p *pack) isUnknown() bool { return p.digest.scope == archive.None || p.holdsPackages() }
+
+// family returns the first word of a name, which an object and its packages often
+// share: libcart.so.2, libcart2-dbg_1.0_amd64.deb and cart-debuginfo-1.0.rpm.
+func family(name string) string {
+	name = strings.TrimPrefix(strings.ToLower(filepath.Base(name)), "lib")
+	return name[:len(name)-len(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz"))]
+}

@@ -1,0 +1,72 @@
+package locate
+
+import (
+	"fmt"
+	"slices"
+
+	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
+)
+
+// addDirs makes one root of all packages, which comes after the folders.
+func (f *Finder) addDirs(paths []string) error {
+	for _, path := range paths {
+		folder, err := f.packages.Add(path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if folder != nil {
+			f.dirs = append(f.dirs, folder)
+		}
+	}
+	f.dirs = append(f.dirs, f.packages)
+	return nil
+}
+
+// openGiven checks the files named with -e. A package among them serves as it would
+// with -d, and if it holds a single file, that is given in its place.
+func (f *Finder) openGiven(paths []string) error {
+	f.named = paths
+	for _, path := range paths {
+		_, err := f.Open(container.File(path))
+		if err != nil && f.packages.AddPackage(path) != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	for _, path := range paths {
+		if f.openPath(path) != nil {
+			f.options.Given = append(f.options.Given, path)
+		} else if sole, isSole := f.packages.SoleFile(path); isSole && f.openPath(sole) != nil {
+			f.options.Given = append(f.options.Given, sole)
+		}
+	}
+	return nil
+}
+
+// widen reports whether more packages were looked into for a file. A system's libraries are
+// in every trace and seldom wanted, so they are no cause to read all the tars in a build tree.
+func (f *Finder) widen(name string) bool { return !IsSystem(name) && f.packages.Widen(name) }
+
+// inFurtherPackages has the steps that look into packages taken again, for as long as there are more.
+func (s *Search) inFurtherPackages() []Candidate {
+	if s.finder.widen(s.logged()) {
+		again := []func() []Candidate{s.byBuildID, s.inSymbolStores, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs}
+		if s.name.InKernel && s.name.Object != vmlinux {
+			again = []func() []Candidate{s.byBuildID, s.modulesInTrees}
+		}
+		s.steps = slices.Concat(again, []func() []Candidate{s.inFurtherPackages}, s.steps)
+	}
+	return nil
+}
+
+// DebugFile returns the file with the debug info of an object that has none
+// itself, or failing that, with more of its symbols. If there is none, the
+// error tells of one that had to be refused.
+func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error) {
+	for {
+		best, refused = f.debugFile(object)
+		if best != nil && best.HasLines() || object.HasGoTable() || !f.widen(object.Path) {
+			return best, refused
+		}
+	}
+}
