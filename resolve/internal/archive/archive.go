@@ -173,7 +173,10 @@ func (e explained) Preview() (Preview, error) {
 
 func (e explained) Members() ([]Member, error) {
 	members, err := e.Archive.Members()
-	return members, explain(err)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return members, nil
 }
 
 func (e explained) Contents(m Member) (io.Reader, error) {
