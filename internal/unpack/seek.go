@@ -4,53 +4,94 @@ import (
 	"bufio"
 	"errors"
 	"io"
+
+	"btfilt/internal/unpack/internal/xz"
 )
 
 // Open returns the contents of compressed data, which can be read in any order.
 // Seeking costs nothing until the next read, and cannot count from the end.
+// Until Close, other goroutines may read packed.
 func Open(packed *io.SectionReader) io.ReadSeekCloser {
-	return &replayed{packed: packed}
+	return &seeker{packed: packed}
 }
 
-// A replayed stream goes forward by reading, and back by starting again.
-type replayed struct {
-	packed          *io.SectionReader
-	contents        io.Reader
-	reached, wanted int64
+// contents can be read at any offset, though not always as much as is asked.
+type contents interface {
+	ReadSome(p []byte, offset int64) (int, error)
+	io.Closer
 }
 
-func (r *replayed) Read(p []byte) (n int, err error) {
-	const bufferSize = 64 << 10
-	if r.contents == nil || r.wanted < r.reached {
-		contents, err := Stream(bufio.NewReaderSize(io.NewSectionReader(r.packed, 0, r.packed.Size()), bufferSize))
+func openContents(packed *io.SectionReader) (contents, error) {
+	if Peek(Buffer(io.NewSectionReader(packed, 0, packed.Size()))).Name == "xz" {
+		return xz.Open(packed, maxWindow)
+	}
+	return &replayed{packed: packed}, nil
+}
+
+type seeker struct {
+	packed   *io.SectionReader
+	contents contents // nil until the first read
+	offset   int64
+}
+
+func (s *seeker) Read(p []byte) (int, error) {
+	if s.contents == nil {
+		opened, err := openContents(s.packed)
 		if err != nil {
 			return 0, err
 		}
-		r.contents, r.reached = contents, 0
+		s.contents = opened
 	}
-	skipped, err := io.CopyN(io.Discard, r.contents, r.wanted-r.reached)
-	r.reached += skipped
-	if err != nil {
-		return 0, err
-	}
-	n, err = r.contents.Read(p)
-	r.reached += int64(n)
-	r.wanted = r.reached
+	n, err := s.contents.ReadSome(p, s.offset)
+	s.offset += int64(n)
 	return n, err
 }
 
-func (r *replayed) Seek(offset int64, whence int) (int64, error) {
+func (s *seeker) Seek(offset int64, whence int) (int64, error) {
 	if whence == io.SeekCurrent {
-		offset += r.wanted
+		offset += s.offset
 	}
 	if whence == io.SeekEnd || offset < 0 {
 		return 0, errors.ErrUnsupported
 	}
-	r.wanted = offset
+	s.offset = offset
 	return offset, nil
 }
 
+func (s *seeker) Close() error {
+	if s.contents == nil {
+		return nil
+	}
+	return s.contents.Close()
+}
+
+// A replayed stream goes forward by reading, and back by starting again.
+type replayed struct {
+	packed  *io.SectionReader
+	stream  io.Reader
+	reached int64
+}
+
+func (r *replayed) ReadSome(p []byte, offset int64) (int, error) {
+	const bufferSize = 64 << 10
+	if r.stream == nil || offset < r.reached {
+		stream, err := Stream(bufio.NewReaderSize(io.NewSectionReader(r.packed, 0, r.packed.Size()), bufferSize))
+		if err != nil {
+			return 0, err
+		}
+		r.stream, r.reached = stream, 0
+	}
+	skipped, err := io.CopyN(io.Discard, r.stream, offset-r.reached)
+	r.reached += skipped
+	if err != nil {
+		return 0, err
+	}
+	n, err := r.stream.Read(p)
+	r.reached += int64(n)
+	return n, err
+}
+
 func (r *replayed) Close() error {
-	r.contents = nil
+	r.stream = nil
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"btfilt/internal/unpack/internal/xz"
 )
 
 // Buffer returns a reader that can look ahead in r, and that reads no more after
@@ -38,7 +40,7 @@ func Stream(in *bufio.Reader) (io.Reader, error) {
 		// It then starts no goroutine: only the caller's is guarded against a mapped file that shrinks.
 		return zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 	case "xz":
-		return streamXZ(in)
+		return xz.NewReader(in, maxWindow), nil
 	case "bzip2":
 		return bzip2.NewReader(in), nil
 	}

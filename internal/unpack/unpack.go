@@ -17,14 +17,8 @@ var ErrPlain = errors.New("not gzip, zstd, xz or bzip2")
 
 // Head returns the first size bytes of the contents, or all if there are fewer.
 func Head(packed []byte, size int64) ([]byte, error) {
-	kind := Sniff(packed)
-	if kind.Class != Compressed {
+	if Sniff(packed).Class != Compressed {
 		return nil, ErrPlain
-	}
-	if kind.Name == "xz" {
-		if err := new(dictionaries).add(packed, len(packed), maxDictionaries); err != nil {
-			return nil, err
-		}
 	}
 	r, err := Stream(Buffer(bytes.NewReader(packed)))
 	if err != nil {
