@@ -1,7 +1,13 @@
 // Package xz decodes the xz format, as a stream or in any order. Memory grows
 // with the output, never with the sizes that a file claims.
 //
-// MEASURED
+// It is here because github.com/ulikunitz/xz takes twice as long, cannot seek,
+// and allocates whatever dictionary a header asks for. In seconds of user CPU
+// time on amd64, for the payloads of Debian 12's packages:
+//
+//	                            this   ulikunitz   xz 5.4.1
+//	ceph-osd, 57 MiB            1.8    3.5         1.6
+//	ceph-osd-dbg, first 24 MiB  1.3    2.4         1.2
 package xz
 
 import (
