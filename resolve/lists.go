@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"btfilt/internal/unpack"
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/debug/symlist"
@@ -44,7 +46,28 @@ func (r *Resolver) loadMap(path string) error {
 
 // readMap takes charge of the file, unless it fails.
 func (r *Resolver) readMap(file *os.File) error {
-	text, verbatim, err := readList(file)
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	contents, packed, err := unpacked(file)
+	if err != nil {
+		return err
+	}
+	switch kind := unpack.Peek(contents); kind.Class {
+	case unpack.Core:
+		var core io.ReaderAt = file
+		if packed || !info.Mode().IsRegular() {
+			core = &forwardReader{stream: contents}
+		}
+		if err := r.readCore(file.Name(), core); err != nil {
+			return err
+		}
+		return file.Close()
+	case unpack.Unsupported:
+		return fmt.Errorf("it is packed with %s, which btfilt does not read; unpack it first, or through a pipe", kind.Name)
+	}
+	text, err := readList(contents, info.Size())
 	if err != nil {
 		return err
 	}
@@ -58,6 +81,8 @@ func (r *Resolver) readMap(file *os.File) error {
 		return err
 	}
 	m := process.Follow(file, list, text)
+	offset, _ := file.Seek(0, io.SeekCurrent)
+	verbatim := info.Mode().IsRegular() && offset == int64(len(text))
 	if !verbatim || !list.IsPerfMap() {
 		m.Close() // it will not grow
 	}
@@ -65,23 +90,32 @@ func (r *Resolver) readMap(file *os.File) error {
 	return nil
 }
 
-// readList also reports whether the text is the file's very bytes.
-func readList(file *os.File) (text []byte, verbatim bool, err error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, false, err
+// unpacked returns a file's contents, and whether they were compressed.
+func unpacked(file *os.File) (contents *bufio.Reader, packed bool, err error) {
+	in := unpack.Buffer(file)
+	if unpack.Peek(in).Class != unpack.Compressed {
+		return in, false, nil
 	}
-	decoded, err := parse.Decode(file)
-	if err != nil {
-		return nil, false, err
+	stream, err := unpack.Stream(in)
+	return unpack.Buffer(stream), true, err
+}
+
+// readList takes the size of the file, so that one which is too large is never read.
+func readList(contents io.Reader, size int64) ([]byte, error) {
+	tooLarge := fmt.Errorf("larger than the limit of %d GiB", process.MaxListSize>>30)
+	if size >= process.MaxListSize {
+		return nil, tooLarge
 	}
-	all := bytes.NewBuffer(make([]byte, 0, min(info.Size(), process.MaxListSize)+bytes.MinRead))
+	decoded, err := parse.Decode(contents)
+	if err != nil {
+		return nil, err
+	}
+	all := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err = all.ReadFrom(io.LimitReader(decoded, process.MaxListSize))
 	if err == nil && all.Len() == process.MaxListSize {
-		err = fmt.Errorf("larger than the limit of %d GiB", process.MaxListSize>>30)
+		return nil, tooLarge
 	}
-	offset, _ := file.Seek(0, io.SeekCurrent)
-	return all.Bytes(), info.Mode().IsRegular() && offset == int64(all.Len()), err
+	return all.Bytes(), err
 }
 
 // perfMap returns the map that a process wrote for itself, or nil.

@@ -25,7 +25,7 @@ type Options struct {
 	Objects []string
 	// DebugDirs are build-ID stores, sysroots or build trees.
 	DebugDirs []string
-	// Maps are perf maps, symbol lists or saved memory maps.
+	// Maps are perf maps, symbol lists, saved memory maps or ELF core files.
 	Maps []string
 	// PID is a running process that the log's addresses belong to.
 	PID int

@@ -15,7 +15,7 @@ with -, it reads standard input.
 Finding files:
   -e, --exe FILE               a program, library or debug file to use
   -d, --debug-dir DIR          a build-ID store, sysroot or build tree to search
-      --map FILE               a perf map, symbol list or saved memory map
+      --map FILE               a perf map, symbol list, memory map or core file
       --pid PID                take maps and files from a running process
 
 Output:

@@ -75,6 +75,8 @@ func signatures() []signature {
 		{Kind{Object, "a Mach-O object"}, "\xca\xfe\xba", nil}, // for several architectures
 		{Kind{Object, "a wasm module"}, "\x00asm", nil},
 		{Kind{Object, "a PDB file"}, "Microsoft C/C++ MSF 7.00\r\n\x1a", nil},
+		{Kind{Object, "a GSYM file"}, "MYSG\x01\x00", nil},
+		{Kind{Object, "a GSYM file"}, "GSYM\x00\x01", nil},
 
 		{Kind{Media, "an image"}, "\x89PNG", nil},
 		{Kind{Media, "an image"}, "\xff\xd8\xff", nil},

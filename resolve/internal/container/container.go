@@ -42,7 +42,7 @@ type Container interface {
 // ObjectName returns a base name without what marks a debug file or a compressed one.
 func ObjectName(name string) string {
 	name = logpath.Base(filepath.ToSlash(name))
-	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".debug", ".dbg", ".dwarf", ".sym", ".unstripped"} {
+	for _, suffix := range [...]string{".gz", ".xz", ".zst", ".gsym", ".debug", ".dbg", ".dwarf", ".sym", ".unstripped"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name

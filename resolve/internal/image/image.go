@@ -69,6 +69,9 @@ type Description struct {
 	// Code is the instructions. A debug-only file has none.
 	Code      machine.Code
 	BigEndian bool
+	// NamedAfterObject is set for a debug file that no link names. Where there are
+	// no build IDs, only its own name ties it to its object.
+	NamedAfterObject bool
 	// HasPDB says that its debug link is the path of a PDB, which symbol stores can hold.
 	HasPDB bool
 	// NamedByExports says that its system names an address by the nearest export

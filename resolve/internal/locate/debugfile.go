@@ -81,9 +81,11 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 		linked := link != "" && filepath.Base(file.Path) == link
 		// Without build IDs, only the checksum can tell a file that was renamed.
 		worthSumming := linked || link != "" && object.BuildID == "" && file.BuildID == ""
+		namesake := file.NamedAfterObject && container.ObjectName(file.Path) == container.ObjectName(object.Path)
+		same := SameBuild(object, file) || namesake && object.BuildID == file.BuildID
 		switch {
-		case !SameBuild(object, file) && (!worthSumming || crc32.ChecksumIEEE(file.Data) != crc):
-			if linked {
+		case !same && (!worthSumming || crc32.ChecksumIEEE(file.Data) != crc):
+			if linked || namesake {
 				refused = fmt.Errorf("%s is from another build", file.Path)
 			}
 		case file.HasLines():
@@ -100,7 +102,7 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 // debugCandidates follows gdb's order, after the files that the user gave.
 func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*image.File] {
 	return func(yield func(*image.File) bool) {
-		for _, file := range slices.Concat(f.Given(), f.inStores(object.BuildID, ".debug")) {
+		for _, file := range slices.Concat(f.Given(), f.inStores(object.BuildID, ".debug"), f.inStores(object.BuildID, ".gsym")) {
 			if !yield(file) {
 				return
 			}
@@ -112,6 +114,7 @@ func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*imag
 				blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
 			}
 		}
+		blobs = append(blobs, container.File(object.Path+".gsym"))
 		for file := range f.each(blobs, link, object.Path) {
 			if !yield(file) {
 				return

@@ -102,6 +102,17 @@ func (f *Finder) Adopt(root string, files map[string]*image.File) {
 	f.adopted = files
 }
 
+// AdoptBlob makes an image from a core serve the name that it is mapped under,
+// unless it is unusable or the name is taken.
+func (f *Finder) AdoptBlob(blob container.Blob) {
+	if f.adopted[blob.Path()] != nil {
+		return
+	}
+	if file, err := formats.Open(blob, cache.Slot{}); err == nil {
+		f.adopted[blob.Path()] = file
+	}
+}
+
 // maxMappedFiles stays well below the 65,530 mappings that Linux allows a
 // process, since Go's runtime dies if it cannot have one.
 const maxMappedFiles = 20_000

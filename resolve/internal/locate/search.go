@@ -127,7 +127,7 @@ func (s *Search) live() []Candidate {
 }
 
 func (s *Search) byBuildID() []Candidate {
-	for _, suffix := range [...]string{"", ".debug"} {
+	for _, suffix := range [...]string{"", ".debug", ".gsym"} {
 		files := s.finder.inStores(s.name.BuildID, suffix)
 		if len(files) > 0 {
 			return []Candidate{{File: files[0], Logged: s.logged()}}

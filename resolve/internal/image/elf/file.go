@@ -42,7 +42,7 @@ func (f *file) parse() error {
 		return err
 	}
 	if f.header.Type == elf.ET_CORE {
-		return errors.New("a core dump, not a program")
+		return errors.New("a core dump, not a program; give it with --map")
 	}
 	f.BuildID = f.findBuildID()
 	f.BigEndian = f.header.Data == elf.ELFDATA2MSB
@@ -102,8 +102,5 @@ func (f *file) wordSize() int {
 
 // word returns the i'th address-sized word of data.
 func (f *file) word(data []byte, i int) uint64 {
-	if f.is64() {
-		return f.header.ByteOrder.Uint64(data[i*8:])
-	}
-	return uint64(f.header.ByteOrder.Uint32(data[i*4:]))
+	return encoding{f.header.ByteOrder, uint64(f.wordSize())}.word(data, uint64(i))
 }

@@ -3,7 +3,6 @@ package elf
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 )
 
@@ -35,14 +34,9 @@ func checkSectionNames(data []byte) error {
 	if len(data) < 0x40 {
 		return nil
 	}
-	var order binary.ByteOrder = binary.LittleEndian
-	if elf.Data(data[elf.EI_DATA]) == elf.ELFDATA2MSB {
-		order = binary.BigEndian
-	}
-	word, counts := uint64(8), uint64(0x3a)
-	if elf.Class(data[elf.EI_CLASS]) == elf.ELFCLASS32 {
-		word, counts = 4, 0x2e
-	}
+	e := encodingOf(data)
+	order, word := e.order, e.wordSize
+	counts := 0x22 + 3*word
 	total := uint64(len(data))
 	number := func(at, size uint64) uint64 {
 		switch {

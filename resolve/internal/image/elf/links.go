@@ -10,14 +10,14 @@ import (
 func (f *file) findBuildID() string {
 	for _, s := range f.header.Sections {
 		if s.Type == elf.SHT_NOTE {
-			if id := f.buildIDIn(f.stored(s)); id != "" {
+			if id := buildIDIn(f.stored(s), f.header.ByteOrder); id != "" {
 				return id
 			}
 		}
 	}
 	for _, p := range f.header.Progs {
 		if notes, err := f.slice(p.Off, p.Filesz); err == nil && p.Type == elf.PT_NOTE {
-			if id := f.buildIDIn(notes); id != "" {
+			if id := buildIDIn(notes, f.header.ByteOrder); id != "" {
 				return id
 			}
 		}
@@ -25,9 +25,8 @@ func (f *file) findBuildID() string {
 	return ""
 }
 
-func (f *file) buildIDIn(notes []byte) string {
+func buildIDIn(notes []byte, order binary.ByteOrder) string {
 	const headerSize, gnuBuildID, maxSize = 12, 3, 64
-	order := f.header.ByteOrder
 	for len(notes) >= headerSize {
 		nameSize, size := uint64(order.Uint32(notes)), uint64(order.Uint32(notes[4:]))
 		start := headerSize + alignUp(nameSize, 4)

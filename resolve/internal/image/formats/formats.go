@@ -11,6 +11,7 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/image/gsym"
 	"btfilt/resolve/internal/image/macho"
 	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
@@ -23,6 +24,7 @@ func all() []image.Format {
 		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
+		{Name: "a GSYM file", Sniff: gsym.Sniff, Open: gsym.Open},
 	}
 }
 
