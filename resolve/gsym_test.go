@@ -11,7 +11,7 @@ import (
 )
 
 func TestFindsGSYM(t *testing.T) {
-	const right, stale, stripped = "gsym/gcc-dwarf5.gsym", "gsym/icf.gsym", "built/debuglink/app"
+	const right, stale, stripped = "gsym/debuglink.gsym", "gsym/icf.gsym", "built/debuglink/app"
 	id := imagetest.Open(t, "objects/"+stripped).BuildID
 	stored := "d/.build-id/" + id[:2] + "/" + id[2:] + ".gsym"
 	for name, c := range map[string]struct {

@@ -95,7 +95,7 @@ func (t symbols) Functions() iter.Seq[image.Symbol] {
 			fn, err := t.function(i)
 			symbol := image.Symbol{Range: fn.Range, Name: fn.name, Sized: fn.End > fn.Start}
 			if !symbol.Sized {
-				symbol.End = t.Text[0].End
+				symbol.End = t.furthestEnd(fn)
 			}
 			// Answer tells of the damage, if it matters.
 			if err == nil && !yield(symbol) {
@@ -103,4 +103,14 @@ func (t symbols) Functions() iter.Seq[image.Symbol] {
 			}
 		}
 	}
+}
+
+// furthestEnd bounds a function of no size. The PLT follows _init and has no entry
+// of its own, so its stubs would be called _init+0x30.
+func (f *file) furthestEnd(fn function) source.Address {
+	const initSize = 0x20
+	if string(f.text(fn.name)) == "_init" {
+		return fn.Start + initSize
+	}
+	return f.Text[0].End
 }
