@@ -86,7 +86,7 @@ func TestBombsInSections(t *testing.T) {
 		},
 		"an xz bomb":           {readImage(t, mini.app()).with(t, ".gnu_debugdata", 0, xzZeros(t, 1<<10, 0)), "it is over the limit"},
 		"a huge xz dictionary": {readImage(t, mini.app()).with(t, ".gnu_debugdata", 0, xzZeros(t, 1, 40)), "limit of 128 MiB"},
-		"many xz dictionaries": {readImage(t, mini.app()).with(t, ".gnu_debugdata", 0, xzZeros(t, 100, 30)), "limit of 128 MiB"},
+		"many xz dictionaries": {readImage(t, mini.app()).with(t, ".gnu_debugdata", 0, xzZeros(t, 100, 30)), "it is over the limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			log := complete.log(t, "app")

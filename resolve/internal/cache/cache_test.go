@@ -109,8 +109,8 @@ func TestSavingEvictsByAgeAndSize(t *testing.T) {
 		}
 	}
 	const day = 24 * time.Hour
-	add("recent"+suffix, 600<<20, day)
-	add("over-budget"+suffix, 600<<20, 2*day)
+	add("recent"+suffix, maxTotalSize*6/10, day)
+	add("over-budget"+suffix, maxTotalSize*6/10, 2*day)
 	add("small"+suffix, 1, 29*day)
 	add("old"+suffix, 1, 31*day)
 	add("not-ours", 1, 400*day)
