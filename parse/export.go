@@ -99,6 +99,7 @@ func exportFrame(to *Frame, f *model.Frame) {
 	to.SymbolOffset, to.HasSymbolOffset = Size(f.SymbolOffset), f.HasSymbolOffset
 	to.Interrupted, to.Doubtful, to.Annotated = f.Interrupted, f.Doubtful, f.Annotated
 	to.Reworded, to.FollowsGap = f.Reworded, f.FollowsGap
+	to.FunctionIndex, to.HasFunctionIndex = f.FunctionIndex, f.HasFunctionIndex
 	to.Site = exportSite(&f.Site)
 	for _, at := range f.Locations {
 		to.Locations = append(to.Locations, Location(at))
@@ -144,6 +145,6 @@ func exportTraits(t model.Traits) Traits {
 	return Traits{
 		Language: Language(t.Language), Layout: Layout(t.Layout), LoneFrameIsPartial: t.LoneFrameIsPartial,
 		Alternative: Kind(t.Alternative), FaultStep: Size(t.FaultStep), FramePointers: t.FramePointers, Outside: t.Outside,
-		WindowsModules: t.WindowsModules,
+		WindowsModules: t.WindowsModules, WebAssembly: t.WebAssembly,
 	}
 }

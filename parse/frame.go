@@ -39,12 +39,14 @@ const (
 	AbsoluteOrFileOffset = Kind(model.AbsoluteOrFileOffset)
 	// NameOnly means that the line has no number to go by.
 	NameOnly = Kind(model.NameOnly)
+	// FunctionOnly means that it has only a function's index, and no place in that function.
+	FunctionOnly = Kind(model.FunctionOnly)
 )
 
 // String returns the kind's name in lower case, such as "file-offset".
 func (k Kind) String() string {
 	return nameOf(uint8(k), "Kind", "absolute", "elf-address", "base-relative", "file-offset", "segment-relative", "text-relative",
-		"symbol-relative", "absolute-or-elf", "absolute-or-file-offset", "name-only")
+		"symbol-relative", "absolute-or-elf", "absolute-or-file-offset", "name-only", "function-only")
 }
 
 // A Position says how a frame's address relates to the instruction it stands for.
@@ -93,11 +95,13 @@ type Frame struct {
 	// Locations are the places that the log already gives, innermost first.
 	Locations []Location
 
-	Site     Site
-	Kind     Kind
-	Position Position
+	Site Site
+	// FunctionIndex is the number of its function in a WebAssembly module, if HasFunctionIndex is set.
+	FunctionIndex uint32
+	Kind          Kind
+	Position      Position
 
-	HasAddress, HasSymbolOffset bool
+	HasAddress, HasSymbolOffset, HasFunctionIndex bool
 	// Interrupted marks the frame that a signal stopped; those before it handle the signal.
 	Interrupted bool
 	// Doubtful marks a value that the producer found on the stack but does not vouch for.

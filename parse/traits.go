@@ -29,6 +29,8 @@ type Traits struct {
 	// WindowsModules says that its objects are those of Windows, though it may name
 	// them without their extensions.
 	WindowsModules bool
+	// WebAssembly says that its objects are such modules, which it may name by URL or not at all.
+	WebAssembly bool
 }
 
 // A Language is a programming language whose runtime prints stacks.

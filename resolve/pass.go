@@ -97,6 +97,11 @@ func (r *Resolver) answer(p *pass) {
 
 // finish gives a frame that its object could not name the best that can be had.
 func (r *Resolver) finish(f *Frame, placed *pending) {
+	if f.Logged.Kind == parse.FunctionOnly && len(f.Locations) > 0 {
+		// The function's first byte was looked up, and that is not where it stopped.
+		f.Locations = []parse.Location{{Function: f.Locations[len(f.Locations)-1].Function}}
+		f.SymbolOffset, f.HasSymbolOffset, f.Problem = 0, false, NoProblem
+	}
 	if place.Needed(f.Logged) {
 		if len(f.Locations) == 0 {
 			r.nameFromLists(f, placed)

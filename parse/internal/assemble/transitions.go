@@ -77,6 +77,10 @@ func newTransitionTable() *transitionTable {
 			{name: "death-after-words", from: anyState, when: (*stream).followsLastWords, do: (*stream).startWithLastWords},
 			{name: "relay", from: anyState, do: (*stream).startWithRelay},
 		},
+		dialect.Cause: {
+			{name: "cause-after-stack", from: inStack, when: (*stream).awaitsCause, do: (*stream).takeCause},
+			{name: "reason", from: anyState, do: (*stream).startWithReason},
+		},
 		dialect.Background:     {{name: "background", from: anyState, do: (*stream).startBackground}},
 		dialect.Message:        {{name: "message", from: headed, when: (*stream).followsHeading, do: (*stream).replaceTitle}},
 		dialect.Detail:         {{name: "detail", from: headed, when: (*stream).isNearReport, do: (*stream).extendTitle}},

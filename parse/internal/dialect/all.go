@@ -6,6 +6,7 @@ func all() []*Dialect {
 	return []*Dialect{
 		ctest(), meson(), nextest(), bazel(), automake(), prove(), junit(),
 		googleTest(), catch2(), doctest(), boostTest(), libtest(), goTest(), pytest(), xdist(), unittest(), check(), tap(),
+		wasmtime(), wasm(),
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(),
 		appleCrash(), appleIPS(), nsException(), apple(), appleSample(), spindump(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),

@@ -52,6 +52,8 @@ const (
 	Death
 	// Relay is a Heading from any other parent. Name is the words that it has it in.
 	Relay
+	// Cause is a Reason that its producer can print below the stack.
+	Cause
 	// Background is a Heading whose stack is no failure.
 	Background
 	// Message has a better Heading.Title for the heading before it.

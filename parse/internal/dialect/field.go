@@ -50,6 +50,7 @@ const (
 	fVerdict
 	fStatus
 	fException
+	fFunction
 	fieldCount
 )
 
@@ -103,6 +104,7 @@ func fields() [fieldCount]fieldSyntax {
 		fVerdict:       {"verdict", `\w+`},                  // a runner's word for how it ended
 		fStatus:        {"status", `-?\d{1,10}`},            // a program's, at its exit
 		fException:     {"exception", `\w+`},                // the name or code of one of Windows'
+		fFunction:      {"function", `\d{1,9}`},             // its index in a WebAssembly module
 	}
 }
 

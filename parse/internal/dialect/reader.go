@@ -104,7 +104,7 @@ func (r *Reader) Classify(text []byte) (known, frame bool) {
 	if !r.recognise(&m, candidates) || m.rule.read != nil {
 		return false, false
 	}
-	return true, m.hasAny(fAddress, fFixed, fELF, fBase, fSymbolOffset, fList, fIndex, fLine)
+	return true, m.hasAny(fAddress, fFixed, fELF, fBase, fSymbolOffset, fList, fIndex, fLine, fFunction)
 }
 
 func (r *Reader) recognise(m *match, candidates pattern.Set) bool {

@@ -73,12 +73,13 @@ type Frame struct {
 	Machine                       string
 	Locations                     []Location
 	Site                          Site
+	FunctionIndex                 uint32
 	Kind                          Kind
 	Position                      Position
 
 	HasAddress, HasSymbolOffset, Reworded bool
 	Interrupted, Doubtful, Annotated      bool
-	FollowsGap                            bool
+	FollowsGap, HasFunctionIndex          bool
 }
 
 // A Location is a function and a place in its source.
@@ -132,4 +133,5 @@ type Traits struct {
 	FramePointers      bool
 	Outside            bool
 	WindowsModules     bool
+	WebAssembly        bool
 }

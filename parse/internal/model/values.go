@@ -26,6 +26,7 @@ const (
 	AbsoluteOrELF
 	AbsoluteOrFileOffset
 	NameOnly
+	FunctionOnly
 )
 
 // A Position says how a frame's address relates to the instruction it stands for.

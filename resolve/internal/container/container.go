@@ -33,6 +33,8 @@ type Container interface {
 	Search(name string) []Blob
 	// DSYMs returns the debug files in all the dSYM bundles, at any depth.
 	DSYMs() []Blob
+	// All returns the files at any depth, in order of name.
+	All() []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.
 	NameOf(blobPath string) (name string, inside bool)
 	// Expire lets Search see new files: at once, or else when that is cheap.

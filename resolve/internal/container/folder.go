@@ -3,9 +3,11 @@ package container
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -109,6 +111,20 @@ func (f *folder) DSYMs() (blobs []Blob) {
 	}
 	for _, found := range f.dSYMs {
 		blobs = append(blobs, f.At(found))
+	}
+	return blobs
+}
+
+func (f *folder) All() (blobs []Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.tree == nil {
+		f.index()
+	}
+	names := slices.Concat(slices.Collect(maps.Values(f.tree))...)
+	slices.Sort(names)
+	for _, name := range names {
+		blobs = append(blobs, f.At(name))
 	}
 	return blobs
 }

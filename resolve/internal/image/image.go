@@ -88,6 +88,8 @@ type Description struct {
 	MachineName string
 	// Bundled is set if its debug file is kept in a dSYM.
 	Bundled bool
+	// Module is set for WebAssembly.
+	Module *Module
 }
 
 // RunsOn is false if the image is known to be for another kind of machine than the

@@ -67,6 +67,9 @@ func (f *Finder) DebugFile(object *image.File) (best *image.File, refused error)
 	if object.Bundled {
 		return f.dSYMOf(object)
 	}
+	if object.Module != nil {
+		return f.debugFileOfModule(object)
+	}
 	link, crc := object.DebugLink()
 	if object.HasPDB {
 		return f.pdbOf(object, link)

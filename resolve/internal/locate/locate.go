@@ -48,6 +48,7 @@ type Finder struct {
 	served    map[string]bool                // by path of a given file
 	trees     map[string]container.Container // this machine's folders of kernel modules, by path
 	modules   map[string][]string            // Windows' programs and libraries, by folder
+	sniffed   map[string]bool                // whether each path is WebAssembly
 	round     int                            // counts calls of Refresh
 }
 
@@ -64,6 +65,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
 		downloads: map[string]func() string{}, trees: map[string]container.Container{}, modules: map[string][]string{},
+		sniffed: map[string]bool{},
 	}
 	for _, path := range options.Dirs {
 		d, err := container.Open(path)
@@ -271,6 +273,7 @@ func (f *Finder) closeFiles() {
 	clear(f.attempts)
 	clear(f.downloads)
 	clear(f.trees)
+	clear(f.sniffed)
 }
 
 // Close closes every file, and saves what is worth caching.

@@ -19,6 +19,8 @@ type Name struct {
 	Machine string
 	// OnWindows is set if the log is known to be from there.
 	OnWindows bool
+	// InModule is set for WebAssembly, whose Object may be a URL or empty.
+	InModule bool
 	// InKernel is set for vmlinux and its modules. Release is theirs, if the log says.
 	InKernel bool
 	Release  string

@@ -43,6 +43,10 @@ func (f *Finder) Search(name Name) *Search {
 		s.steps = s.kernelSteps()
 		return s
 	}
+	if name.InModule {
+		s.steps = s.moduleSteps()
+		return s
+	}
 	s.steps = append(s.steps, s.given, s.live, s.byBuildID, s.inSymbolStores)
 	for _, guess := range [...]bool{false, true} {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
@@ -62,6 +66,8 @@ func (s *Search) Tier(i int) []Candidate {
 	for len(s.tiers) <= i && len(s.steps) > 0 {
 		found := s.bySlice(s.steps[0]())
 		s.steps = s.steps[1:]
+		// Native frames are never in a module.
+		found = slices.DeleteFunc(found, func(c Candidate) bool { return c.File.Module != nil && !s.name.InModule })
 		if len(found) > 0 {
 			for j := range found {
 				found[j].File = s.withCode(found[j].File)
@@ -235,6 +241,10 @@ func SameBuild(a, b *image.File) bool {
 	if a == b || a.BuildID != "" && b.BuildID != "" {
 		return a.BuildID == b.BuildID
 	}
+	return sameCode(a, b)
+}
+
+func sameCode(a, b *image.File) bool {
 	same := false
 	// A file that changed is not the same.
 	_ = mapped.Guard(func() error {

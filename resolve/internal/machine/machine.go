@@ -40,6 +40,8 @@ type architecture struct {
 	traps []string
 	// breakpoint is an instruction whose signal shows the address after it.
 	breakpoint string
+	// calls are the first bytes of call instructions, where a stack has those and no return addresses.
+	calls []string
 	// tagged says that a pointer to code can have a tag or a signature in its top bits.
 	tagged bool
 }
@@ -56,6 +58,7 @@ const (
 	ARM64
 	ARM
 	RISCV
+	WebAssembly
 )
 
 func architectureOf(set InstructionSet) architecture {
@@ -91,6 +94,8 @@ func architectureOf(set InstructionSet) architecture {
 				"\x77\x70\xa0\xe3\x00\x00\x00\xef", "\xad\x70\xa0\xe3\x00\x00\x00\xef", "\x4f\xf0\x77\x07\x00\xdf", "\x4f\xf0\xad\x07\x00\xdf",
 			},
 		}
+	case WebAssembly:
+		return architecture{calls: []string{"\x10", "\x11", "\x14"}} // call, call_indirect and call_ref
 	default:
 		return architecture{}
 	}
@@ -211,6 +216,9 @@ func (c *Code) Callee(a source.Address) (source.Address, bool) {
 
 // IsSigreturn reports whether a is the start of a signal trampoline.
 func (c *Code) IsSigreturn(a source.Address) bool { return c.startsWithAny(a, c.sigreturns) }
+
+// StartsCall reports whether a is the first byte of a call. It only knows WebAssembly's.
+func (c *Code) StartsCall(a source.Address) bool { return c.startsWithAny(a, c.calls) }
 
 // IsTrap reports whether the instruction at a is there to stop the program.
 func (c *Code) IsTrap(a source.Address) bool { return c.startsWithAny(a, c.traps) }

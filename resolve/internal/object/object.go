@@ -46,7 +46,11 @@ func New(file *image.File, finder *locate.Finder) *Object {
 		if file.HasLines() {
 			return file, nil
 		}
-		return finder.DebugFile(file)
+		debug, refused := finder.DebugFile(file)
+		if err := o.checkBodies(debug); err != nil {
+			return nil, err
+		}
+		return debug, refused
 	})
 	o.symbols = sync.OnceValues(o.loadSymbols)
 	o.debugMap = sync.OnceValue(o.findDebugMap)

@@ -231,6 +231,8 @@ func wrongBinary(t *target, f fit) choice {
 	case f.otherMachine != "":
 		detail = fmt.Sprintf("%s is for %s, and the log is from %s", t.Path, t.MachineName, f.otherMachine)
 	case f.contradiction == nil:
+	case t.Module != nil:
+		detail = fmt.Sprintf("%s has other functions or calls where the frames are", t.Path)
 	case f.contradiction.Symbol == "":
 		detail = fmt.Sprintf("the size of its mapping singles out no segment of %s", t.Path)
 	case f.misnamed:

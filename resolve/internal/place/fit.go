@@ -144,6 +144,8 @@ func (p *Placer) classify(t *target, tried trial) outcome {
 	a := tried.at
 	unstepped := address.Unstepped(a)
 	switch {
+	case tried.isCallInModule(): // or it would not have landed
+		return hit
 	case tried.position == parse.Exact || tried.position == parse.UnknownPosition || tried.logged.Doubtful:
 		return noCallExpected
 	case t.returnsTo(a, tried.position):

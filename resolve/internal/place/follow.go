@@ -29,6 +29,9 @@ func landedIf(a source.Address, ok bool) (source.Address, landing) {
 
 // follow returns where a frame leads in t, from its own numbers or its mapping.
 func (t *target) follow(f *frame) (source.Address, landing) {
+	if t.Module != nil {
+		return t.followInModule(f)
+	}
 	logged := f.logged
 	switch f.kind {
 	case parse.ELFAddress, parse.BaseRelative, parse.FileOffset:

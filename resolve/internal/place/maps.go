@@ -77,6 +77,10 @@ func (p *Placer) findName(f *frame) {
 	logged := f.logged
 	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID, Machine: logged.Machine}
 	f.name.OnWindows = p.traits.WindowsModules && logged.Object != ""
+	if p.traits.WebAssembly {
+		f.name.InModule = true
+		return
+	}
 	if isKernels(logged) {
 		f.name.InKernel, f.name.Release = true, p.trace.KernelRelease
 		return

@@ -14,6 +14,7 @@ import (
 	"btfilt/resolve/internal/image/macho"
 	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
+	"btfilt/resolve/internal/image/wasm"
 	"btfilt/resolve/internal/mapped"
 )
 
@@ -23,6 +24,7 @@ func all() []image.Format {
 		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
+		{Name: "a WebAssembly module", Sniff: wasm.Sniff, Open: wasm.Open},
 	}
 }
 
