@@ -32,7 +32,7 @@ func TestPositionOfCallers(t *testing.T) {
 func spell(f parse.Frame) string {
 	words := []string{[...]string{
 		parse.Absolute: "abs", parse.ELFAddress: "elf", parse.BaseRelative: "base", parse.FileOffset: "file",
-		parse.SymbolRelative: "symbol", parse.NameOnly: "name",
+		parse.SymbolRelative: "symbol", parse.NameOnly: "name", parse.FunctionOnly: "function",
 	}[f.Kind]}
 	for _, part := range []struct {
 		present bool

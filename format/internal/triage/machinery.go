@@ -75,7 +75,7 @@ func isRuntime(name string) bool {
 	return hasAnyPrefix(name,
 		"std::", "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__cxa_", "__gxx_", "__clang_call_terminate", "_Unwind_",
 		"__asan", "__lsan", "__msan", "__tsan", "__ubsan", "__hwasan", "__sanitizer", "__interceptor_", "___interceptor_", "fuzzer::", "__afl_",
-		"__rust_", "__rustc::", "__rdl_", "libfuzzer_sys::", "tcmalloc::",
+		"__rust_", "__rustc::", "__rdl_", "core::panicking::", "libfuzzer_sys::", "tcmalloc::",
 		"absl::", "llvm::sys::", "scudo::")
 }
 
