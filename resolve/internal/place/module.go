@@ -23,7 +23,7 @@ func (t *target) followInModule(f *frame) (source.Address, landing) {
 		a, _ = address.FromOffset(&t.Description, f.kind, f.offset)
 	}
 	switch {
-	case !t.Text.Contains(a), logged.HasFunctionIndex && !(defined && body.Contains(a)):
+	case !t.Text.Contains(a), logged.HasFunctionIndex && (!defined || !body.Contains(a)):
 		return 0, contradicted
 	case f.isCallInModule() && !t.Code.StartsCall(a):
 		return 0, contradicted

@@ -38,15 +38,13 @@ func TestOnlyDefinedFunctionsHaveSymbols(t *testing.T) {
 }
 
 func TestOnlyImportedFunctionsAreCounted(t *testing.T) {
-	imports := "\x06"
-	for _, kind := range []string{
+	imports := strings.Join([]string{
+		"\x06",                         // their count
 		"\x01\x63\x70\x01\x01\x02",     // a table of a reference type, with a maximum
 		"\x02\x0d\x01\x80\x80\x04\x10", // a 64-bit memory with a maximum and a page size
 		"\x03\x7f\x01", "\x04\x00\x00", // a global and a tag
 		"\x00\x00", "\x00\x81\x00", // functions
-	} {
-		imports += "\x01m\x01n" + kind
-	}
+	}, "\x01m\x01n")
 	file, err := open(header + "\x02" + string(rune(len(imports))) + imports)
 	if err != nil {
 		t.Fatal(err)
