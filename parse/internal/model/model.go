@@ -74,12 +74,13 @@ type Frame struct {
 	Locations                     []Location
 	Site                          Site
 	APKOffset                     Size
+	FunctionIndex                 uint32
 	Kind                          Kind
 	Position                      Position
 
 	HasAddress, HasSymbolOffset, Reworded bool
 	Interrupted, Doubtful, Annotated      bool
-	FollowsGap                            bool
+	FollowsGap, HasFunctionIndex          bool
 }
 
 // A Location is a function and a place in its source.
@@ -133,4 +134,5 @@ type Traits struct {
 	FramePointers      bool
 	Outside            bool
 	WindowsModules     bool
+	WebAssembly        bool
 }

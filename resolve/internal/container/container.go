@@ -31,8 +31,8 @@ type Container interface {
 	InAnyCase(name string) []Blob
 	// Search returns the files at any depth that name can mean, by [Means].
 	Search(name string) []Blob
-	// DSYMs returns the debug files in all the dSYM bundles, at any depth.
-	DSYMs() []Blob
+	// OfKind returns the files of a kind, at any depth.
+	OfKind(Kind) []Blob
 	// NameOf returns the absolute name in the container of a path that lies in it.
 	NameOf(blobPath string) (name string, inside bool)
 	// Expire lets Search see new files: at once, or else when that is cheap.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"hash/fnv"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,26 +13,6 @@ import (
 )
 
 // This file learns what a package holds, and remembers it in the cache.
-
-// Members of these kinds are also indexed together, under a key that no name has.
-const (
-	keyOfDSYMs     = "/dSYM"
-	keyOfLibraries = "/Android"
-	keyOfPackages  = "/package"
-)
-
-// keysOf returns the keys that a member is indexed under.
-func keysOf(name string) []string {
-	switch {
-	case strings.HasSuffix(path.Dir(name), dwarfFolder):
-		return []string{indexKey(name), keyOfDSYMs}
-	case strings.HasSuffix(name, ".so") && IsABI(path.Base(path.Dir(name))):
-		return []string{indexKey(name), keyOfLibraries}
-	case archive.IsNamed(name):
-		return []string{indexKey(name), keyOfPackages}
-	}
-	return []string{indexKey(name)}
-}
 
 // A digest tells in little space which keys a package may have members under.
 type digest struct {
@@ -137,7 +116,7 @@ func (p *pack) holdsPackages() bool {
 		depth++
 	}
 	isInstalled := strings.HasSuffix(p.path, "deb") || strings.HasSuffix(p.path, ".rpm")
-	return depth < maxDepth && !isInstalled && p.digest.has(hashOf(keyOfPackages))
+	return depth < maxDepth && !isInstalled && p.digest.has(hashOf(string(anyPackage)))
 }
 
 // isUnknown reports whether the package may hold files that its digest lacks.

@@ -11,16 +11,13 @@ import (
 	"time"
 
 	"btfilt/internal/logpath"
-	"btfilt/resolve/internal/archive"
 )
 
 type folder struct {
 	path string // empty for this machine's root
 
 	mu      sync.Mutex
-	tree    map[string][]string // paths in the folder, by indexKey
-	dSYMs   []string            // those of them that are in a dSYM
-	packed  []string            // and those that are named as packages
+	tree    map[string][]string // paths in the folder, by keysOf
 	indexed time.Time
 	cost    time.Duration
 }
@@ -82,12 +79,7 @@ func (f *folder) NameOf(blobPath string) (string, bool) {
 }
 
 func (f *folder) Search(name string) (blobs []Blob) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.tree == nil {
-		f.index()
-	}
-	for _, found := range f.tree[indexKey(name)] {
+	for _, found := range f.under(indexKey(name)) {
 		if Means(name, found) {
 			blobs = append(blobs, f.at(found))
 		}
@@ -95,29 +87,21 @@ func (f *folder) Search(name string) (blobs []Blob) {
 	return blobs
 }
 
-func (f *folder) DSYMs() (blobs []Blob) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.tree == nil {
-		f.index()
-	}
-	for _, found := range f.dSYMs {
+func (f *folder) OfKind(kind Kind) (blobs []Blob) {
+	for _, found := range f.under(string(kind)) {
 		blobs = append(blobs, f.at(found))
 	}
 	return blobs
 }
 
-// packages returns their paths.
-func (f *folder) packages() (paths []string) {
+// under returns the names that are indexed under a key.
+func (f *folder) under(key string) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.tree == nil {
 		f.index()
 	}
-	for _, found := range f.packed {
-		paths = append(paths, f.below(found).Path())
-	}
-	return paths
+	return f.tree[key]
 }
 
 func (f *folder) isExpired() bool { return f.tree == nil }
@@ -127,7 +111,6 @@ func (f *folder) index() {
 	start := time.Now()
 	entries := 0
 	f.tree = map[string][]string{}
-	f.dSYMs, f.packed = nil, nil
 	// What cannot be read is left out.
 	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, _ error) error {
 		entries++
@@ -136,13 +119,8 @@ func (f *folder) index() {
 			return fs.SkipAll
 		case entry == nil:
 		case !entry.IsDir():
-			key := indexKey(name)
-			f.tree[key] = append(f.tree[key], name)
-			if strings.HasSuffix(path.Dir(name), dwarfFolder) {
-				f.dSYMs = append(f.dSYMs, name)
-			}
-			if archive.IsNamed(name) {
-				f.packed = append(f.packed, name)
+			for _, key := range keysOf(name) {
+				f.tree[key] = append(f.tree[key], name)
 			}
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir

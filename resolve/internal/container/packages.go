@@ -106,7 +106,9 @@ func (ps *Packages) discover() {
 func (ps *Packages) find() (found []*pack) {
 	paths := slices.Clone(ps.named)
 	for _, tree := range ps.folders {
-		paths = append(paths, tree.packages()...)
+		for _, name := range tree.under(string(anyPackage)) {
+			paths = append(paths, tree.below(name).Path())
+		}
 	}
 	seen := map[string]bool{}
 	for i, path := range paths {

@@ -151,9 +151,9 @@ func (ps *Packages) Search(name string) []Blob {
 	return ps.under(name, indexKey(name), func(member string) bool { return Means(name, member) })
 }
 
-// DSYMs implements [Container].
-func (ps *Packages) DSYMs() []Blob {
-	return ps.under("", keyOfDSYMs, func(string) bool { return true })
+// OfKind implements [Container].
+func (ps *Packages) OfKind(kind Kind) []Blob {
+	return ps.under("", string(kind), func(string) bool { return true })
 }
 
 func (ps *Packages) under(name, key string, wanted func(member string) bool) []Blob {

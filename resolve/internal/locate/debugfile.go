@@ -65,6 +65,9 @@ func (f *Finder) debugFile(object *image.File) (best *image.File, refused error)
 	if object.Bundled {
 		return f.dSYMOf(object)
 	}
+	if object.Module != nil {
+		return f.debugFileOfModule(object)
+	}
 	link, crc := object.DebugLink()
 	if object.HasPDB {
 		return f.pdbOf(object, link)
@@ -112,7 +115,7 @@ func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*imag
 				blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
 			}
 		}
-		blobs = append(blobs, container.File(object.Path+".gsym"))
+		blobs = append(blobs, f.packages.ByPath(object.Path+".gsym"))
 		for file := range f.each(blobs, link, object.Path) {
 			if !yield(file) {
 				return

@@ -93,7 +93,7 @@ func (f *Finder) dSYMWithID(id string) *image.File {
 		return nil
 	}
 	for _, d := range f.dirs {
-		for file := range f.each(d.DSYMs()) {
+		for file := range f.each(d.OfKind(container.DSYM)) {
 			if slice := sliceWithID(file, id); slice != nil {
 				return slice
 			}

@@ -18,9 +18,9 @@ const vmlinux = "vmlinux"
 
 func (s *Search) kernelSteps() []func() []Candidate {
 	if s.name.Object == vmlinux {
-		return []func() []Candidate{s.given, s.byBuildID, s.inTrees, s.mainProgram, s.installedKernels, s.inFurtherPackages, s.downloaded}
+		return []func() []Candidate{s.given, s.byBuildID, s.inTrees, s.mainProgram, s.installedKernels, s.inFurtherPackages}
 	}
-	return []func() []Candidate{s.given, s.byBuildID, s.modulesInTrees, s.givenObjectFiles, s.installedModules, s.inFurtherPackages, s.downloaded}
+	return []func() []Candidate{s.given, s.byBuildID, s.modulesInTrees, s.givenObjectFiles, s.installedModules, s.inFurtherPackages}
 }
 
 // installedKernels looks where distributions and "make modules_install" put

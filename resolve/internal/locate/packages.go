@@ -47,14 +47,10 @@ func (f *Finder) openGiven(paths []string) error {
 // in every trace and seldom wanted, so they are no cause to read all the tars in a build tree.
 func (f *Finder) widen(name string) bool { return !IsSystem(name) && f.packages.Widen(name) }
 
-// inFurtherPackages has the steps that look into packages taken again, for as long as there are more.
+// inFurtherPackages starts the search again, for as long as there are more packages to look into.
 func (s *Search) inFurtherPackages() []Candidate {
 	if s.finder.widen(s.logged()) {
-		again := []func() []Candidate{s.byBuildID, s.inSymbolStores, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs}
-		if s.name.InKernel && s.name.Object != vmlinux {
-			again = []func() []Candidate{s.byBuildID, s.modulesInTrees}
-		}
-		s.steps = slices.Concat(again, []func() []Candidate{s.inFurtherPackages}, s.steps)
+		s.steps = slices.Concat(s.localSteps(), s.steps)
 	}
 	return nil
 }

@@ -40,23 +40,31 @@ type Search struct {
 // Search starts looking for a name.
 func (f *Finder) Search(name Name) *Search {
 	s := &Search{finder: f, name: name, spellings: name.spellings()}
-	if name.InKernel {
-		s.steps = s.kernelSteps()
-		return s
+	s.steps = append(s.localSteps(), s.downloaded, s.onSymbolServers)
+	return s
+}
+
+// localSteps look on this machine.
+func (s *Search) localSteps() []func() []Candidate {
+	if s.name.InKernel {
+		return s.kernelSteps()
 	}
-	s.steps = append(s.steps, s.given, s.live, s.byBuildID, s.inSymbolStores, s.atAPKOffset)
+	if s.name.InModule {
+		return s.moduleSteps()
+	}
+	f := s.finder
+	steps := []func() []Candidate{s.given, s.live, s.byBuildID, s.inSymbolStores, s.atAPKOffset}
 	for _, guess := range [...]bool{false, true} {
 		for _, root := range append(slices.Clip(f.dirs), f.host) {
 			for _, sp := range s.spellings {
 				if sp.guess == guess {
-					s.steps = append(s.steps, func() []Candidate { return s.at(root, sp) })
+					steps = append(steps, func() []Candidate { return s.at(root, sp) })
 				}
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram,
-		s.inFurtherPackages, s.downloaded, s.onSymbolServers)
-	return s
+	return append(steps, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram,
+		s.inFurtherPackages)
 }
 
 // Tier returns the i'th group of candidates, or nil after the last.
@@ -65,6 +73,8 @@ func (s *Search) Tier(i int) []Candidate {
 		step := s.steps[0]
 		s.steps = s.steps[1:]
 		found := s.bySlice(step())
+		// Native frames are never in a module.
+		found = slices.DeleteFunc(found, func(c Candidate) bool { return c.File.Module != nil && !s.name.InModule })
 		if len(found) > 0 {
 			for j := range found {
 				found[j].File = s.withCode(found[j].File)
@@ -252,6 +262,10 @@ func SameBuild(a, b *image.File) bool {
 	if a == b || a.BuildID != "" && b.BuildID != "" {
 		return a.BuildID == b.BuildID
 	}
+	return sameCode(a, b)
+}
+
+func sameCode(a, b *image.File) bool {
 	same := false
 	// A file that changed is not the same.
 	_ = mapped.Guard(func() error {

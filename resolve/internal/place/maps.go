@@ -78,6 +78,10 @@ func (p *Placer) findName(f *frame) {
 	f.name = locate.Name{Object: logged.Object, Lead: logged.Lead, BuildID: logged.BuildID, Machine: logged.Machine}
 	f.name.APKOffset, f.name.ABI = uint32(logged.APKOffset), p.trace.ABI
 	f.name.OnWindows = p.traits.WindowsModules && logged.Object != ""
+	if p.traits.WebAssembly {
+		f.name.InModule = true
+		return
+	}
 	if isKernels(logged) {
 		f.name.InKernel, f.name.Release = true, p.trace.KernelRelease
 		return

@@ -15,6 +15,7 @@ import (
 	"btfilt/resolve/internal/image/macho"
 	"btfilt/resolve/internal/image/pdb"
 	"btfilt/resolve/internal/image/pe"
+	"btfilt/resolve/internal/image/wasm"
 	"btfilt/resolve/internal/mapped"
 )
 
@@ -25,6 +26,7 @@ func all() []image.Format {
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 		{Name: "a GSYM file", Sniff: gsym.Sniff, Open: gsym.Open},
+		{Name: "a WebAssembly module", Sniff: wasm.Sniff, Open: wasm.Open},
 	}
 }
 

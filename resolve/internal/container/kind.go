@@ -1,0 +1,36 @@
+package container
+
+import (
+	"path"
+	"strings"
+
+	"btfilt/resolve/internal/archive"
+)
+
+// A Kind is a sort of file that is looked for whatever its name. It is also a key
+// of an index, and one that no name has.
+type Kind string
+
+// The kinds.
+const (
+	DSYM           Kind = "/dSYM" // a debug file in such a bundle
+	Module         Kind = "/wasm"
+	androidLibrary Kind = "/Android"
+	anyPackage     Kind = "/package"
+)
+
+// keysOf returns the keys that a file is indexed under.
+func keysOf(name string) []string {
+	keys := []string{indexKey(name)}
+	switch {
+	case strings.HasSuffix(path.Dir(name), dwarfFolder):
+		return append(keys, string(DSYM))
+	case strings.HasSuffix(ObjectName(name), ".wasm"):
+		return append(keys, string(Module))
+	case strings.HasSuffix(name, ".so") && IsABI(path.Base(path.Dir(name))):
+		return append(keys, string(androidLibrary))
+	case archive.IsNamed(name):
+		return append(keys, string(anyPackage))
+	}
+	return keys
+}
