@@ -14,6 +14,9 @@ type context struct {
 	pid      int
 	mappings []model.Mapping
 	modules  map[string]module // by name or number
+	// callers is the position of its callers, if hasCallers is set.
+	callers    model.Position
+	hasCallers bool
 }
 
 type module struct{ object, buildID string }
@@ -54,6 +57,19 @@ func (s *stream) addOwnMapping(e *dialect.Event) {
 
 func (s *stream) addModule(e *dialect.Event) {
 	s.contextOf(e).modules[e.Name] = module{e.Mapping.Object, e.Mapping.BuildID}
+}
+
+func (s *stream) noteCallers(e *dialect.Event) {
+	c := s.contextOf(e)
+	c.callers, c.hasCallers = e.Frame.Position, true
+}
+
+// positionOf returns a frame's position, by what its producer has said of its callers.
+func (c *context) positionOf(e *dialect.Event) model.Position {
+	if c.dialect != e.Dialect || !c.hasCallers {
+		return e.Frame.Position
+	}
+	return c.callers
 }
 
 func (s *stream) keepWaiting(*dialect.Event) {

@@ -293,6 +293,7 @@ func (s *stream) refineDialect(e *dialect.Event) {
 // settlePosition is for a frame whose position depends on who printed the heading.
 func (s *stream) settlePosition(e *dialect.Event) {
 	r := &s.report
+	e.Frame.Position = s.context.positionOf(e)
 	if e.Frame.Position == model.Adjusted && s.isUnderOwnWords() {
 		e.Frame.Position = model.ReturnOrAdjusted
 	}

@@ -11,6 +11,7 @@ func newTransitionTable() *transitionTable {
 		dialect.Trampoline:   {{name: "trampoline", from: anyState, do: (*stream).passTrampoline}},
 		dialect.FaultFollows: {{name: "fault-follows", from: anyState, do: (*stream).expectFault}},
 		dialect.Source:       {{name: "source", from: anyState, when: (*stream).followsFrame, do: (*stream).addSource}},
+		dialect.FrameDetail:  {{name: "frame-detail", from: withFrames, when: (*stream).followsOwnFrame, do: (*stream).addDetail}},
 		dialect.StackEnd:     {{name: "stack-end", from: withFrames, do: (*stream).closeDraft}},
 		dialect.Numbers: {
 			{name: "reworded-frame", from: inStack, when: (*stream).rewordsFrame, do: (*stream).addRewordedFrame},
@@ -121,6 +122,7 @@ func newTransitionTable() *transitionTable {
 		dialect.MapFiller:  {{name: "map-filler", from: anyState, when: (*stream).isInMap, do: (*stream).keepMapGoing}},
 		dialect.OwnMapping: {{name: "own-mapping", from: anyState, do: (*stream).addOwnMapping}},
 		dialect.Module:     {{name: "module", from: anyState, do: (*stream).addModule}},
+		dialect.Callers:    {{name: "callers", from: anyState, do: (*stream).noteCallers}},
 		dialect.Preamble:   {{name: "preamble", from: anyState, do: (*stream).keepWaiting}},
 		dialect.Reset:      {{name: "reset", from: anyState, do: (*stream).forgetContext}},
 

@@ -9,6 +9,7 @@ func all() []*Dialect {
 		markup(), gfortran(), gdb(), lldb(), cpptrace(), swift(), sanitizer(),
 		appleCrash(), appleIPS(), nsException(), apple(), appleSample(), spindump(), llvm(),
 		valgrind(), systemd(), android(), mozilla(),
+		stackwalk(), stackwalkFields(),
 		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
 		thrift(), gperftools(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),

@@ -8,6 +8,7 @@ package dialect
 
 import (
 	"cmp"
+	"strings"
 
 	"btfilt/parse/internal/model"
 	"btfilt/parse/internal/roster"
@@ -78,7 +79,7 @@ func (d *Dialect) Family() string { return cmp.Or(d.Extends, d.Name) }
 
 // A rule recognises one kind of line.
 type rule struct {
-	// hint is text that the line must hold, or several such split by |. Only
+	// hint is text that the line must hold, or several such split by |; \| is a bar. Only
 	// then is the pattern tried. A rule with no hint is tried on the few lines
 	// after another rule of its dialect has matched.
 	hint string
@@ -115,6 +116,16 @@ type rule struct {
 	// For headings: the kind of crash, unless the line has a {crash}, and the
 	// setting that prints a stack.
 	crash, advice string
+}
+
+// hints returns the alternatives of its hint.
+func (r *rule) hints() []string {
+	const bar = "\n" // no line holds one
+	hints := strings.Split(strings.ReplaceAll(r.hint, `\|`, bar), "|")
+	for i := range hints {
+		hints[i] = strings.ReplaceAll(hints[i], bar, "|")
+	}
+	return hints
 }
 
 // An action yields the events of a line that a rule has matched.

@@ -27,6 +27,8 @@ const (
 	FaultFollows
 	// Source is where the frame before it lies: Frame.Locations.
 	Source
+	// FrameDetail says more of the frame before it: Frame.Doubtful, or its program counter in Frame.Address.
+	FrameDetail
 	// StackEnd says that the next frame starts a trace.
 	StackEnd
 	// Numbers are in a layout that no dialect lists: Row.
@@ -98,6 +100,8 @@ const (
 	OwnMapping
 	// Module gives a Name the object and build ID in Mapping.
 	Module
+	// Callers gives the Frame.Position of the callers in a producer's later stacks.
+	Callers
 	// Preamble stands between a heading and its stack, with any number of others.
 	Preamble
 	// Reset says that earlier mappings and modules no longer hold.

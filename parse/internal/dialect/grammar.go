@@ -143,7 +143,7 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 		g.Unhinted[dialectIndex].Add(number)
 		return
 	}
-	for literal := range strings.SplitSeq(r.hint, "|") {
+	for _, literal := range r.hints() {
 		g.Hints.Add(literal, r.also, number)
 		if strings.IndexAny(literal, `'"`) > 0 {
 			g.addCurledHints(literal)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
@@ -81,4 +82,9 @@ func (f *File) Evict() {
 	if f.OnDisk() {
 		mapped.Evict(f.Data)
 	}
+}
+
+// HasID is that of its [Image], and also knows it by its [ModuleIDs].
+func (f *File) HasID(id string) bool {
+	return f.Image.HasID(id) || len(id) == UUIDDigits+1 && slices.Contains(ModuleIDs(f.BuildID), id)
 }

@@ -19,6 +19,9 @@ type Layout struct {
 	// OffsetsBelow is the lowest link-time address that such a file's object can have.
 	// A lower number can only be an offset.
 	OffsetsBelow source.Address
+	// MayBeFixed is set if such a file supposes its image to be at 0, as a movable one is,
+	// and cannot tell. The addresses of a program that was not moved then lead nowhere.
+	MayBeFixed bool
 	// Text is where code lies, which even a debug-only file knows.
 	Text source.Ranges
 	// CodeSections are the sections that make it up, if the file lists any.

@@ -60,8 +60,8 @@ func folders(file *image.File) []string {
 	return all
 }
 
-// debugFile is one try of [Finder.DebugFile].
-func (f *Finder) debugFile(object *image.File) (best *image.File, refused error) {
+// toolchainsDebugFile is [Finder.debugFile] for the kind of file that the object's own toolchain makes.
+func (f *Finder) toolchainsDebugFile(object *image.File) (best *image.File, refused error) {
 	if object.Bundled {
 		return f.dSYMOf(object)
 	}

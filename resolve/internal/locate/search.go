@@ -54,8 +54,8 @@ func (f *Finder) Search(name Name) *Search {
 			}
 		}
 	}
-	s.steps = append(s.steps, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram,
-		s.inFurtherPackages, s.downloaded, s.onSymbolServers)
+	s.steps = append(s.steps, s.inSymStores, s.inTrees, s.inTreesAsWindows, s.inSymsByName, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed,
+		s.mainProgram, s.inFurtherPackages, s.downloaded, s.onSymbolServers)
 	return s
 }
 

@@ -145,7 +145,7 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 func cannotTell(file *image.File, logged string, others []locate.Candidate) bool {
 	const guidLength = 32
 	isBinary := func(c locate.Candidate) bool { return c.File.TimeStamp != "" && file.HasID(c.File.BuildID) }
-	return file.Relative && len(logged) < guidLength && !slices.ContainsFunc(others, isBinary)
+	return file.Relative && file.WindowsModule && file.TimeStamp == "" && len(logged) < guidLength && !slices.ContainsFunc(others, isBinary)
 }
 
 // comparableID returns the ID of a file that is of the same kind as a logged one.

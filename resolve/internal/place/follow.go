@@ -30,6 +30,9 @@ func landedIf(a source.Address, ok bool) (source.Address, landing) {
 // follow returns where a frame leads in t, from its own numbers or its mapping.
 func (t *target) follow(f *frame) (source.Address, landing) {
 	logged := f.logged
+	if t.MayBeFixed && f.kind == parse.ELFAddress && logged.HasAddress && address.BaseOf(logged) == 0 {
+		return 0, adrift
+	}
 	switch f.kind {
 	case parse.ELFAddress, parse.BaseRelative, parse.FileOffset:
 		return landedIf(address.FromOffset(&t.Description, f.kind, f.offset))

@@ -78,6 +78,7 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 			p.placeTagged(around.Map)
 		}
 		p.dropFunctionStarts()
+		p.dropFalseCallers()
 		p.settlePositions()
 		return nil
 	})

@@ -17,7 +17,7 @@ func (t *Table) Named(name string) []source.Range {
 		t.seed = maphash.MakeSeed()
 		for i, s := range t.symbols {
 			hash := maphash.Bytes(t.seed, t.name(s))
-			t.hasMSVCNames = t.hasMSVCNames || isMSVCName(t.name(s))
+			t.spellsOtherwise = t.spellsOtherwise || isSpelledOtherwise(t.name(s))
 			t.byName[hash] = append(t.byName[hash], int32(i))
 		}
 	}
@@ -36,7 +36,7 @@ func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.R
 	}
 	nearby := t.byPageOffset[offset%source.PageSize]
 	found := t.ranges(nearby, func(s symbol) bool { return string(t.name(s)) == name })
-	mayBeDemangled := strings.ContainsAny(name, ":(") || slices.ContainsFunc(nearby, func(i int32) bool { return isMSVCName(t.name(t.symbols[i])) })
+	mayBeDemangled := strings.ContainsAny(name, ":(") || slices.ContainsFunc(nearby, func(i int32) bool { return isSpelledOtherwise(t.name(t.symbols[i])) })
 	if len(found) > 0 || !mayBeDemangled {
 		return found
 	}
@@ -48,7 +48,7 @@ func (t *Table) NamedAtPageOffset(name string, offset source.Address) []source.R
 func (t *Table) NamedInLog(name string) []source.Range {
 	const maxSearches = 256
 	found := t.Named(name)
-	if len(found) > 0 || !strings.ContainsAny(name, ":(") && !t.hasMSVCNames {
+	if len(found) > 0 || !strings.ContainsAny(name, ":(") && !t.spellsOtherwise {
 		return found
 	}
 	found, searched := t.searched[name]
@@ -66,9 +66,12 @@ func (t *Table) NamedInLog(name string) []source.Range {
 	return slices.Clone(found)
 }
 
-// isMSVCName is for names that Windows prints with no parameters, so that
-// "?validate@@YAHH@Z" looks as plain as a C function.
-func isMSVCName(name []byte) bool { return bytes.HasPrefix(name, []byte("?")) }
+// isSpelledOtherwise is for symbols that a log can spell otherwise, though its name does not look
+// demangled. Windows prints "?validate@@YAHH@Z" as plain as a C function, and Breakpad's
+// symbol for a logged "_Z8validatei" is "validate(int)".
+func isSpelledOtherwise(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("?")) || bytes.HasSuffix(name, []byte(")")) || bytes.HasSuffix(name, []byte(") const"))
+}
 
 // demanglesTo compares short forms, since demanglers differ in spacing and abbreviations.
 func (t *Table) demanglesTo(name string) func(symbol) bool {

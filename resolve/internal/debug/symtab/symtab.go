@@ -19,11 +19,11 @@ type Table struct {
 	full    bool     // it has local symbols too
 
 	// Built on first use; they hold indexes into symbols.
-	byName       map[uint64][]int32 // by hash, so that no name is copied
-	hasMSVCNames bool
-	seed         maphash.Seed
-	byPageOffset map[source.Address][]int32
-	searched     map[string][]source.Range // by demangled name
+	byName          map[uint64][]int32 // by hash, so that no name is copied
+	spellsOtherwise bool
+	seed            maphash.Seed
+	byPageOffset    map[source.Address][]int32
+	searched        map[string][]source.Range // by demangled name
 }
 
 type symbol struct {

@@ -10,6 +10,7 @@ import (
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/breakpad"
 	"btfilt/resolve/internal/image/elf"
 	"btfilt/resolve/internal/image/gsym"
 	"btfilt/resolve/internal/image/macho"
@@ -25,6 +26,7 @@ func all() []image.Format {
 		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 		{Name: "a GSYM file", Sniff: gsym.Sniff, Open: gsym.Open},
+		{Name: "a Breakpad symbol file", Sniff: breakpad.Sniff, Open: breakpad.Open},
 	}
 }
 
