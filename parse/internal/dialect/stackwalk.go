@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -21,6 +20,8 @@ import (
 // On x86 Breakpad prints return addresses, and rust-minidump steps them back. Elsewhere both do.
 func stackwalk() *Dialect {
 	const (
+		processors = "CPU: x86|CPU: amd64|CPU: arm|CPU: mips|CPU: ppc|CPU: riscv|CPU: sparc"
+
 		start   = `(?:^|\s){index}  `
 		module  = `(?<object>[^\s!][^!]*?)`
 		unnamed = start + module + ` \+ 0x{base}$`
@@ -28,17 +29,17 @@ func stackwalk() *Dialect {
 		placed  = start + module + `!{symbol} \[(?<file>[^\[\]]+) : {line}(?: \+ 0x` + hex + `)?\]$`
 		named   = start + module + `!{symbol}(?: \+ 0x{symoffset})?$`
 		outside = start + `0x{address}(?: \(unloaded .*\))?$`
-		thread  = `(?:^|\s)Thread \d+(?: .*)?$`
+		thread  = `(?:^|\s)Thread \d+(?: .*[^:])?$`
 		loaded  = `(?:^|\s)0x{start} - 0x{end}  (?<object>\S.*?)  (?:\?\?\?|\d[\d.]*)(?:  \(main\))?(?:  \(WARNING: \w+ symbols, .*, {buildid}?\))?$`
 		details = `(?:^|\s)(?:Crash(?:ing)? (?:address|instruction|parameters)|Process uptime|Memory accessed by instruction|Assertion|Address|Access type):`
 	)
 	return &Dialect{
 		Name: "stackwalk", Traits: model.Traits{Outside: true}, Position: model.ReturnOrAdjusted,
-		FirstExact: true, ManyStacks: true, MapFollows: true, Window: 40,
+		FirstExact: true, ManyStacks: true, MapFollows: true, Window: 12,
 		rules: []rule{
-			{hint: "Operating system: ", pattern: `(?:^|\s)Operating system: (?:Linux|Android|Windows(?: NT)?|Mac OS X|iOS|Fuchsia)$`, do: startMinidump},
-			{pattern: `(?:^|\s)CPU: (?<type>\w+)$`, do: giveProcessor},
-			{hint: "Crash reason: ", pattern: `(?:^|\s)Crash reason: +(?<title>(?:[A-Z]{3}[A-Z_]|0x|Simulated|Out of Memory).*)`, do: giveCrashReason},
+			{hint: processors, pattern: `(?:^|\s)CPU: (?<type>x86|amd64|arm|arm64|(?:mips|ppc|riscv|sparc)(?:64)?)$`,
+				above: `Operating system: |^\s*\d+\.\d+\.\d`, do: giveProcessor},
+			{hint: "Crash reason: ", pattern: `(?:^|\s)Crash reason: (?<title> \S.*|(?:SIG|EXC|STATUS_)[A-Z_].*)`, do: giveCrashReason},
 			{pattern: `(?:^|\s)(?<title>No crash)$`, do: headBackground},
 			{pattern: details, do: keepWaiting},
 
@@ -48,8 +49,8 @@ func stackwalk() *Dialect {
 			{pattern: named, do: addWalkedFrame},
 			{pattern: unnamed, do: addWalkedFrame},
 			{pattern: outside, do: addWalkedFrame},
-			// These are for an excerpt, which has lost its headings.
-			{hint: ".so + 0x|.dll + 0x|.exe + 0x|.dylib + 0x", pattern: unnamed, do: addWalkedFrame},
+			// An excerpt can start at any thread.
+			{hint: " + 0x", pattern: unnamed, above: `^\s*Thread \d+$`, do: addWalkedFrame},
 			{hint: "  Found by: ", pattern: `Found by: (?:(?<doubt>stack scanning)|given as|call frame|previous frame|inlin|recovered|simulating)`, do: giveTrust},
 			{pattern: `\s(?:[re]ip|pc) = 0x{address}`, do: giveProgramCounter},
 			{pattern: `\s\w{1,3} = 0x` + hex + `$`, do: passForeignFrame},
@@ -75,7 +76,7 @@ func stackwalkFields() *Dialect {
 		Name: "stackwalk-m", Traits: model.Traits{Outside: true}, Position: model.ReturnOrAdjusted,
 		FirstExact: true, ManyStacks: true, Window: 8,
 		rules: []rule{
-			{hint: `OS\|Linux|OS\|Android|OS\|Windows|OS\|Mac OS|OS\|iOS`, pattern: `(?:^|\s)OS\|[^|]+\|[^|]*$`, do: startMinidump},
+			{hint: `OS\|Linux|OS\|Android|OS\|Windows|OS\|Mac OS|OS\|iOS`, pattern: `(?:^|\s)OS\|[^|]+\|[^|]*$`, do: forgetMappings},
 			{pattern: `(?:^|\s)CPU\|(?<type>\w+)\|[^|]*\|\d+$`, do: giveProcessor},
 			{hint: `Crash\|`, pattern: `(?:^|\s)Crash\|(?<title>[^|]+)\|(?:0x` + hex + `)?\|{thread}?$`, do: giveCrashAndThread},
 			{pattern: loaded, do: declareModule},
@@ -88,20 +89,17 @@ func stackwalkFields() *Dialect {
 	}
 }
 
-func startMinidump(m *match) {
-	endReport(m)
-	forgetMappings(m)
-}
-
 func announceWalkedStack(m *match) {
 	announceStack(m)
 	keepWaiting(m)
 }
 
 func giveProcessor(m *match) {
-	if cpu := m.string(fType); cpu != "x86" && cpu != "amd64" {
-		m.yield(Callers).Frame.Position = model.Adjusted
+	position := model.Adjusted
+	if cpu := m.string(fType); cpu == "x86" || cpu == "amd64" {
+		position = model.ReturnOrAdjusted
 	}
+	m.yield(Callers).Frame.Position = position
 }
 
 // giveCrashReason takes a signal, a Mach exception or one of Windows', with its details after a slash.
@@ -138,7 +136,7 @@ func addFrameOfThread(m *match) {
 // addWalkedFrame allows for the names that dump_syms makes up, such as "<unknown in shop.pdb>".
 func addWalkedFrame(m *match) {
 	f := &m.yieldFrame(Frame).Frame
-	if bytes.HasPrefix(m.bytes(fSymbol), []byte("<unknown in ")) || bytes.HasPrefix(m.bytes(fSymbol), []byte("<.")) {
+	if strings.HasPrefix(f.Symbol, "<unknown in ") || strings.HasPrefix(f.Symbol, "<.") {
 		f.Symbol, f.HasSymbolOffset, f.SymbolOffset, f.Kind = "", false, 0, model.NameOnly
 	}
 }

@@ -204,6 +204,8 @@ func (f *frame) explainUnplaced() {
 		f.fail(NoObject, &Cause{Generated: true})
 	case logged.HasAddress && !space.Plausible(logged.Address) && !space.InKernel(logged.Address):
 		f.Problem = OutsideCode
+	case f.target != nil && f.target.MayBeFixed && f.kind != parse.SymbolRelative:
+		f.fail(UnknownLoadAddress, &Cause{Detail: f.target.Path + " does not say where its code was linked", Advice: "give the binary too, stripped or not"})
 	case !logged.HasAddress && f.target != nil:
 		f.fail(NoDebugInfo, &Cause{Detail: "it has no symbol " + logged.Symbol})
 	case !logged.HasAddress:
