@@ -153,6 +153,9 @@ func comparableID(file *image.File, logged string) (kind, id string) {
 	if len(logged) == len(file.TimeStamp) {
 		return "time stamp", file.TimeStamp
 	}
+	if len(logged) == image.UUIDDigits+1 && file.BuildID != "" && !file.WindowsModule && file.MachineName == "" {
+		return "module ID", image.ModuleIDs(file.BuildID)[0]
+	}
 	return "build ID", describeID(file.BuildID)
 }
 
