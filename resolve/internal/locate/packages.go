@@ -50,7 +50,7 @@ func (f *Finder) widen(name string) bool { return !IsSystem(name) && f.packages.
 // inFurtherPackages has the steps that look into packages taken again, for as long as there are more.
 func (s *Search) inFurtherPackages() []Candidate {
 	if s.finder.widen(s.logged()) {
-		again := []func() []Candidate{s.byBuildID, s.inSymbolStores, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs}
+		again := []func() []Candidate{s.byBuildID, s.inSymbolStores, s.inSymStores, s.inTrees, s.inTreesAsWindows, s.inSymsByName, s.inAPKs, s.inDSYMs}
 		if s.name.InKernel && s.name.Object != vmlinux {
 			again = []func() []Candidate{s.byBuildID, s.modulesInTrees}
 		}
