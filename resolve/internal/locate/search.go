@@ -63,8 +63,8 @@ func (s *Search) localSteps() []func() []Candidate {
 			}
 		}
 	}
-	return append(steps, s.inTrees, s.inTreesAsWindows, s.inAPKs, s.inDSYMs, s.besideProgram, s.installed, s.mainProgram,
-		s.inFurtherPackages)
+	return append(steps, s.inSymStores, s.inTrees, s.inTreesAsWindows, s.inSymsByName, s.inAPKs, s.inDSYMs,
+		s.besideProgram, s.installed, s.mainProgram, s.inFurtherPackages)
 }
 
 // Tier returns the i'th group of candidates, or nil after the last.

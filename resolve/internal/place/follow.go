@@ -33,6 +33,9 @@ func (t *target) follow(f *frame) (source.Address, landing) {
 		return t.followInModule(f)
 	}
 	logged := f.logged
+	if t.MayBeFixed && f.kind == parse.ELFAddress && logged.HasAddress && address.BaseOf(logged) == 0 {
+		return 0, adrift
+	}
 	switch f.kind {
 	case parse.ELFAddress, parse.BaseRelative, parse.FileOffset:
 		return landedIf(address.FromOffset(&t.Description, f.kind, f.offset))

@@ -10,6 +10,7 @@ import (
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/breakpad"
 	"btfilt/resolve/internal/image/elf"
 	"btfilt/resolve/internal/image/gsym"
 	"btfilt/resolve/internal/image/macho"
@@ -27,6 +28,7 @@ func all() []image.Format {
 		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
 		{Name: "a GSYM file", Sniff: gsym.Sniff, Open: gsym.Open},
 		{Name: "a WebAssembly module", Sniff: wasm.Sniff, Open: wasm.Open},
+		{Name: "a Breakpad symbol file", Sniff: breakpad.Sniff, Open: breakpad.Open},
 	}
 }
 
