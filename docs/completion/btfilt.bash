@@ -14,10 +14,6 @@ _btfilt() {
 	--color) choices='auto always never' ;;
 	--fail-on) choices='crash new unresolved crash,unresolved new,unresolved' ;;
 	--pid) choices=$(ps -A -o pid= 2>/dev/null) ;;
-	-d | --debug-dir)
-		compopt +o default -o dirnames
-		return
-		;;
 	--context | --source-prefix | --signature-ignore)
 		compopt +o default
 		return

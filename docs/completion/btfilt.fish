@@ -1,7 +1,7 @@
 # fish completion for btfilt
 
 complete -c btfilt -s e -l exe -r -d 'A program, library or debug file to use'
-complete -c btfilt -s d -l debug-dir -x -a '(__fish_complete_directories)' -d 'A build-ID store, sysroot or build tree to search'
+complete -c btfilt -s d -l debug-dir -r -d 'A build-ID store, sysroot, build tree or package'
 complete -c btfilt -l map -r -d 'A perf map, symbol list, memory map or core file'
 complete -c btfilt -l pid -x -a '(__fish_complete_pids)' -d 'Take maps and files from a running process'
 complete -c btfilt -l format -x -a 'auto text thrift sanitizer json folded summary github groups junit sarif' -d 'The output format'

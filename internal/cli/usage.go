@@ -14,7 +14,7 @@ with -, it reads standard input.
 
 Finding files:
   -e, --exe FILE               a program, library or debug file to use
-  -d, --debug-dir DIR          a build-ID store, sysroot or build tree to search
+  -d, --debug-dir DIR          a build-ID store, sysroot, build tree or package
       --map FILE               a perf map, symbol list, memory map or core file
       --pid PID                take maps and files from a running process
 

@@ -12,7 +12,8 @@ import (
 // Seeking costs nothing until the next read, and cannot count from the end.
 // Until Close, other goroutines may read packed.
 func Open(packed *io.SectionReader) io.ReadSeekCloser {
-	return &seeker{packed: packed}
+	cost := &meter{ReaderAt: packed}
+	return &seeker{packed: io.NewSectionReader(cost, 0, packed.Size()), cost: cost}
 }
 
 // contents can be read at any offset, though not always as much as is asked.
@@ -32,6 +33,7 @@ type seeker struct {
 	packed   *io.SectionReader
 	contents contents // nil until the first read
 	offset   int64
+	cost     *meter // nil once the contents are spooled
 }
 
 func (s *seeker) Read(p []byte) (int, error) {
@@ -53,6 +55,10 @@ func (s *seeker) Seek(offset int64, whence int) (int64, error) {
 	}
 	if whence == io.SeekEnd || offset < 0 {
 		return 0, errors.ErrUnsupported
+	}
+	const freeBytes, maxPasses, maxRatio = 1 << 20, 2, 100
+	if offset < s.offset && s.contents != nil && s.cost != nil && s.cost.total.Load() > freeBytes+maxPasses*s.packed.Size() {
+		s.contents, s.cost = spool(s.contents, maxRatio*s.packed.Size()), nil
 	}
 	s.offset = offset
 	return offset, nil

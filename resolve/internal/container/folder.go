@@ -122,6 +122,9 @@ func (f *folder) index() {
 			for _, key := range keysOf(name) {
 				f.tree[key] = append(f.tree[key], name)
 			}
+			if path.Ext(name) == "" {
+				f.tree[string(Plain)] = append(f.tree[string(Plain)], name)
+			}
 		case name == "proc" || name == "sys" || entry.Name() == ".git" || entry.Name() == ".build-id":
 			return fs.SkipDir
 		}

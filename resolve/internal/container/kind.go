@@ -13,8 +13,10 @@ type Kind string
 
 // The kinds.
 const (
-	DSYM           Kind = "/dSYM" // a debug file in such a bundle
-	Module         Kind = "/wasm"
+	DSYM   Kind = "/dSYM" // a debug file in such a bundle
+	Module Kind = "/wasm"
+	// Plain files have no extension. Only folders yield them: packages would have to unpack them all.
+	Plain          Kind = "/plain"
 	androidLibrary Kind = "/Android"
 	anyPackage     Kind = "/package"
 )

@@ -12,8 +12,6 @@ import (
 
 // A Format is one kind of object file.
 type Format struct {
-	// Name completes "it is not": "an ELF file".
-	Name string
 	// Sniff reports whether data starts as files of this format do.
 	Sniff func(data []byte) bool
 	// Open reads the headers. The image may keep work in the slot that is given

@@ -52,6 +52,7 @@ type Finder struct {
 	served    map[string]bool                // by path of a given file
 	trees     map[string]container.Container // this machine's folders of kernel modules, by path
 	modules   map[string][]string            // Windows' programs and libraries, by folder
+	sniffed   map[string]bool                // whether a file is a WebAssembly module, by path
 	round     int                            // counts calls of Refresh
 }
 
@@ -67,7 +68,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 	options.Given = nil // openGiven fills it in
 	f := &Finder{
 		options: options, ctx: ctx, host: container.Host(), adopted: map[string]*image.File{},
-		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{},
+		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{}, sniffed: map[string]bool{},
 		downloads: map[string]func() string{}, trees: map[string]container.Container{}, modules: map[string][]string{},
 	}
 	f.packages = container.NewPackages(container.PackageOptions{Cache: options.Cache, Notice: options.Notice, Verbose: options.Verbose, Progress: options.Progress})
@@ -283,6 +284,7 @@ func (f *Finder) closeFiles() {
 	clear(f.attempts)
 	clear(f.downloads)
 	clear(f.trees)
+	clear(f.sniffed)
 }
 
 // Close closes every file, and saves what is worth caching.

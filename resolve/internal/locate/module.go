@@ -12,6 +12,7 @@ import (
 	"btfilt/internal/logpath"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/image/wasm"
 )
 
 // This file finds WebAssembly modules, which a log knows by a URL, by the name
@@ -67,14 +68,35 @@ func pathIn(location string) string {
 
 // modulesInDirs returns the modules in the debug folders.
 func (f *Finder) modulesInDirs() (files []*image.File) {
+	const maxPlain = 10_000
 	for _, d := range f.dirs {
-		for file := range f.each(d.OfKind(container.Module)) {
+		plain := d.OfKind(container.Plain)
+		plain = slices.DeleteFunc(plain[:min(len(plain), maxPlain)], func(blob container.Blob) bool { return !f.startsAsModule(blob) })
+		for file := range f.each(append(d.OfKind(container.Module), plain...)) {
 			if file.Module != nil {
 				files = append(files, file)
 			}
 		}
 	}
 	return files
+}
+
+// startsAsModule spares keeping every other object in a folder open.
+func (f *Finder) startsAsModule(blob container.Blob) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	isModule, known := f.sniffed[blob.Path()]
+	if known {
+		return isModule
+	}
+	if data, err := blob.Open(); err == nil {
+		var head [8]byte
+		n, _ := data.ReadAt(head[:], 0) // a file that is cut short is none
+		isModule = wasm.Sniff(head[:n])
+		data.Close()
+	}
+	f.sniffed[blob.Path()] = isModule
+	return isModule
 }
 
 // debugFileOfModule is [Finder.DebugFile] for a module.

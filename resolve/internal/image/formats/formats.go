@@ -5,7 +5,6 @@ package formats
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
@@ -22,13 +21,13 @@ import (
 
 func all() []image.Format {
 	return []image.Format{
-		{Name: "an ELF file", Sniff: elf.Sniff, Open: elf.Open},
-		{Name: "a Mach-O file", Sniff: macho.Sniff, Open: macho.Open},
-		{Name: "a PE file", Sniff: pe.Sniff, Open: pe.Open},
-		{Name: "a PDB", Sniff: pdb.Sniff, Open: pdb.Open},
-		{Name: "a GSYM file", Sniff: gsym.Sniff, Open: gsym.Open},
-		{Name: "a WebAssembly module", Sniff: wasm.Sniff, Open: wasm.Open},
-		{Name: "a Breakpad symbol file", Sniff: breakpad.Sniff, Open: breakpad.Open},
+		{Sniff: elf.Sniff, Open: elf.Open},
+		{Sniff: macho.Sniff, Open: macho.Open},
+		{Sniff: pe.Sniff, Open: pe.Open},
+		{Sniff: pdb.Sniff, Open: pdb.Open},
+		{Sniff: gsym.Sniff, Open: gsym.Open},
+		{Sniff: wasm.Sniff, Open: wasm.Open},
+		{Sniff: breakpad.Sniff, Open: breakpad.Open},
 	}
 }
 
@@ -81,17 +80,15 @@ func readParts(blob container.Blob, data *mapped.File, slot cache.Slot) (*image.
 }
 
 func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
-	var kinds []string
 	for _, format := range all() {
 		if format.Sniff(data.Data) {
 			return image.Open(format, data, slot)
 		}
-		kinds = append(kinds, format.Name)
 	}
 	if kind := unreadKind(data.Data); kind != "" {
 		return nil, errors.New(kind + ", which btfilt does not read")
 	}
-	message := "not " + strings.Join(kinds, " or ")
+	message := "not an ELF file, or any other object or symbol file that btfilt reads"
 	if kind, found := pe.Unlinked(data.Data); found {
 		message += ", but " + kind + "; give the program or library that was linked from it"
 	}
