@@ -76,7 +76,8 @@ func TestALongStretchIsReadAhead(t *testing.T) {
 	w, f := openWatched(t)
 	w.assertReads(t, f, 0, longStretch+blockSize/2)
 	for _, i := range []int{3, 4} {
-		if f.cursors[i].worker.Wait(); len(f.cursors[i].queued) == 0 {
+		f.cursors[i].worker.Wait()
+		if len(f.cursors[i].queued) == 0 {
 			t.Errorf("block %d is not decoded", i)
 		}
 	}
