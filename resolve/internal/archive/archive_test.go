@@ -183,11 +183,11 @@ func TestAPayloadWithStrippedHeaders(t *testing.T) {
 
 func FuzzArchive(f *testing.F) {
 	files := tarOf(f, tar.Header{Name: "md5sums"}, tar.Header{Name: "b", Typeflag: tar.TypeSymlink, Linkname: "a"})
-	deb := arMagic
+	deb := []byte(arMagic)
 	for _, part := range [][2]string{{"debian-binary", "2.0\n"}, {"control.tar", string(files)}, {"data.tar", string(files)}} {
-		deb += fmt.Sprintf("%-48s%-10d`\n%s", part[0], len(part[1]), part[1])
+		deb = fmt.Appendf(deb, "%-48s%-10d`\n%s", part[0], len(part[1]), part[1])
 	}
-	for _, seed := range [][]byte{files, []byte(deb), strippedRPM(), []byte("PK\x05\x06" + strings.Repeat("\x00", 18))} {
+	for _, seed := range [][]byte{files, deb, strippedRPM(), []byte("PK\x05\x06" + strings.Repeat("\x00", 18))} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -83,11 +83,11 @@ func (t *trail) filesAt(name string) (files []*packed) {
 		keys = append(keys, indexKey(step))
 	}
 	t.consider(name, keys...)
-	reached := ""
+	reached := 0
 	for _, step := range steps {
-		reached += "/" + step
-		for _, m := range t.byName[reached] {
-			files = append(files, t.through(m, name[len(reached):])...)
+		reached += len("/") + len(step)
+		for _, m := range t.byName[name[:reached]] {
+			files = append(files, t.through(m, name[reached:])...)
 		}
 	}
 	return files
