@@ -1,5 +1,5 @@
 // Package format writes resolved batches: as the log with lines added, as JSON,
-// as folded stacks, or as a report of crashes.
+// as a profile, or as a report of crashes.
 //
 // Names, paths and titles come from untrusted files. Every format writes them
 // so that they stay text.
@@ -43,6 +43,11 @@ type Options struct {
 	StepSummary StepSummary
 	// Baseline, if set, holds the known crashes. Reports mark all others as new.
 	Baseline *Baseline
+	// Weight names what a profile's stacks weigh: one of perf's events, or a sample
+	// type such as "alloc_space". The default is the profile's own.
+	Weight string
+	// Notice, if set, is told what a format has left out, or what could mislead.
+	Notice func(message string)
 	// Unread, if set, returns how many inputs could not be read. It is called on
 	// closing, so that a report that misses some does not pass for an all-clear.
 	Unread func() int

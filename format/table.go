@@ -21,6 +21,10 @@ type Format struct {
 	ForActions bool
 	// UsesWorkspace is set if it names source files by their paths from the workspace.
 	UsesWorkspace bool
+	// Weighs is set if it sums up stacks, by the Weight of the [Options].
+	Weighs bool
+	// Binary is set if the output is no text, and so not for a terminal.
+	Binary bool
 	// New returns a writer of the format.
 	New func(io.Writer, Options) Writer
 }
@@ -32,12 +36,13 @@ func All() []Format {
 		{Name: "thrift", Style: resolve.Verbose, Echoes: true, New: Thrift},
 		{Name: "sanitizer", Style: resolve.Readable, Echoes: true, New: Sanitizer},
 		{Name: "json", Style: resolve.Readable, New: JSON},
-		{Name: "folded", Style: resolve.Readable, New: Folded},
-		{Name: "summary", Style: resolve.Readable, New: Summary},
+		{Name: "folded", Style: resolve.Readable, Weighs: true, New: Folded},
+		{Name: "summary", Style: resolve.Readable, Weighs: true, New: Summary},
 		{Name: "github", Style: resolve.Readable, ForActions: true, UsesWorkspace: true, New: newGitHub},
 		{Name: "groups", Style: resolve.Readable, New: Groups},
 		{Name: "junit", Style: resolve.Readable, UsesWorkspace: true, New: JUnit},
 		{Name: "sarif", Style: resolve.Readable, UsesWorkspace: true, New: SARIF},
+		{Name: "pprof", Style: resolve.Readable, Weighs: true, Binary: true, New: Pprof},
 	}
 }
 

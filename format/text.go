@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"btfilt/format/internal/stacks"
 	"btfilt/parse"
 	"btfilt/resolve"
 )
@@ -129,11 +130,9 @@ func (a *annotator) annotateHeading(m mark) {
 	profile := m.trace.Logged.Profile
 	if !profile.Annotated && m.trace.Types[0] != profile.Types[0] {
 		a.out = append(append(a.out, margin(m.site)...), parse.Mark...)
-		a.out = paletteFor(a.Color && isPlain(m.site), false).function.paint(a.out, typesLabel(m.trace))
+		a.out = paletteFor(a.Color && isPlain(m.site), false).function.paint(a.out, stacks.TypesOf(m.trace))
 	}
 }
-
-func typesLabel(t *resolve.Trace) string { return strings.Join(t.Types, " with a ") }
 
 // annotateFrame names the address too if the line is crowded with several frames.
 func (a *annotator) annotateFrame(m mark, crowded bool) {

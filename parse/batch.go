@@ -107,6 +107,15 @@ type Clue struct {
 type Profile struct {
 	// Count is the number of calls, samples or live bytes.
 	Count uint64
+	// Weights are all that the stack weighs, and one of them is Count. They are
+	// left out for Thrift's text, which counts calls, and for perf's samples.
+	Weights []Weight
+	// Event is what a sample of perf is of, and Period how many of those it stands
+	// for. Each is zero if the recording does not say.
+	Event  string
+	Period uint64
+	// Labels say more of where the stack was taken, such as in which command.
+	Labels []Label
 	// Types are Thrift's mangled type names: one for a virtual call, and two
 	// for a generic protocol.
 	Types []string
@@ -121,3 +130,18 @@ type Profile struct {
 	Thread  int
 	Time    time.Duration
 }
+
+// A Measure is something that a profile's stacks can be weighed by, in pprof's words:
+// "alloc_space" in "bytes", "cpu" in "nanoseconds", or "samples" in "count".
+type Measure struct{ Name, Unit string }
+
+// A Weight is what a stack weighs by one measure.
+type Weight struct {
+	Measure
+	Value uint64
+	// Default marks the measure that weighs the profile, unless the user asks for another.
+	Default bool
+}
+
+// A Label is a named text.
+type Label struct{ Key, Value string }

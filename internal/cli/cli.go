@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/term"
+
 	"btfilt/resolve"
 )
 
@@ -35,6 +37,9 @@ func run(args []string) exitStatus {
 		return show(usage())
 	case config.version:
 		return show(versionText())
+	case config.format.Binary && term.IsTerminal(int(os.Stdout.Fd())):
+		newConsole(normal).fail(fmt.Errorf("--format %s is binary, and is not written to a terminal; redirect it to a file", config.format.Name))
+		return exitUsage
 	}
 	tuneMemory()
 

@@ -65,6 +65,7 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.StringArrayVar(&c.resolveOptions.Maps, "map", nil, "")
 	flags.IntVar(&c.resolveOptions.PID, "pid", 0, "")
 	flags.Func("format", "", c.setFormat)
+	flags.StringVar(&c.formatOptions.Weight, "weight", "", "")
 	flags.BoolVar(&c.short, "short", false, "")
 	flags.BoolVar(&c.noDemangle, "no-demangle", false, "")
 	flags.BoolVar(&c.formatOptions.NoFunctions, "no-functions", false, "")

@@ -27,6 +27,10 @@ func newOutput(config *config, console *console) (*output, error) {
 	o := &output{options: config.formatOptions, stdout: stdout{console}}
 	o.options.Color = config.color == "always" ||
 		config.color == "auto" && os.Getenv("NO_COLOR") == "" && isCapableTerminal(os.Stdout)
+	o.options.Notice = console.notice
+	if o.options.Weight != "" && config.formatGiven && !config.format.Weighs {
+		console.notice("--weight has no effect on --format " + config.format.Name)
+	}
 	if config.format.UsesWorkspace {
 		o.options.Workspace = os.Getenv("GITHUB_WORKSPACE")
 	}
