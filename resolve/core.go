@@ -18,11 +18,15 @@ func (r *Resolver) readCore(path string, contents io.ReaderAt) error {
 		r.options.Notice(path + ": " + core.Loss.Error())
 	}
 	r.spaces = append(r.spaces, core.Mappings)
+	r.hasCore = true
 	if core.VDSO != nil {
 		r.finder.AdoptBlob(container.Bytes(elf.VDSOName, core.VDSO))
 	}
 	return nil
 }
+
+// HasCore reports whether a core file is among Options.Maps, so that any bare address can be placed.
+func (r *Resolver) HasCore() bool { return r.hasCore }
 
 // A forwardReader reads a stream at ascending offsets, and drops what lies between.
 type forwardReader struct {

@@ -66,7 +66,7 @@ func (f *filter) runLog(ctx context.Context, in input, log logs.Log, r *reader) 
 	parsed := make(chan delivery, readAhead)
 	stages, ctx := errgroup.WithContext(ctx)
 	feed := feeder{
-		parser: parse.NewParser(parse.Options{BareAddresses: len(f.config.resolveOptions.Objects) > 0}),
+		parser: parse.NewParser(parse.Options{BareAddresses: len(f.config.resolveOptions.Objects) > 0 || f.resolver.HasCore()}),
 		piped:  log.Live,
 		echoed: f.config.format.Echoes,
 		out:    parsed,

@@ -51,7 +51,7 @@ func parseFlags(args []string) (*config, error) {
 	case flags.Changed("pid") && c.resolveOptions.PID <= 0:
 		return nil, errors.New("--pid must be positive")
 	}
-	c.inputs = inputsFor(flags.Args(), len(c.resolveOptions.Objects) > 0)
+	c.inputs = inputsFor(flags.Args(), len(c.resolveOptions.Objects)+len(c.resolveOptions.Maps) > 0)
 	return c, nil
 }
 

@@ -55,6 +55,24 @@ func TestPackagesServeAsFolders(t *testing.T) {
 	}
 }
 
+func TestAStoreBelowTheTopOfATar(t *testing.T) {
+	main, debug := splitSample(t)
+	testenv.Run(t, main, "tar", "czf", "symbols.tgz", "-C", filepath.Dir(debug), filepath.Base(debug))
+	assertEqual(t, places(traces(t, sampleLog(t, "crash.log"), "--short", "-d", main)...), complaintStack(t))
+}
+
+func TestAPDBBesideItsBinaryInAZip(t *testing.T) {
+	packed := filepath.Join(t.TempDir(), "symbols.zip")
+	testenv.Run(t, testenv.Path("pdb/built/x64"), "zip", "-qr", packed, ".")
+	call := regexp.MustCompile(`0x\w+`).FindString(testenv.Read(t, testenv.Path("pdb/built/x64/calls")))
+	log := `#0 0x7ff600001008 (C:\shop\till.dll+` + call + ")\n"
+	unpacked := traces(t, log, "-d", testenv.Path("pdb/built/x64"))[0].Frames[0].Locations
+	if len(unpacked) == 0 || unpacked[0].Line == 0 {
+		t.Fatalf("even the folder gives no line: %v", unpacked)
+	}
+	assertEqual(t, traces(t, log, "-d", packed)[0].Frames[0].Locations, unpacked)
+}
+
 func TestALargeCompressedObjectIsUnpackedOnce(t *testing.T) {
 	dir, cache := t.TempDir(), t.TempDir()
 	testenv.Run(t, dir, "sh", "-c", `(cat "$0"; head -c 300000 /dev/urandom) | gzip >shop.gz`, filepath.Join(sampleBin(), "shop"))

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"compress/bzip2"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -38,13 +39,25 @@ func Stream(in *bufio.Reader) (io.Reader, error) {
 		return &gzipReader{in: in, member: member}, err
 	case "zstd":
 		// It then starts no goroutine: only the caller's is guarded against a mapped file that shrinks.
-		return zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		contents, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		return zstdReader{contents}, err
 	case "xz":
 		return xz.NewReader(in, maxWindow), nil
 	case "bzip2":
 		return bzip2.NewReader(in), nil
 	}
 	return nil, ErrPlain
+}
+
+// A zstdReader tells what "zstd --long=31" wrote from damage.
+type zstdReader struct{ io.Reader }
+
+func (r zstdReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		err = Unreadable(fmt.Sprintf("its zstd window is over the limit of %d MiB; unpack it first", maxWindow>>20))
+	}
+	return n, err
 }
 
 // A gzipReader hands over all of a member before it waits for another.

@@ -7,12 +7,14 @@ import (
 	"btfilt/parse/internal/model"
 )
 
-// wasm is what JavaScript engines print: V8, Chrome's console, Firefox and Safari.
+// wasm is what JavaScript engines print: V8, Chrome's console, Firefox, Safari and Deno. Wasmer copies V8.
 //
 //	at shop.wasm.add(int) (wasm://wasm/shop.wasm-151e846a:wasm-function[1]:0x71)
 //	at add(int) (shop.wasm:0x71)
 //	add(int)@https://shop.example/shop.wasm?v=3:wasm-function[1]:0x71
 //	<?>.wasm-function[1]@[wasm code]
+//	$add @ shop.wasm:0x71
+//	at add (shop.wasm[1]:0x71)
 func wasm() *Dialect {
 	const (
 		function = `wasm-function\[{function}\]`
@@ -34,6 +36,9 @@ func wasm() *Dialect {
 		{hint: "wasm-function[", pattern: `(?:(?<object>[^\s<>]+)\.)?wasm-function\[(?:{function}|{symbol})\]@\[wasm code\]`, do: addWasmFrame},
 		{hint: "wasm-function[", pattern: `@` + function + `$`, do: addWasmFrame},
 		{hint: ".wasm:0x", pattern: at + `(?:{symbol} \()?(?<object>[^\s()]+\.wasm)` + offset + `\)?$`, do: addWasmFrame},
+		{hint: ".wasm:0x", pattern: `^\s*{symbol} @ (?<object>\S+\.wasm)` + offset + `$`, do: addWasmFrame},
+		{hint: ".wasm[|(<module>[", pattern: at + `{symbol} \((?:<module>|(?<object>[^\s()]+))\[{function}\]` + offset + `\)$`, do: addWasmFrame},
+		{hint: "(wasm://wasm/", pattern: at + `{symbol} \((?<object>wasm://wasm/[^\s:]+):1:{decbase}\)$`, do: addFrameByColumn},
 
 		{hint: "RuntimeError: ", pattern: `Uncaught (?:\(in promise\) )?RuntimeError: (?<crash>.+)`, do: reason},
 		{hint: "RuntimeError: ", pattern: `RuntimeError: (?<crash>` + sure + `)`, do: reason},
@@ -67,7 +72,17 @@ func wasmtime() *Dialect {
 	}}
 }
 
-func addWasmFrame(m *match) {
+func addWasmFrame(m *match) { m.yieldWasmFrame() }
+
+// addFrameByColumn is for Deno, which takes a module for one line of text:
+//
+//	at add (wasm://wasm/4b6c7e0a:1:114)
+func addFrameByColumn(m *match) {
+	f := m.yieldWasmFrame()
+	f.Kind, f.Offset = model.FileOffset, max(f.Offset, 1)-1
+}
+
+func (m *match) yieldWasmFrame() *model.Frame {
 	f := &m.yieldFrame(Frame).Frame
 	f.FunctionIndex, f.HasFunctionIndex = uint32(m.decimal(fFunction)), m.has(fFunction)
 	if f.HasFunctionIndex && f.Kind == model.NameOnly {
@@ -75,6 +90,7 @@ func addWasmFrame(m *match) {
 	}
 	f.Object = moduleIn(f.Object)
 	f.Symbol = withoutModule(f.Symbol, f.Object)
+	return f
 }
 
 // moduleIn leaves out what changes from one run or build to the next.
@@ -95,7 +111,7 @@ func withoutModule(symbol, module string) string {
 	if _, function, found := strings.Cut(symbol, ".wasm."); found {
 		symbol = function
 	}
-	if strings.TrimRight(symbol, "0123456789") == "$func" || strings.HasPrefix(symbol, "wasm-function[") {
+	if strings.TrimRight(symbol, "0123456789") == "$func" || symbol == "<unnamed>" || symbol == "<anonymous>" || strings.HasPrefix(symbol, "wasm-function[") {
 		return ""
 	}
 	return strings.TrimPrefix(symbol, "$")
@@ -116,6 +132,7 @@ func trapCalled(message []byte) string {
 		{"null function", "bad-indirect-call"},
 		{"table index", "bad-indirect-call"},
 		{"table access", "bad-indirect-call"},
+		{"undefined element", "bad-indirect-call"},
 		{"uninitialized element", "bad-indirect-call"},
 		{"out of bounds", "out-of-bounds"},
 		{"by zero", "divide-by-zero"},

@@ -73,7 +73,8 @@ func (s Slot) loadCopy() *Copy {
 		return nil
 	}
 	kept := &Copy{File: file, Size: info.Size() - int64(headerSize)}
-	isStamped := time.Duration(info.ModTime().Nanosecond()) == stamp
+	const quickToSum = 16 << 20
+	isStamped := kept.Size > quickToSum && time.Duration(info.ModTime().Nanosecond()) == stamp
 	if mapped.Owner(info) != os.Geteuid() || !s.isWhole(kept, isStamped) {
 		kept.Close()
 		return nil

@@ -20,7 +20,7 @@ type Library struct {
 
 // Libraries returns those in all the packages.
 func (ps *Packages) Libraries() (libraries []Library) {
-	for _, blob := range ps.OfKind(androidLibrary) {
+	for _, blob := range ps.OfKind(AndroidLibrary) {
 		m, _ := blob.(packed)
 		library := Library{Blob: blob, APK: m.pack.path}
 		if m.InPlace {

@@ -89,6 +89,10 @@ func (p *pack) list() (members []archive.Member) {
 	defer entry.Close()
 	record, ok := entry.Record(0)
 	if ok && gob.NewDecoder(bytes.NewReader(record)).Decode(&members) == nil {
+		// Another run may have saved these since the digest was loaded.
+		if p.digest.scope != archive.FilesAndLinks {
+			p.digest = digestOf(archive.PreviewOf(members, archive.FilesAndLinks))
+		}
 		return members
 	}
 	if p.damage == nil {

@@ -17,7 +17,7 @@ const (
 	Module Kind = "/wasm"
 	// Plain files have no extension. Only folders yield them: packages would have to unpack them all.
 	Plain          Kind = "/plain"
-	androidLibrary Kind = "/Android"
+	AndroidLibrary Kind = "/Android"
 	anyPackage     Kind = "/package"
 )
 
@@ -29,8 +29,8 @@ func keysOf(name string) []string {
 		return append(keys, string(DSYM))
 	case strings.HasSuffix(ObjectName(name), ".wasm"):
 		return append(keys, string(Module))
-	case strings.HasSuffix(name, ".so") && IsABI(path.Base(path.Dir(name))):
-		return append(keys, string(androidLibrary))
+	case strings.HasSuffix(ObjectName(name), ".so") && IsABI(path.Base(path.Dir(name))):
+		return append(keys, string(AndroidLibrary))
 	case archive.IsNamed(name):
 		return append(keys, string(anyPackage))
 	}

@@ -179,14 +179,24 @@ func (ps *Packages) consider(name string, keys ...string) {
 			ps.listAndTell(ps.where(func(p *pack) bool { return p.digest.has(hash) }))
 		}
 	}
-	likely := family(name)
-	for key := "/family/" + likely; len(ps.unlisted) > 0 && !ps.tried[key]; {
-		ps.tried[key] = true
-		ps.listAndTell(ps.where(func(p *pack) bool { return p.isUnknown() && (p.named || likely != "" && family(p.path) == likely) }))
+	ps.considerFamily(family(name), false)
+	// Their debug files and their other releases will be in packages of like names.
+	for _, holder := range slices.Clone(ps.byKey[keys[len(keys)-1]]) {
+		ps.considerFamily(family(holder.pack.path), true)
 	}
-	for _, p := range ps.onDisk {
-		if p.damage != nil && family(p.path) == likely {
-			ps.tell(p)
+}
+
+// considerFamily lists the packages of a family whose metadata does not tell enough. A
+// name that starts with no letter has no family, unless it is another package's: 1.2.tgz.
+func (ps *Packages) considerFamily(likely string, ofPackage bool) {
+	isLikely := func(p *pack) bool { return (likely != "" || ofPackage) && family(p.path) == likely }
+	for key := fmt.Sprint("/family/", likely, ofPackage); len(ps.onDisk) > 0 && !ps.tried[key]; {
+		ps.tried[key] = true
+		ps.listAndTell(ps.where(func(p *pack) bool { return p.isUnknown() && (p.named || isLikely(p)) }))
+		for _, p := range ps.onDisk {
+			if p.damage != nil && isLikely(p) {
+				ps.tell(p)
+			}
 		}
 	}
 }
@@ -248,11 +258,14 @@ func (ps *Packages) Widen(name string) bool {
 	ps.budget = min(4*ps.budget, 1<<50)
 	packs := ps.withinBudget(ps.where(func(p *pack) bool { return p.isUnknown() || mayHaveLink(p) }))
 	ps.listAndTell(packs)
-	// Its debug file and its other releases will be in packages of like names.
-	for _, holder := range slices.Clone(ps.byKey[indexKey(name)]) {
-		ps.consider(holder.pack.path)
-	}
 	return len(packs) > 0
+}
+
+// Listed counts the packages that have been listed. While it stays the same, so does every answer.
+func (ps *Packages) Listed() int {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	return len(ps.byPath) - len(ps.unlisted)
 }
 
 // keepReading bounds the packages that are open, each with the window of its decoder.

@@ -116,12 +116,17 @@ func TestPackagesServeAsOneRoot(t *testing.T) {
 	}
 }
 
+// filler makes a package larger than is read unasked.
+func filler() string {
+	noise := make([]byte, 5<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	return string(noise)
+}
+
 func TestOnlyLikelyPackagesAreListed(t *testing.T) {
-	filler := make([]byte, 5<<20) // more than is read unasked
-	_, _ = rand.NewChaCha8([32]byte{}).Read(filler)
 	folder := folderOf(t, map[string]files{
-		"shop-1.2.tgz": {"bin/shop": "shop", "data": string(filler)},
-		"extras.tgz":   {"lib/libcart.so": "cart", "data": string(filler)},
+		"shop-1.2.tgz": {"bin/shop": "shop", "data": filler()},
+		"extras.tgz":   {"lib/libcart.so": "cart", "data": filler()},
 	})
 	slot := cache.In(t.TempDir())
 	first := watch(t, folder, slot)
@@ -137,6 +142,14 @@ func TestOnlyLikelyPackagesAreListed(t *testing.T) {
 	if got := fmt.Sprint(first.listed, second.listed); got != "[shop-1.2.tgz extras.tgz] [extras.tgz]" {
 		t.Errorf("listed %s", got)
 	}
+}
+
+func TestAllReleasesAreListedOnceOneHasTheFile(t *testing.T) {
+	ps := watch(t, folderOf(t, map[string]files{
+		"release-1.tgz": {"shop": "large", "data": filler()},
+		"release-2.tgz": {"shop": "small"},
+	}), cache.Slot{})
+	assertContents(t, ps.Search("shop"), "large", "small")
 }
 
 func TestAReplacedPackageIsReadAgain(t *testing.T) {

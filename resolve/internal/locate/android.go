@@ -71,9 +71,11 @@ func (s *Search) inAPKs() (found []Candidate) {
 	if apk, _ := s.name.apk(); apk == "" {
 		return nil
 	}
-	for _, library := range s.finder.packages.Libraries() {
-		if !s.name.isOfOtherABI(library) {
-			found = append(found, Candidate{File: s.finder.open(library.Blob), Logged: s.logged(), Guess: true})
+	for _, d := range s.finder.dirs {
+		for _, library := range d.OfKind(container.AndroidLibrary) {
+			if !s.name.isOfOtherABI(library) {
+				found = append(found, Candidate{File: s.finder.open(library), Logged: s.logged(), Guess: true})
+			}
 		}
 	}
 	for _, file := range s.finder.Given() {

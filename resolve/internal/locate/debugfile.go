@@ -42,6 +42,12 @@ func (f *Finder) inStores(id, suffix string) (files []*image.File) {
 		// The second layout is that of debuginfod's cache.
 		blobs = slices.Concat(blobs, d.Below(name), d.Below(id+"/"+cmp.Or(strings.Replace(suffix, ".debug", "debuginfo", 1), "executable")))
 	}
+	// "tar czf symbols.tgz out" puts a folder above the store.
+	for _, blob := range f.packages.Search(id[2:] + suffix) {
+		if strings.HasSuffix(filepath.ToSlash(blob.Path()), name) {
+			blobs = append(blobs, blob)
+		}
+	}
 	for _, blob := range blobs {
 		file := f.open(blob)
 		if file != nil && file.HasID(id) {

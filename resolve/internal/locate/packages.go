@@ -49,7 +49,8 @@ func (f *Finder) widen(name string) bool { return !IsSystem(name) && f.packages.
 
 // inFurtherPackages starts the search again, for as long as there are more packages to look into.
 func (s *Search) inFurtherPackages() []Candidate {
-	if s.finder.widen(s.logged()) {
+	// The search for another name may have had more listed since this one began.
+	if s.listed != s.finder.packages.Listed() || s.finder.widen(s.logged()) {
 		s.steps = slices.Concat(s.localSteps(), s.steps)
 	}
 	return nil

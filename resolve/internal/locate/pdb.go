@@ -62,7 +62,7 @@ func isNamed(file, name string) bool {
 func (f *Finder) pdbPlaces(object *image.File, recorded, name string) iter.Seq[container.Blob] {
 	steps := []func() []container.Blob{
 		func() []container.Blob { return f.atPaths(f.options.Given...) },
-		func() []container.Blob { return besideBinary(object, name) },
+		func() []container.Blob { return f.besideBinary(object, name) },
 		func() []container.Blob { return f.atRecordedPath(recorded) },
 		func() []container.Blob { return f.inSymbolStores(name, object.BuildID) },
 		func() []container.Blob { return f.inSymbolFolders(object, name) },
@@ -80,11 +80,15 @@ func (f *Finder) pdbPlaces(object *image.File, recorded, name string) iter.Seq[c
 }
 
 // besideBinary also tries the binary's own name, since both may have been renamed.
-func besideBinary(object *image.File, name string) (blobs []container.Blob) {
+func (f *Finder) besideBinary(object *image.File, name string) (blobs []container.Blob) {
 	own := filepath.Base(object.Path)
 	for _, folder := range folders(object) {
 		for _, name := range slices.Compact([]string{name, strings.TrimSuffix(own, filepath.Ext(own)) + ".pdb"}) {
-			blobs = append(blobs, container.Folder(folder).InAnyCase(name)...)
+			if inside, isPacked := f.packages.NameOf(filepath.Join(folder, name)); isPacked {
+				blobs = append(blobs, f.packages.InAnyCase(inside)...)
+			} else {
+				blobs = append(blobs, container.Folder(folder).InAnyCase(name)...)
+			}
 		}
 	}
 	return blobs

@@ -33,6 +33,7 @@ type Search struct {
 	spellings []spelling
 	steps     []func() []Candidate
 	tiers     [][]Candidate
+	listed    int // packages, when the local steps began
 	// Obstacle says why a file of the logged name could not be used, if one exists.
 	Obstacle error
 }
@@ -46,6 +47,7 @@ func (f *Finder) Search(name Name) *Search {
 
 // localSteps look on this machine.
 func (s *Search) localSteps() []func() []Candidate {
+	s.listed = s.finder.packages.Listed()
 	if s.name.InKernel {
 		return s.kernelSteps()
 	}

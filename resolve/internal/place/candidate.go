@@ -30,6 +30,8 @@ type hearing struct {
 	// byNames are the objects whose load address the logged names gave.
 	byNames  []loaded
 	evidence evidence
+	// warnings wait until it is chosen. Each is a path and a message.
+	warnings [][2]string
 }
 
 // Judge picks the reading of a candidate that its objects bear out. Around gives
@@ -63,6 +65,9 @@ func (p *Placer) Judge(c *parse.Candidate, around func(*parse.Trace) Surrounding
 		trace.Frames = readings[0]
 		return Judgement{Trace: trace, Placements: make([]Placement, len(trace.Frames))}
 	case best != nil:
+		for _, warning := range best.warnings {
+			p.warn(warning[0], warning[1])
+		}
 		return Judgement{Trace: best.trace, Placements: best.placements, Confirmed: true}
 	}
 	return first.unconfirmed()
@@ -70,7 +75,8 @@ func (p *Placer) Judge(c *parse.Candidate, around func(*parse.Trace) Surrounding
 
 // try places frames with a placer of their own, so that a wrong reading leaves no trace.
 func (p *Placer) try(c *parse.Candidate, frames []parse.Frame, byNames []loaded, around func(*parse.Trace) Surroundings) *hearing {
-	h := &hearing{Placer: NewPlacer(p.objects, func(_, _ string) {}), trace: c.Trace, byNames: byNames}
+	h := &hearing{trace: c.Trace, byNames: byNames}
+	h.Placer = NewPlacer(p.objects, func(path, message string) { h.warnings = append(h.warnings, [2]string{path, message}) })
 	h.trace.Frames = frames
 	h.run = run{report: h.trace.Report, loaded: slices.Clone(byNames)}
 	h.Place(&h.trace, around(&h.trace))

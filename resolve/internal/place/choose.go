@@ -65,7 +65,7 @@ func (p *Placer) rivalOf(o option, search *locate.Search, group []*frame) *optio
 				continue
 			}
 			rival := p.option(c, group)
-			if rival.fit.clean() && rival.fit.hits >= convincingHits {
+			if rival.fit.confirms() && rival.fit.hits-rival.fit.misses >= convincingHits {
 				return new(rival)
 			}
 		}

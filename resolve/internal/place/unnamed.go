@@ -64,7 +64,14 @@ func (p *Placer) placeInGiven(eligible func(*frame) bool) {
 			offers = append(offers, o)
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b offer) int { return b.fit.compare(a.fit) })
+	// A debug file fits any frames, so a binary that does as well comes first.
+	lacksCode := func(o offer) int {
+		if o.target.Code.Present() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Or(b.fit.compare(a.fit), lacksCode(a)-lacksCode(b)) })
 	for i, o := range offers {
 		// Only one slice of a fat file has run.
 		isSibling := func(other offer) bool {
