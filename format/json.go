@@ -10,25 +10,29 @@ import (
 
 	"btfilt/format/internal/sources"
 	"btfilt/format/internal/triage"
+	"btfilt/parse"
 	"btfilt/resolve"
 )
 
 type jsonTrace struct {
-	Log       string      `json:"log,omitempty"`
-	LogLine   int         `json:"log_line"`
-	Report    int         `json:"report"`
-	Dialect   string      `json:"dialect"`
-	Title     string      `json:"title,omitempty"`
-	Crash     string      `json:"crash,omitempty"`
-	Signature string      `json:"signature,omitempty"`
-	Test      string      `json:"test,omitempty"`
-	Expected  bool        `json:"expected,omitempty"`
-	Excerpt   bool        `json:"excerpt,omitempty"`
-	Bystander bool        `json:"bystander,omitempty"`
-	PID       int         `json:"pid,omitempty"`
-	Count     uint64      `json:"count,omitempty"`
-	Types     []string    `json:"types,omitempty"`
-	Frames    []jsonFrame `json:"frames"`
+	Log       string            `json:"log,omitempty"`
+	LogLine   int               `json:"log_line"`
+	Report    int               `json:"report"`
+	Dialect   string            `json:"dialect"`
+	Title     string            `json:"title,omitempty"`
+	Crash     string            `json:"crash,omitempty"`
+	Signature string            `json:"signature,omitempty"`
+	Test      string            `json:"test,omitempty"`
+	Expected  bool              `json:"expected,omitempty"`
+	Excerpt   bool              `json:"excerpt,omitempty"`
+	Bystander bool              `json:"bystander,omitempty"`
+	PID       int               `json:"pid,omitempty"`
+	Count     uint64            `json:"count,omitempty"`
+	Event     string            `json:"event,omitempty"`
+	Period    uint64            `json:"period,omitempty"`
+	Weights   map[string]uint64 `json:"weights,omitempty"`
+	Types     []string          `json:"types,omitempty"`
+	Frames    []jsonFrame       `json:"frames"`
 }
 
 type jsonFrame struct {
@@ -112,12 +116,24 @@ func (j *jsonWriter) trace(t triage.Settled) jsonTrace {
 		Types: t.Types, Frames: make([]jsonFrame, len(t.Frames)),
 	}
 	if logged.Profile != nil {
-		out.Count = logged.Profile.Count
+		out.Count, out.Event, out.Period = logged.Profile.Count, logged.Profile.Event, logged.Profile.Period
+		out.Weights = weightsAsJSON(logged.Profile.Weights)
 	}
 	for i := range t.Frames {
 		out.Frames[i] = frameAsJSON(&t.Frames[i], j.tree)
 	}
 	return out
+}
+
+func weightsAsJSON(weights []parse.Weight) map[string]uint64 {
+	if len(weights) == 0 {
+		return nil
+	}
+	byName := map[string]uint64{}
+	for _, w := range weights {
+		byName[w.Name] = w.Value
+	}
+	return byName
 }
 
 func frameAsJSON(f *resolve.Frame, tree *sources.Tree) jsonFrame {

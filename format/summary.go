@@ -5,20 +5,34 @@ import (
 	"fmt"
 	"io"
 
+	"btfilt/format/internal/stacks"
 	"btfilt/format/internal/triage"
+	"btfilt/resolve"
 )
 
 type summaryWriter struct {
 	grouper[string]
-	w      io.Writer
-	colors palette
+	profiles weigher
+	options  Options
+	w        io.Writer
+	colors   palette
 }
 
-// Summary returns the format that groups the crashes of all logs by signature.
+// Summary returns the format that groups the crashes of all logs by signature, and
+// lists the heaviest places of any profile.
 func Summary(w io.Writer, options Options) Writer {
 	sketcher := newSketcher(options)
 	stack := func(crash *triage.Crash) string { return sketcher.stack(crash, options.Color) }
-	return &summaryWriter{newGrouper(options, stack), w, paletteFor(options.Color, false)}
+	return &summaryWriter{newGrouper(options, stack), newWeigher(options, stacks.Options{Detail: stacks.Lines}), options, w, paletteFor(options.Color, false)}
+}
+
+func (s *summaryWriter) Write(batch *resolve.Batch) error {
+	for i := range batch.Traces {
+		if t := &batch.Traces[i]; t.Logged.Profile != nil {
+			s.profiles.collector.Add(t)
+		}
+	}
+	return s.grouper.Write(batch)
 }
 
 func (s *summaryWriter) Close() error {
@@ -33,5 +47,12 @@ func (s *summaryWriter) Close() error {
 		}
 		fmt.Fprintf(out, "\n%d. %s%s\n", i+1, text, g.Sample)
 	}
-	return out.Flush()
+	if err := out.Flush(); err != nil || !s.profiles.collector.HasProfile() {
+		return err
+	}
+	profile, err := s.profiles.finish()
+	if err == nil {
+		_, err = fmt.Fprintf(s.w, "\n%s", summarizeProfile(profile, s.options))
+	}
+	return err
 }

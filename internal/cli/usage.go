@@ -9,8 +9,8 @@ const usageTemplate = `Usage: btfilt [flags] [FILE...]
        btfilt -e OBJECT ADDRESS...
 
 Adds the function, file and line to every native stack frame in a log.
-A FILE may be compressed, or a folder, zip or tar of logs. With no FILE, or
-with -, it reads standard input.
+A FILE may be a profile, compressed, or a folder, zip or tar of logs. With no
+FILE, or with -, it reads standard input.
 
 Finding files:
   -e, --exe FILE               a program, library or debug file to use
@@ -20,6 +20,7 @@ Finding files:
 
 Output:
       --format NAME            %s
+      --weight NAME            what a profile's stacks weigh, as in alloc_space
       --short                  names without parameters and template arguments
       --no-demangle            names as the linker spells them
       --no-functions           only files and lines
@@ -43,6 +44,7 @@ Examples:
   btfilt -e shop 0x121a                   one address, like addr2line
   btfilt --format summary logs/*.log      how many different crashes?
   btfilt --baseline known.jsonl --fail-on new --format junit test.log
+  btfilt --format flamegraph cpu.prof     a picture of a profile, as SVG
   btfilt profile.txt                      Thrift's virtual call profile
   perf script --show-mmap-events --show-task-events | btfilt --format folded
 

@@ -134,6 +134,11 @@ type identity struct {
 	generated    bool // it stands for the user's function, but has none of their source
 }
 
+// IsUsers reports whether a function is the program's own, and not one that works for it.
+func (s *Signer) IsUsers(function, file, object string) bool {
+	return s.identify(site{function: function, file: file, object: object}).role == users
+}
+
 func (s *Signer) identify(at site) identity {
 	const maxRemembered = 50_000
 	is, known := s.known[at]
