@@ -36,6 +36,9 @@ func TestPackagesServeAsFolders(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			assertEqual(t, places(traces(t, log, "--short", "-d", packages[0], "-d", packages[1])...), complaintStack(t))
 
+			program := packages[0] + "/usr/lib/shop/shop"
+			assertEqual(t, traces(t, "", "-e", program, "-d", packages[1], "0x1280")[0].Frames[0].Locations[0].Function, "main")
+
 			folder, cache := t.TempDir(), t.TempDir()
 			for _, path := range packages {
 				testenv.Write(t, filepath.Join(folder, "pool", filepath.Base(path)), testenv.Read(t, path))

@@ -111,16 +111,21 @@ func (p *pack) list() (members []archive.Member) {
 	return members
 }
 
+// maxDepth is how many packages can lie around one.
+const maxDepth = 2
+
+func (p *pack) depth() int {
+	if p.outer == nil {
+		return 0
+	}
+	return 1 + p.outer.depth()
+}
+
 // holdsPackages is for an artifact of CI, or Android's bundle of APKs. The archives
 // in a deb or an rpm are examples and data.
 func (p *pack) holdsPackages() bool {
-	const maxDepth = 2
-	depth := 0
-	for around := p.outer; around != nil; around = around.outer {
-		depth++
-	}
 	isInstalled := strings.HasSuffix(p.path, "deb") || strings.HasSuffix(p.path, ".rpm")
-	return depth < maxDepth && !isInstalled && p.digest.has(hashOf(string(anyPackage)))
+	return p.depth() < maxDepth && !isInstalled && p.digest.has(hashOf(string(anyPackage)))
 }
 
 // isUnknown reports whether the package may hold files that its digest lacks.

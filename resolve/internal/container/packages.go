@@ -81,6 +81,15 @@ func (ps *Packages) AddPackage(path string) error {
 	return nil
 }
 
+// AddAround takes the package that a member's path leads into, as messages spell such a path.
+func (ps *Packages) AddAround(memberPath string) error {
+	around := filepath.Dir(memberPath)
+	for _, err := os.Stat(around); err != nil && around != filepath.Dir(around); _, err = os.Stat(around) {
+		around = filepath.Dir(around)
+	}
+	return ps.AddPackage(around)
+}
+
 // discover finds the packages, and reads their metadata.
 func (ps *Packages) discover() {
 	if !ps.stale {
@@ -100,7 +109,9 @@ func (ps *Packages) discover() {
 
 	// A few small ones are not worth putting off, and may hold what this machine has another build of.
 	ps.budget = 4 << 20
-	ps.list(ps.withinBudget(ps.where(func(p *pack) bool { return p.isUnknown() && p.size <= ps.budget })))
+	for depth := range 1 + maxDepth { // each round can bring up inner packages
+		ps.list(ps.withinBudget(ps.where(func(p *pack) bool { return p.depth() == depth && p.isUnknown() && p.size <= ps.budget })))
+	}
 }
 
 func (ps *Packages) find() (found []*pack) {

@@ -193,14 +193,15 @@ func (ps *Packages) ByPath(blobPath string) Blob {
 	return *files[max(0, slices.IndexFunc(files, func(file *packed) bool { return file.pack == p }))]
 }
 
-// SoleFile returns the path of the only file in a package that was added, if it has just one.
+// SoleFile returns the path of the only file in a package that was added, if it has
+// just one. A member's path is returned as it is.
 func (ps *Packages) SoleFile(packagePath string) (string, bool) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	ps.discover()
 	p := ps.byPath[absolute(packagePath)]
 	if p == nil {
-		return "", false
+		return packagePath, true
 	}
 	ps.listAndTell(ps.where(func(other *pack) bool { return other == p }))
 	var paths []string

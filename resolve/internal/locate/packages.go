@@ -3,7 +3,9 @@ package locate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"btfilt/internal/logpath"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 )
@@ -27,17 +29,32 @@ func (f *Finder) addDirs(paths []string) error {
 // with -d, and if it holds a single file, that is given in its place.
 func (f *Finder) openGiven(paths []string) error {
 	f.named = paths
+	var members []string
 	for _, path := range paths {
 		_, err := f.Open(container.File(path))
-		if err != nil && f.packages.AddPackage(path) != nil {
+		switch {
+		case err == nil, f.packages.AddPackage(path) == nil:
+		case f.packages.AddAround(path) == nil:
+			delete(f.attempts, path)
+			members = append(members, path)
+		default:
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	for _, path := range paths {
-		if f.openPath(path) != nil {
+		if !slices.Contains(members, path) && f.openPath(path) != nil {
 			f.options.Given = append(f.options.Given, path)
-		} else if sole, isSole := f.packages.SoleFile(path); isSole && f.openPath(sole) != nil {
+			continue
+		}
+		sole, isSole := f.packages.SoleFile(path)
+		if !isSole {
+			continue
+		}
+		_, err := f.Open(f.packages.ByPath(sole))
+		if err == nil {
 			f.options.Given = append(f.options.Given, sole)
+		} else if sole == path {
+			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return nil
@@ -47,10 +64,18 @@ func (f *Finder) openGiven(paths []string) error {
 // in every trace and seldom wanted, so they are no cause to read all the tars in a build tree.
 func (f *Finder) widen(name string) bool { return !IsSystem(name) && f.packages.Widen(name) }
 
+// asPackaged drops the folder where Linux has its libraries, since a team's own package installs there too.
+func asPackaged(name string) string {
+	if hasAnyPrefix(name, "/usr/lib", "/lib") && strings.Contains(name, ".so") {
+		return logpath.Base(name)
+	}
+	return name
+}
+
 // inFurtherPackages starts the search again, for as long as there are more packages to look into.
 func (s *Search) inFurtherPackages() []Candidate {
 	// The search for another name may have had more listed since this one began.
-	if s.listed != s.finder.packages.Listed() || s.finder.widen(s.logged()) {
+	if s.listed != s.finder.packages.Listed() || s.finder.widen(asPackaged(s.logged())) {
 		s.steps = slices.Concat(s.localSteps(), s.steps)
 	}
 	return nil
