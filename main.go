@@ -8,4 +8,4 @@ import (
 	"btfilt/internal/cli"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:])) }
+func main() { os.Exit(cli.Run(os.Args[0], os.Args[1:])) }

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/debug/dwarf"
@@ -15,7 +16,8 @@ import (
 // answers are what one object has been asked, and has said.
 type answers struct {
 	*object.Object
-	causes map[Problem]*place.Cause // the first damage and the first panic
+	detailed bool
+	causes   map[Problem]*place.Cause // the first damage and the first panic
 
 	// Most runs have one pass, so its answers are only indexed when another comes.
 	latest  []source.Query
@@ -36,7 +38,7 @@ func (r *Resolver) answersOf(o *object.Object) *answers {
 	}
 	r.asked = r.answers[o]
 	if r.asked == nil {
-		r.asked = &answers{Object: o, causes: map[Problem]*place.Cause{}}
+		r.asked = &answers{Object: o, detailed: r.options.Details, causes: map[Problem]*place.Cause{}}
 		r.answers[o] = r.asked
 	}
 	return r.asked
@@ -73,12 +75,27 @@ func (a *answers) ask(f *Frame, placed *pending) {
 	a.asked++
 }
 
+// queryAt returns the query for an address that has been answered.
+func (a *answers) queryAt(at source.Address) *source.Query {
+	i, found := slices.BinarySearchFunc(a.latest, at, func(q source.Query, at source.Address) int { return cmp.Compare(q.Address, at) })
+	if found {
+		return &a.latest[i]
+	}
+	return a.earlier[at]
+}
+
 func (a *answers) answerWanted() {
 	source.Sort(a.wanted, func(w *wanted) source.Address { return w.address })
 	a.latest = make([]source.Query, 0, len(a.wanted))
 	for i, w := range a.wanted {
 		if i == 0 || w.address != a.wanted[i-1].address {
 			a.latest = append(a.latest, source.Query{Address: w.address})
+		}
+	}
+	if a.detailed {
+		details := make([]source.Details, len(a.latest))
+		for i := range a.latest {
+			a.latest[i].Details = &details[i]
 		}
 	}
 	const many = 10_000

@@ -29,6 +29,8 @@ type Options struct {
 	Maps []string
 	// PID is a running process that the log's addresses belong to.
 	PID int
+	// Details makes each [Answer] of a lookup say more of its locations.
+	Details bool
 	// CacheDir keeps work between runs. If it is empty, nothing is kept.
 	CacheDir string
 

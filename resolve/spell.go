@@ -22,10 +22,12 @@ const (
 	Short
 	// Mangled names are as the object has them.
 	Mangled
+	// LLVM names are as llvm-cxxfilt spells those of C++.
+	LLVM
 )
 
 func (s Style) internal() names.Style {
-	return [...]names.Style{Readable: names.Readable, Verbose: names.Verbose, Short: names.Short, Mangled: names.Mangled}[s]
+	return [...]names.Style{Readable: names.Readable, Verbose: names.Verbose, Short: names.Short, Mangled: names.Mangled, LLVM: names.LLVM}[s]
 }
 
 // Spell returns a function's name in the style. Short also works on a name that

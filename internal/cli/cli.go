@@ -25,13 +25,24 @@ const (
 )
 
 // Run runs the command on the process's standard streams, and returns its exit status.
-func Run(args []string) int { return int(run(args)) }
+// Program is the name that it was started by.
+func Run(program string, args []string) int {
+	tool, args, err := toolFor(program, args)
+	switch {
+	case err != nil:
+		newConsole(normal).fail(err)
+		return int(exitUsage)
+	case tool != "":
+		return standIn(tool, args)
+	}
+	return int(run(args))
+}
 
 func run(args []string) exitStatus {
 	config, err := parseFlags(args)
 	switch {
 	case err != nil:
-		newConsole(normal).fail(fmt.Errorf("%w (see btfilt --help)", err))
+		newConsole(normal).fail(fmt.Errorf("%w (%s)", err, adviceOn(args)))
 		return exitUsage
 	case config.help:
 		return show(usage())

@@ -41,7 +41,8 @@ func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 
 func isAddress(arg string) bool {
 	_, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(arg), "0x"), 16, 64)
-	if err != nil || !strings.ContainsAny(arg, "0123456789") {
+	isNumber := err == nil && strings.ContainsAny(arg, "0123456789")
+	if !isNumber && !isSymbolAndOffset(arg) {
 		return false
 	}
 	_, err = os.Lstat(arg)
@@ -95,4 +96,12 @@ func (in input) nameInOutput(log logs.Log) string {
 		return log.Name
 	}
 	return in.path
+}
+
+// isSymbolAndOffset takes "add+0x5", "add+5", and the kernel's "add+0x5/0x40".
+func isSymbolAndOffset(arg string) bool {
+	at := strings.LastIndexByte(arg, '+')
+	offset, _, _ := strings.Cut(arg[at+1:], "/0x")
+	_, err := strconv.ParseUint(offset, 0, 64)
+	return at > 0 && err == nil && !strings.ContainsAny(arg[:at], "/\n")
 }

@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 // Calling Run also links all of btfilt into the tests. Without that, go test
 // would replay their results after the code had changed.
 func TestRunRefusesAnUnknownFlag(t *testing.T) {
-	assertEqual(t, cli.Run([]string{"--no-such-flag"}), 2)
+	assertEqual(t, cli.Run("btfilt", []string{"--no-such-flag"}), 2)
 }
 
 // detectsRaces reports whether the tests were built with -race, and so btfilt is too.

@@ -27,6 +27,12 @@ func (Bare) Go() *GoProgram { return nil }
 // SymbolTables implements [Image].
 func (Bare) SymbolTables() []SymbolTable { return nil }
 
+// VariableTables implements [Image].
+func (Bare) VariableTables() []SymbolTable { return nil }
+
+// SectionRange implements [Image].
+func (Bare) SectionRange(string) (source.Range, bool) { return source.Range{}, false }
+
 // HasFullSymbols implements [Image].
 func (Bare) HasFullSymbols() bool { return false }
 

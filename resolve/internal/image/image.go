@@ -31,6 +31,10 @@ type Image interface {
 
 	// SymbolTables returns the tables that name its functions.
 	SymbolTables() []SymbolTable
+	// VariableTables returns those that name its data.
+	VariableTables() []SymbolTable
+	// SectionRange returns the addresses of the section with that name.
+	SectionRange(name string) (extent source.Range, found bool)
 	// HasFullSymbols reports whether they name more than what the file exports.
 	HasFullSymbols() bool
 	// FunctionEnd returns the address that a function which starts at start cannot reach.
@@ -67,8 +71,8 @@ type Description struct {
 	TimeStamp string
 	Layout
 	// Code is the instructions. A debug-only file has none.
-	Code      machine.Code
-	BigEndian bool
+	Code               machine.Code
+	BigEndian, Is32Bit bool
 	// NamedAfterObject is set for a debug file that no link names. Where there are
 	// no build IDs, only its own name ties it to its object.
 	NamedAfterObject bool
@@ -114,11 +118,11 @@ type Lines interface {
 	Functions() SymbolTable
 }
 
-// A SymbolTable lists functions, and leaves their names in the file until asked.
+// A SymbolTable lists functions or variables, and leaves their names in the file until asked.
 type SymbolTable interface {
-	// Len returns the most symbols that Functions can yield.
+	// Len returns the most symbols that Symbols can yield.
 	Len() int
-	Functions() iter.Seq[Symbol]
+	Symbols() iter.Seq[Symbol]
 	// Name returns a view of a symbol's name.
 	Name(NameIndex) []byte
 }
@@ -126,7 +130,7 @@ type SymbolTable interface {
 // A NameIndex stands for a name in one [SymbolTable].
 type NameIndex uint32
 
-// A Symbol is a function, or a label in code.
+// A Symbol is a function, a variable or a label.
 type Symbol struct {
 	// Range is the most that the symbol can cover, unless it is Sized.
 	source.Range

@@ -25,6 +25,8 @@ const (
 	// arguments, ABI tags, clone suffix or symbol version. It is the same for
 	// a mangled name and for its demangled text.
 	Short
+	// LLVM is the full signature, as LLVM's tools spell it.
+	LLVM
 )
 
 const (
@@ -125,6 +127,8 @@ func (s Style) options() []demangle.Option {
 	switch s {
 	case Verbose:
 		return []demangle.Option{limit, demangle.Verbose}
+	case LLVM:
+		return []demangle.Option{limit, demangle.LLVMStyle}
 	case Short:
 		return []demangle.Option{limit, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams, demangle.NoABITags}
 	default:

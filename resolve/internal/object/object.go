@@ -30,6 +30,8 @@ type Object struct {
 	symbols  func() (*symtab.Table, error)
 	// allSymbols adds what only looking for a name needs.
 	allSymbols func() *symtab.Table
+	variables  func() *symtab.Table
+	dwarf      func() (source.Source, error)
 	sources    []namedSource
 }
 
@@ -55,9 +57,11 @@ func New(file *image.File, finder *locate.Finder) *Object {
 	o.symbols = sync.OnceValues(o.loadSymbols)
 	o.debugMap = sync.OnceValue(o.findDebugMap)
 	o.allSymbols = sync.OnceValue(o.loadAllSymbols)
+	o.variables = sync.OnceValue(o.loadVariables)
+	o.dwarf = sync.OnceValues(o.loadDWARF)
 	lacksLine := func(q *source.Query) bool { return !q.HasLine() || q.Damaged }
 	o.sources = []namedSource{
-		{lacksLine, sync.OnceValues(o.loadDWARF)},
+		{lacksLine, o.dwarf},
 		{lacksLine, sync.OnceValues(o.loadDWARFAtZero)},
 		{lacksLine, sync.OnceValues(o.loadLines)},
 		{lacksLine, o.loadDebugMap},

@@ -51,10 +51,10 @@ type adoptedTable struct {
 	object image.Image
 }
 
-// Functions implements [image.SymbolTable].
-func (t adoptedTable) Functions() iter.Seq[image.Symbol] {
+// Symbols implements [image.SymbolTable].
+func (t adoptedTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
-		for s := range t.SymbolTable.Functions() {
+		for s := range t.SymbolTable.Symbols() {
 			s.Start += t.shift
 			s.End += t.shift
 			if !s.Sized {

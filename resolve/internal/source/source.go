@@ -43,6 +43,23 @@ type Query struct {
 	Damaged bool
 	// Panicked is set with Damaged if a bug of ours is to blame, and not the file.
 	Panicked bool
+	// Details is nil unless they are wanted.
+	Details *Details
+}
+
+// Details are what only DWARF can add to a chain.
+type Details struct {
+	// Folder is where the compiler ran.
+	Folder string
+	Calls  []Detail
+}
+
+// A Detail goes with one location. Package resolve describes its fields.
+type Detail struct {
+	Name, Path, DeclPath    string
+	Start                   Address
+	Discriminator, DeclLine int
+	HasStart, Plain         bool
 }
 
 // HasLine reports whether some source has found the address's line.

@@ -57,6 +57,9 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 			chains = append(chains, table.locate("", at))
 		}
 		q.Chain = chains[start:len(chains):len(chains)]
+		if q.Details != nil && len(q.Chain) > 0 {
+			d.detail(q, full, table, &functions, i, s.rows[i].position)
+		}
 	}
 	return cmp.Or(splitErr, walkErr, tableErr, rowsErr, namer.err, table.pathErr)
 }

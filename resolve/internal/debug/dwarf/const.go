@@ -15,6 +15,7 @@ const (
 	tagCatchBlock tag = 0x25
 	tagSubprogram tag = 0x2e
 	tagTryBlock   tag = 0x32
+	tagVariable   tag = 0x34
 	tagNamespace  tag = 0x39
 )
 
@@ -28,12 +29,15 @@ const (
 	atLinkageName
 	atOrigin // an entry that completes this one
 	atDeclLine
+	atDeclFile
+	atLocation
 	atLowPC
 	atHighPC
 	atRanges
 	atCallFile
 	atCallLine
 	atCallColumn
+	atDiscriminator
 	atLanguage
 	atCompDir
 	atStmtList
@@ -58,6 +62,12 @@ func fieldOf(attribute uint64) field {
 		return atOrigin
 	case 0x3b:
 		return atDeclLine
+	case 0x3a:
+		return atDeclFile
+	case 0x02:
+		return atLocation
+	case 0x2136:
+		return atDiscriminator
 	case 0x11:
 		return atLowPC
 	case 0x12:

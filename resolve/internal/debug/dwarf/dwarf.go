@@ -50,6 +50,7 @@ type Data struct {
 
 	listed, unlisted func() (index, error)
 	lineTables       func() (index, error)
+	globals          func() map[source.Address]global
 	splits           memo[*unit, *unit]
 }
 
@@ -76,6 +77,7 @@ func New(sections *Sections, text Text, companions Companions, slot cache.Slot) 
 		return d.indexUnlisted(listed)
 	})
 	d.lineTables = sync.OnceValues(func() (index, error) { return d.indexLineTables(), nil })
+	d.globals = sync.OnceValue(d.findGlobals)
 	return d
 }
 

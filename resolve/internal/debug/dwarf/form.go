@@ -54,7 +54,7 @@ func (e encoding) sizeOf(f form) uint8 {
 }
 
 // A value is an attribute as stored; what its number means depends on its form.
-// For an inline string it is the string's place in the cursor's data.
+// For an inline string or an expression it is its place in the cursor's data.
 type value struct {
 	form   form
 	number uint64
@@ -78,8 +78,10 @@ func (e encoding) variableValue(c *cursor, f form) value {
 		v.number = uint64(c.at)
 		c.text()
 	case formExprloc, formBlock:
+		v.number = uint64(c.at)
 		c.skip(c.uleb())
 	case formBlock1:
+		v.number = uint64(c.at)
 		c.skip(c.uint(1))
 	case formBlock2:
 		c.skip(c.uint(2))

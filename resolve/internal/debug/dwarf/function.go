@@ -198,7 +198,8 @@ func (w *walk) match(c *cursor, offset uint64, caller link) link {
 	}
 	w.all = append(w.all, function{
 		entry: offset, caller: caller, outermost: outermost, depth: w.all[caller].depth + 1,
-		calledFrom: position{uint32(e.get(atCallFile).number), uint32(e.get(atCallLine).number), uint32(e.get(atCallColumn).number)},
+		calledFrom: position{uint32(e.get(atCallFile).number), uint32(e.get(atCallLine).number), uint32(e.get(atCallColumn).number),
+			uint32(e.get(atDiscriminator).number)},
 	})
 	return self
 }

@@ -18,8 +18,9 @@ const (
 	opConstAddPC     = 8
 	opFixedAdvancePC = 9
 
-	opEndSequence = 1 // extended
-	opSetAddress  = 2 // extended
+	opEndSequence      = 1 // extended
+	opSetAddress       = 2 // extended
+	opSetDiscriminator = 4 // extended
 )
 
 const nowhere = ^source.Address(0)
@@ -126,6 +127,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		c.at = from.resume
 		address = from.Start
 		at = from.position
+		at.discriminator = 0
 		last = *from
 		next = begin(from.Start)
 		started = true
@@ -159,7 +161,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 			address += source.Address(c.uint(2))
 			continue
 		case op == opExtended:
-			ends = runExtended(&c, &address)
+			ends = runExtended(&c, &address, &at)
 			if !ends {
 				continue
 			}
@@ -190,6 +192,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		last.Start = address
 		last.position = at
 		last.resume = c.at
+		at.discriminator = 0
 		if ends {
 			address = 0
 			at = position{file: 1, line: 1}
@@ -200,15 +203,20 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 }
 
 // runExtended executes an extended opcode and reports whether it ends a sequence.
-func runExtended(c *cursor, address *source.Address) bool {
+func runExtended(c *cursor, address *source.Address, at *position) bool {
 	length := c.uleb()
 	if length == 0 {
 		return false
 	}
 	op := c.byte()
-	if op == opSetAddress && length <= 9 {
+	switch {
+	case op == opSetAddress && length <= 9:
 		*address = source.Address(c.uint(uint8(length - 1)))
-	} else {
+	case op == opSetDiscriminator:
+		end := uint64(c.at) + length - 1
+		at.discriminator = uint32(c.uleb())
+		c.seek(max(end, uint64(c.at)))
+	default:
 		c.skip(length - 1)
 	}
 	return op == opEndSequence

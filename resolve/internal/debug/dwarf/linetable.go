@@ -10,7 +10,7 @@ import (
 )
 
 // A position is a place in the source, with its file still an index.
-type position struct{ file, line, column uint32 }
+type position struct{ file, line, column, discriminator uint32 }
 
 // A lineTable is the header of a line program. One that failed to load has no
 // program and no files.
@@ -37,7 +37,8 @@ type lineTable struct {
 type pathEntry struct {
 	name      value
 	directory uint64
-	full      string // once it has been asked for
+	// These are filled in once they are asked for. A directory has only the first.
+	joined, clean string
 }
 
 func (u *unit) lineTable() (*lineTable, error) {
@@ -165,19 +166,25 @@ func (t *lineTable) readPaths5(c *cursor) []pathEntry {
 
 // locate spells out a position. Line 0 means that there is none.
 func (t *lineTable) locate(function string, at position) source.Location {
-	if at.line == 0 || uint64(at.file) >= uint64(len(t.files)) {
+	if at.line == 0 || t.pathOf(at.file) == "" {
 		return source.Location{Function: function}
 	}
-	file := &t.files[at.file]
-	if file.full == "" {
+	return source.Location{Function: function, File: t.files[at.file].clean, Line: int(at.line), Column: int(at.column)}
+}
+
+// pathOf returns a file's path as the compiler wrote it, or "".
+func (t *lineTable) pathOf(index uint32) string {
+	if uint64(index) >= uint64(len(t.files)) {
+		return ""
+	}
+	file := &t.files[index]
+	if file.joined == "" {
 		if name := t.text(file.name, t.data); name != "" {
-			file.full = path.Clean(join(t.directory(file.directory), name))
+			file.joined = join(t.directory(file.directory), name)
+			file.clean = path.Clean(file.joined)
 		}
 	}
-	if file.full == "" {
-		return source.Location{Function: function}
-	}
-	return source.Location{Function: function, File: file.full, Line: int(at.line), Column: int(at.column)}
+	return file.joined
 }
 
 func (t *lineTable) directory(i uint64) string {
@@ -185,15 +192,15 @@ func (t *lineTable) directory(i uint64) string {
 		return ""
 	}
 	dir := &t.directories[i]
-	if dir.full == "" {
-		dir.full = t.text(dir.name, t.data)
+	if dir.joined == "" {
+		dir.joined = t.text(dir.name, t.data)
 		if i > 0 {
-			dir.full = join(t.directory(0), dir.full)
-		} else if dir.full == "" {
-			dir.full = t.text(t.unit.root.get(atCompDir), t.unit.rootData)
+			dir.joined = join(t.directory(0), dir.joined)
+		} else if dir.joined == "" {
+			dir.joined = t.text(t.unit.root.get(atCompDir), t.unit.rootData)
 		}
 	}
-	return dir.full
+	return dir.joined
 }
 
 func (t *lineTable) text(v value, data []byte) string {

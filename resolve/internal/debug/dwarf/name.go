@@ -47,7 +47,8 @@ type declaration struct {
 	at            ref // the entry that lies in the right scope
 	tag           tag
 	name, linkage string
-	line          uint32
+	line, file    uint32
+	fileIn        *unit // whose line table numbers the file, or nil
 }
 
 func (n *namer) name(r ref) (name, error) {
@@ -108,6 +109,9 @@ func declare(r ref, wantLinkage bool) (d declaration, err error) {
 		d.at = r
 		d.tag = e.tag
 		d.line = cmp.Or(d.line, uint32(e.get(atDeclLine).number))
+		if d.fileIn == nil && e.fields.has(atDeclFile) {
+			d.file, d.fileIn = uint32(e.get(atDeclFile).number), r.unit
+		}
 		if wantLinkage && e.fields.has(atLinkageName) {
 			d.linkage, err = r.unit.text(e.get(atLinkageName), data)
 			return d, err

@@ -66,6 +66,19 @@ func (t *Table) answer(q *source.Query) {
 	}
 }
 
+// At returns the symbol that holds an address. The range of one with no size is empty.
+func (t *Table) At(a source.Address) (name string, extent source.Range, found bool) {
+	aliases := t.covering(a)
+	if len(aliases) == 0 {
+		return "", source.Range{}, false
+	}
+	best := slices.MinFunc(aliases, t.byPreference)
+	if !best.sized {
+		best.End = best.Start
+	}
+	return string(t.name(best)), best.Range, true
+}
+
 // identifier returns the part of a qualified name that mangling leaves intact.
 // Operators, constructors and destructors may have none.
 func identifier(name string) string {

@@ -18,7 +18,7 @@ func (l listing) Len() int { return len(l) }
 
 func (l listing) Name(i image.NameIndex) []byte { return []byte(l[i].name) }
 
-func (l listing) Functions() iter.Seq[image.Symbol] {
+func (l listing) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		for i, row := range l {
 			s := image.Symbol{Range: source.Range{Start: row.start, End: row.end}, Name: image.NameIndex(i), Sized: row.end != 0}

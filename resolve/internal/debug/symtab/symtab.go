@@ -39,7 +39,7 @@ func New(tables []image.SymbolTable, full bool) *Table {
 	t := &Table{tables: tables, full: full}
 	for i, table := range tables {
 		t.symbols = slices.Grow(t.symbols, table.Len())
-		for s := range table.Functions() {
+		for s := range table.Symbols() {
 			t.symbols = append(t.symbols, symbol{Range: s.Range, name: s.Name, table: uint8(i), exported: s.Exported, sized: s.Sized})
 		}
 	}

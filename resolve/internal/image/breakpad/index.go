@@ -150,7 +150,7 @@ type symbolTable struct {
 
 func (t symbolTable) Len() int { return len(t.symbols) }
 
-func (t symbolTable) Functions() iter.Seq[image.Symbol] {
+func (t symbolTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		for i, s := range t.symbols {
 			code := source.Range{Start: t.file.base + source.Address(s.start), End: t.file.base + source.Address(s.end)}

@@ -81,7 +81,7 @@ func TestCodeAndSymbolsAreTheDisassemblers(t *testing.T) {
 		}
 		starts := map[string]source.Address{}
 		for _, table := range append(file.SymbolTables(), packed...) {
-			for s := range table.Functions() {
+			for s := range table.Symbols() {
 				starts[string(table.Name(s.Name))] = s.Start
 			}
 		}

@@ -46,6 +46,7 @@ func (f *file) parse() error {
 	}
 	f.BuildID = f.findBuildID()
 	f.BigEndian = f.header.Data == elf.ELFDATA2MSB
+	f.Is32Bit = !f.is64()
 	f.readLayout()
 	f.findCode()
 	return nil

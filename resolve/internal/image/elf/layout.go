@@ -38,6 +38,14 @@ func (f *file) readLayout() {
 	}
 }
 
+func (f *file) SectionRange(name string) (source.Range, bool) {
+	s := f.header.Section(name)
+	if s == nil {
+		return source.Range{}, false
+	}
+	return source.Range{Start: source.Address(s.Addr), End: source.Address(s.Addr + s.Size)}, true
+}
+
 func (f *file) instructionSet() machine.InstructionSet {
 	switch f.header.Machine {
 	case elf.EM_X86_64:

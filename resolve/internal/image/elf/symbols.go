@@ -40,6 +40,35 @@ func (f *file) SymbolTables() []image.SymbolTable {
 	return tables[:min(len(tables), 2)]
 }
 
+func (f *file) VariableTables() (tables []image.SymbolTable) {
+	if f.Linkage == image.Unlinked {
+		return nil // its sections of data all lie at one address
+	}
+	for _, table := range f.SymbolTables() {
+		if all, ok := table.(symbolTable); ok {
+			tables = append(tables, variableTable{all})
+		}
+	}
+	return tables
+}
+
+type variableTable struct{ symbolTable }
+
+func (t variableTable) Symbols() iter.Seq[image.Symbol] {
+	return func(yield func(image.Symbol) bool) {
+		for i := range t.Len() {
+			s := t.at(i)
+			if elf.ST_TYPE(s.info) != elf.STT_OBJECT || s.size == 0 || t.home(s) == nil {
+				continue
+			}
+			extent := source.Range{Start: s.value, End: s.value + source.Address(s.size)}
+			if !yield(image.Symbol{Range: extent, Name: s.name, Exported: elf.ST_BIND(s.info) != elf.STB_LOCAL, Sized: true}) {
+				return
+			}
+		}
+	}
+}
+
 func (f *file) HasFullSymbols() bool { return f.header.SectionByType(elf.SHT_SYMTAB) != nil }
 
 func (f *file) sectionAt(index uint32) *elf.Section {
@@ -60,7 +89,7 @@ func (t symbolTable) entrySize() int { return 8 + 2*t.file.wordSize() }
 
 func (t symbolTable) Len() int { return len(t.entries) / t.entrySize() }
 
-func (t symbolTable) Functions() iter.Seq[image.Symbol] {
+func (t symbolTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		descriptors := t.file.descriptors()
 		for i := range t.Len() {

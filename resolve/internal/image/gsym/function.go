@@ -89,7 +89,7 @@ func (t symbols) Len() int { return t.count() }
 
 func (t symbols) Name(i image.NameIndex) []byte { return t.text(i) }
 
-func (t symbols) Functions() iter.Seq[image.Symbol] {
+func (t symbols) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		for i := range t.count() {
 			fn, err := t.function(i)

@@ -121,7 +121,7 @@ func FuzzMachO(f *testing.F) {
 			continue
 		}
 		table := opened.SymbolTables()[0]
-		for s := range table.Functions() {
+		for s := range table.Symbols() {
 			table.Name(s.Name)
 			opened.Code.InCall(s.Start)
 			if s.End <= s.Start {

@@ -82,7 +82,7 @@ func (t symbolTable) Len() int { return len(t.file.symbols) / symbolSize }
 
 // Functions ends each symbol where the next function starts. Symbols have no sizes,
 // so one that was stripped would otherwise take the name of its neighbour.
-func (t symbolTable) Functions() iter.Seq[image.Symbol] {
+func (t symbolTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		starts := t.file.functionStarts()
 		for s := range t.file.entries() {

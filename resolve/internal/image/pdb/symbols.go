@@ -17,7 +17,7 @@ type publics struct{ *file }
 
 func (t publics) Len() int { return t.contents.PublicCount() }
 
-func (t publics) Functions() iter.Seq[image.Symbol] {
+func (t publics) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		for i, span := range t.contents.Publics() {
 			if !yield(image.Symbol{Range: t.rangeOf(span), Name: image.NameIndex(i), Exported: true}) {
@@ -43,7 +43,7 @@ type functions struct {
 
 func (t functions) Len() int { return len(t.all) }
 
-func (t functions) Functions() iter.Seq[image.Symbol] {
+func (t functions) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		for i, function := range t.all {
 			if !yield(image.Symbol{Range: t.rangeOf(function.Code), Name: image.NameIndex(i), Sized: true}) {

@@ -31,7 +31,7 @@ func (t exports) count() int { return min(len(t.names)/4, len(t.ordinals)/2) }
 // Len allows for a thunk and a function under each name.
 func (t exports) Len() int { return 2 * t.count() }
 
-func (t exports) Functions() iter.Seq[image.Symbol] {
+func (t exports) Symbols() iter.Seq[image.Symbol] {
 	unwind := t.unwindTable()
 	return func(yield func(image.Symbol) bool) {
 		var callees []source.Address

@@ -16,7 +16,7 @@ func (f *file) SymbolTables() []image.SymbolTable {
 
 // HasFullSymbols looks for a function, since Go's -s leaves a table that is empty.
 func (f *file) HasFullSymbols() bool {
-	for range (coffSymbols{f}).Functions() {
+	for range (coffSymbols{f}).Symbols() {
 		return true
 	}
 	return false
@@ -30,7 +30,7 @@ func (t coffSymbols) Len() int { return len(t.symbols) / pe.COFFSymbolSize }
 
 func (t coffSymbols) record(i int) []byte { return t.symbols[i*pe.COFFSymbolSize:][:pe.COFFSymbolSize] }
 
-func (t coffSymbols) Functions() iter.Seq[image.Symbol] {
+func (t coffSymbols) Symbols() iter.Seq[image.Symbol] {
 	const valueAt, sectionAt, classAt, extraRecordsAt = 8, 12, 16, 17
 	const external, static = 2, 3
 	unwind := t.unwindTable()

@@ -38,7 +38,7 @@ type nameTable struct {
 
 func (t nameTable) Len() int { return len(t.module.Bodies) }
 
-func (t nameTable) Functions() iter.Seq[image.Symbol] {
+func (t nameTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		c := t.start
 		count := c.uint32()

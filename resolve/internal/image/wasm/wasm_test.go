@@ -20,7 +20,7 @@ func open(data string) (image.Image, error) {
 
 func namesIn(file image.Image) (names []string) {
 	for _, table := range file.SymbolTables() {
-		for symbol := range table.Functions() {
+		for symbol := range table.Symbols() {
 			names = append(names, string(table.Name(symbol.Name)))
 		}
 	}
