@@ -43,6 +43,7 @@ func All() []Format {
 		{Name: "junit", Style: resolve.Readable, UsesWorkspace: true, New: JUnit},
 		{Name: "sarif", Style: resolve.Readable, UsesWorkspace: true, New: SARIF},
 		{Name: "pprof", Style: resolve.Readable, Weighs: true, Binary: true, New: Pprof},
+		{Name: "flamegraph", Style: resolve.Readable, Weighs: true, New: FlameGraph},
 	}
 }
 
