@@ -90,7 +90,7 @@ func (p *picture) heading() string {
 func (p *picture) note(thin, deep uint64) string {
 	var sentences []string
 	if thin > 0 {
-		sentences = append(sentences, fmt.Sprintf("Boxes too thin to see are left out, above %s of the width.", p.spell.Share(thin)))
+		sentences = append(sentences, fmt.Sprintf("Boxes too thin to see are left out; %s of the weight ends in them.", p.spell.Share(thin)))
 	}
 	if deep > 0 {
 		sentences = append(sentences, fmt.Sprintf("Stacks over %d calls deep have their middle left out (%s).", maxDepth, p.spell.Share(deep)))
@@ -101,11 +101,12 @@ func (p *picture) note(thin, deep uint64) string {
 // drawBox makes each box an <svg> of its own, which clips the label at whatever width it gets.
 func (p *picture) drawBox(b *box) {
 	percent := func(weight uint64) float64 { return 100 * float64(weight) / float64(p.total) }
-	fmt.Fprintf(p.out, `<svg class="%s" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-start="%d" data-weight="%d">`,
-		classOf(b.site), percent(b.start), panelHeight+(p.rows-1-b.row)*rowHeight, percent(b.weight), rowHeight-1, b.start, b.weight)
+	skip := qualifierLength(b.name)
+	fmt.Fprintf(p.out, `<svg class="%s" x="%.3f%%" y="%d" width="%.3f%%" height="%d" data-start="%d" data-weight="%d" data-skip="%d">`,
+		classOf(b.site), percent(b.start), panelHeight+(p.rows-1-b.row)*rowHeight, percent(b.weight), rowHeight-1, b.start, b.weight, skip)
 	fmt.Fprintf(p.out, `<title>%s</title><rect width="100%%" height="100%%"/>`, p.title(b))
 	if percent(b.weight) >= labelledPercent {
-		fmt.Fprintf(p.out, `<text x="4" y="13">%s</text>`, b.name)
+		fmt.Fprintf(p.out, `<text x="4" y="13">%s</text>`, b.name[skip:])
 	}
 	fmt.Fprintln(p.out, "</svg>")
 }

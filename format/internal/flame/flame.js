@@ -35,7 +35,7 @@ function label(box, isWide) {
     text?.remove();
   } else if (!text) {
     const added = whole.element.querySelector("text").cloneNode();
-    added.textContent = box.name;
+    added.textContent = box.name.slice(Number(box.element.dataset.skip));
     box.element.append(added);
   }
 }

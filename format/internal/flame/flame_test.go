@@ -61,6 +61,7 @@ type drawnBox struct {
 	Y     int    `xml:"y,attr"`
 	Width string `xml:"width,attr"`
 	Title string `xml:"title"`
+	Label string `xml:"text"`
 }
 
 // read returns the boxes, and the heading and the note on a line each.
@@ -127,6 +128,22 @@ func TestNamesStayText(t *testing.T) {
 		boxes, _ := read(t, b.draw(t))
 		if got, _, _ := strings.Cut(boxes[1].Title, "\n"); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestLabelsDoWithoutOuterQualifiers(t *testing.T) {
+	for name, want := range map[string]string{
+		"apache::thrift::TProtocol::write(std::string)": "TProtocol::write(std::string)",
+		"shop::net::Wire<shop::Socket>::send()":         "Wire<shop::Socket>::send()",
+		"shop::add_tax(int)":                            "shop::add_tax(int)",
+		"example.org/shop/till.(*Till).Ring":            "till.(*Till).Ring",
+		"operator/(Cents, int)":                         "operator/(Cents, int)",
+	} {
+		var b builder
+		b.add(1, "", b.frame(name))
+		if boxes, _ := read(t, b.draw(t)); boxes[1].Label != want {
+			t.Errorf("got %q, want %q", boxes[1].Label, want)
 		}
 	}
 }

@@ -44,6 +44,31 @@ func withoutMiddle(text string) string {
 	return text[:head] + "…" + text[tail:]
 }
 
+// qualifierLength returns how much of a name's start its label does without, or else narrow
+// boxes would all read "apache::thr". That leaves "TProtocol::writeI32(int)" or "pattern.Match".
+// Those bytes are ASCII, and the same in XML.
+func qualifierLength(name string) int {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-/:"
+	rest := strings.TrimLeft(name, plain)
+	head := name[:len(name)-len(rest)]
+	last := strings.LastIndex(head, "::")
+	if last < 0 {
+		// The slash of operator/(int) or of a JIT's "/srv/app.js:2" ends no package's path.
+		slash := strings.LastIndexByte(head, '/')
+		if strings.Contains(head, ":") || !strings.Contains(head[slash+1:], ".") {
+			return 0
+		}
+		return slash + 1
+	}
+	if strings.HasPrefix(rest, "&lt;") { // the last word may be the class
+		return last + len("::")
+	}
+	if before := strings.LastIndex(head[:last], "::"); before >= 0 {
+		return before + len("::")
+	}
+	return 0
+}
+
 // place returns a site's file and line as XML, or else its object.
 func (s Spelling) place(at site) string {
 	switch {
