@@ -10,6 +10,8 @@ type exporter struct {
 	frames []Frame
 	// Many traces can share a producer's mappings, each having a longer part of them.
 	mappings map[*model.Mapping][]Mapping
+	// The samples of one command share their labels.
+	labels map[*model.Label][]Label
 }
 
 func exportBatch(found *model.Batch) Batch {
@@ -20,7 +22,7 @@ func exportBatch(found *model.Batch) Batch {
 	for i := range found.Candidates {
 		count += len(found.Candidates[i].Trace.Frames)
 	}
-	e := exporter{frames: make([]Frame, count), mappings: map[*model.Mapping][]Mapping{}}
+	e := exporter{frames: make([]Frame, count), mappings: map[*model.Mapping][]Mapping{}, labels: map[*model.Label][]Label{}}
 	return Batch{
 		Traces:     exportAll(found.Traces, e.trace),
 		Candidates: exportAll(found.Candidates, e.candidate),
@@ -48,7 +50,7 @@ func (e *exporter) trace(t *model.Trace) Trace {
 		Report: t.Report, Title: t.Title, Crash: t.Crash, Origin: Location(t.Origin), Advice: t.Advice,
 		Excerpt: t.Excerpt, Bystander: t.Bystander, Test: t.Test,
 		PID: t.PID, KernelRelease: t.KernelRelease, ABI: t.ABI, Mappings: e.mappingsOf(t), MapFollows: t.MapFollows,
-		Profile: exportProfile(t.Profile),
+		Profile: e.profile(t.Profile),
 	}
 }
 
@@ -114,14 +116,31 @@ func exportSite(s *model.Site) Site {
 	}
 }
 
-func exportProfile(p *model.Profile) *Profile {
+func (e *exporter) profile(p *model.Profile) *Profile {
 	if p == nil {
 		return nil
 	}
 	return &Profile{
 		Count: p.Count, Types: p.Types, Heading: exportSite(&p.Heading), Annotated: p.Annotated,
 		Sampled: p.Sampled, Thread: p.Thread, Time: p.Time,
+		Weights: exportAll(p.Weights, exportWeight), Event: p.Event, Period: p.Period, Labels: e.labelsOf(p),
 	}
+}
+
+func exportWeight(w *model.Weight) Weight {
+	return Weight{Measure: Measure(w.Measure), Value: w.Value, Default: w.Default}
+}
+
+func (e *exporter) labelsOf(p *model.Profile) []Label {
+	if len(p.Labels) == 0 {
+		return nil
+	}
+	shared := e.labels[&p.Labels[0]]
+	if len(shared) != len(p.Labels) {
+		shared = exportAll(p.Labels, func(l *model.Label) Label { return Label(*l) })
+		e.labels[&p.Labels[0]] = shared
+	}
+	return shared
 }
 
 func exportMapping(m *model.Mapping) Mapping {

@@ -50,6 +50,8 @@ type Assembler struct {
 	reports int
 	notices int
 
+	commands map[string][]model.Label // of perf's samples
+
 	spareTraces []model.Trace
 	spareFrames [][]model.Frame
 }
@@ -73,11 +75,12 @@ type stream struct {
 	abi        string // Android's, likewise
 	tree       tree
 	sample     model.Profile // the latest of a recording
+	weighing   weighing
 }
 
 // New returns an assembler that finds the lines between events in transcript.
 func New(transcript *speaker.Transcript) *Assembler {
-	a := &Assembler{transcript: transcript, transitions: newTransitionTable(), streams: map[string]*stream{}}
+	a := &Assembler{transcript: transcript, transitions: newTransitionTable(), streams: map[string]*stream{}, commands: map[string][]model.Label{}}
 	a.roster = roster.New(a.addDeath)
 	return a
 }
@@ -228,7 +231,7 @@ func (a *Assembler) Batch(count int) model.Batch {
 		}
 		d.finish()
 		d.putInOrder()
-		if len(d.Frames) > 0 || d.Crash != "" && !d.tentative || d.Profile != nil && !d.Profile.Sampled {
+		if d.isWorthReporting() {
 			batch.Traces = append(batch.Traces, d.Trace)
 		}
 		a.recycle(d.Frames)

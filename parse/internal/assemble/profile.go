@@ -11,6 +11,7 @@ func (s *stream) startEntry(e *dialect.Event) {
 	s.startReport(e.Dialect, byFrame)
 	s.open(e.Dialect)
 	s.draft.Profile = e.Profile
+	s.unsample(e)
 	s.justFound = s.draft
 }
 
@@ -27,12 +28,32 @@ func (s *stream) changeProcess(e *dialect.Event) {
 
 func (s *stream) startSample(e *dialect.Event) {
 	if e.Sample.HasThread {
-		s.sample = model.Profile{Sampled: true, Thread: e.Sample.Thread, Time: e.Sample.Time}
+		s.sample = model.Profile{
+			Sampled: true, Thread: e.Sample.Thread, Time: e.Sample.Time,
+			Event: e.Sample.Event, Period: e.Sample.Period, Labels: s.labelsOf(e.Sample.Command),
+		}
 	}
 	s.startReport(e.Dialect, byFrame)
 	s.report.pid = e.PID
 	s.open(e.Dialect)
-	s.draft.Profile = &model.Profile{Count: 1, Sampled: true, Thread: s.sample.Thread, Time: s.sample.Time}
+	profile := s.sample
+	profile.Count, profile.Sampled = 1, true
+	s.draft.Profile = &profile
+}
+
+// labelsOf spares an allocation for each sample.
+func (a *Assembler) labelsOf(command string) []model.Label {
+	const maxCommands = 4096
+	labels, known := a.commands[command]
+	if known || command == "" {
+		return labels
+	}
+	if len(a.commands) == maxCommands {
+		clear(a.commands)
+	}
+	labels = []model.Label{{Key: "command", Value: command}}
+	a.commands[command] = labels
+	return labels
 }
 
 // isOutsideRecording reports whether nothing has shown that a number is part of a callchain.
@@ -62,7 +83,6 @@ func (s *stream) startSampleAtFrame(e *dialect.Event) {
 func (s *stream) addSampledFrame(e *dialect.Event) {
 	d, f := s.draft, &e.Frame
 	if n := len(d.Frames); n > 0 {
-		const kernelSpace = 1 << 63
 		previous := &d.Frames[n-1]
 		if previous.Address >= kernelSpace && f.Address < kernelSpace {
 			f.Position = model.Exact

@@ -32,6 +32,9 @@ type draft struct {
 	numbering count
 	turned    bool // its own frames show that the outermost came first
 
+	// uncounted is set while its weight is yet to come.
+	uncounted *uncounted
+
 	// run is set if it is only a candidate.
 	run *run
 	// runs are the candidates below a heading. If that only mentions a failure,
@@ -52,6 +55,14 @@ func (d *draft) putInOrder() {
 		d.Crash = ""
 		d.Frames[0].Doubtful = true
 	}
+}
+
+func (d *draft) isWorthReporting() bool {
+	if d.uncounted != nil {
+		// With no count below them, mere names may be any indented text.
+		return slices.ContainsFunc(d.Frames, func(f model.Frame) bool { return f.Kind != model.NameOnly })
+	}
+	return len(d.Frames) > 0 || d.Crash != "" && !d.tentative || d.Profile != nil && !d.Profile.Sampled
 }
 
 // isLonePlainFrame reports whether the trace may be no more than ordinary text.
@@ -273,7 +284,7 @@ func (s *stream) makeRoom() {
 	d.Frames = nil
 	d.taken = false
 	if p := d.Profile; p != nil {
-		d.Profile = &model.Profile{Sampled: p.Sampled, Thread: p.Thread, Time: p.Time}
+		d.Profile = &model.Profile{Sampled: p.Sampled, Thread: p.Thread, Time: p.Time, Event: p.Event}
 	}
 	s.replaceDraft(d)
 }

@@ -139,6 +139,20 @@ func newTransitionTable() *transitionTable {
 			{name: "callchain-alone", from: anyState, do: (*stream).startSampleAtFrame},
 		},
 
+		dialect.ProfileStart: {{name: "profile-start", from: anyState, do: (*stream).noteWeighing}},
+		dialect.CountedStart: {{name: "counted-stack", from: anyState, do: (*stream).startCounted}},
+		dialect.CountedFrame: {
+			{name: "counted-frame", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).addCountedFrame},
+			{name: "counted-frame-first", from: anyState, when: (*stream).beginsParagraph, do: (*stream).startCounted, again: true},
+		},
+		dialect.InlinedCall: {{name: "inlined-call", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).holdInlinedCall}},
+		dialect.CountedPart: {{name: "counted-part", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).startPart}},
+		dialect.Keys: {
+			{name: "keys", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).addKeys},
+			{name: "keys-first", from: anyState, when: (*stream).beginsParagraph, do: (*stream).startCounted, again: true},
+		},
+		dialect.Count: {{name: "count", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).takeCount}},
+
 		dialect.Node: {
 			{name: "callee", from: inStack, when: (*stream).descends, do: (*stream).descend},
 			{name: "branch", from: anyState, do: (*stream).startBranch},

@@ -12,12 +12,13 @@ func all() []*Dialect {
 		valgrind(), systemd(), android(), mozilla(),
 		stackwalk(), stackwalkFields(),
 		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
-		thrift(), gperftools(), untimedPerf(), perf(),
+		thrift(), gperftools(), jemalloc(), bpftrace(), bpftraceStack(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),
 		glog(), folly(), boost(), hotspot(), node(), rust(), golang(), libbacktrace(),
 		dmesg(), kernel(), esp32(), esp32RISCV(), zephyr(), zephyrRegisters(), seastar(),
+		bcc(), bccProfile(), bccStackCount(),
 		memoryMaps(), failures(), parents(), prose(),
 	}
 }

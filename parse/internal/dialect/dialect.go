@@ -58,6 +58,8 @@ type Dialect struct {
 	// hint are tried.
 	Opening int
 
+	// part is a name by which rules can lead to it, for a producer that takes several dialects.
+	part string
 	// runner is set if it tells of tests.
 	runner roster.Runner
 	// kind is that of a frame that has only an {address}.
@@ -99,6 +101,8 @@ type rule struct {
 	// announces marks a line such as "Backtrace:", after which the shapes that
 	// are too plain to be trusted elsewhere count as frames.
 	announces bool
+	// next, if set, is the part whose rules with no hint are tried after the line, in place of its own dialect's.
+	next string
 	// fallback marks a loose pattern, which is tried after all that are not.
 	fallback bool
 	// leads marks a rule for the start of a line, whose rest can be any other rule's.

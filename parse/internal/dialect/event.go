@@ -111,6 +111,20 @@ const (
 
 	// ProfileEntry heads a stack that was counted: Profile.
 	ProfileEntry
+	// ProfileStart says how the stacks that follow are weighed: Weighing.
+	ProfileStart
+	// CountedStart heads a stack whose weight comes below it. Name, if set, is that of its measure.
+	CountedStart
+	// CountedFrame is a Frame of such a stack. If it is Plain, the stack needs no heading.
+	CountedFrame
+	// InlinedCall was inlined into the CountedFrame that follows: Frame.Locations.
+	InlinedCall
+	// CountedPart stands between the kernel's and the program's frames of such a stack.
+	CountedPart
+	// Keys say whose such a stack is: Profile.Labels. One with no key is numbered.
+	Keys
+	// Count ends such a stack with its weight: Profile.Weights, or else Profile.Count.
+	Count
 	// SampleStart heads a stack of a recording: Sample.
 	SampleStart
 	// SampledFrame is a Frame of such a stack.
@@ -157,14 +171,15 @@ type Event struct {
 	// Distinctive says that the line could be nothing else, even with no heading.
 	Distinctive bool
 
-	Name    string
-	Sample  Sample
-	Row     *unlisted.Row
-	Heading *Heading
-	Mapping *model.Mapping
-	Profile *model.Profile
-	Change  *model.Event
-	News    *roster.News
+	Name     string
+	Sample   Sample
+	Row      *unlisted.Row
+	Heading  *Heading
+	Mapping  *model.Mapping
+	Profile  *model.Profile
+	Change   *model.Event
+	Weighing *Weighing
+	News     *roster.News
 }
 
 // A Heading is what a line says about a whole report.
@@ -178,4 +193,15 @@ type Sample struct {
 	Thread             int
 	Time               time.Duration
 	HasThread, HasTime bool
+	// Period is how many of Event the sample stands for.
+	Command, Event string
+	Period         uint64
+}
+
+// A Weighing is what a profile's heading says of the numbers below it.
+type Weighing struct {
+	// Measure is that of a stack that has only a count.
+	Measure model.Measure
+	// Rate is how many bytes were allocated for each one that was sampled, or zero.
+	Rate uint64
 }

@@ -40,6 +40,10 @@ const (
 	fParent
 	fTime
 	fCount
+	fBytes
+	fTotalCount
+	fTotalBytes
+	fCommand
 	fType
 	fOtherType
 	fStart
@@ -96,6 +100,10 @@ func fields() [fieldCount]fieldSyntax {
 		fParent:        {"parent", `\d{1,9}`},
 		fTime:          {"time", `\d{1,9}\.\d{6,9}`},
 		fCount:         {"count", decimal},
+		fBytes:         {"bytes", decimal},      // that are still allocated
+		fTotalCount:    {"totalcount", decimal}, // of blocks that ever were
+		fTotalBytes:    {"totalbytes", decimal},
+		fCommand:       {"command", `.*?`}, // a thread's name
 		fType:          {"type", `\S+`},
 		fOtherType:     {"othertype", `\S+`},
 		fStart:         {"start", hex},

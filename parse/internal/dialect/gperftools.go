@@ -5,7 +5,9 @@ package dialect
 //	1:  3145728 [     1:  3145728] @ 0x5563aaf10167 0x5563aaf10184
 func gperftools() *Dialect {
 	return &Dialect{Name: "gperftools", NotCrash: true, MapFollows: true, rules: []rule{
-		{hint: "] @ 0x", pattern: `\b\d+: +{count} \[ *\d+: +\d+\] @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startEntry, addFrame)},
+		{hint: "] @ 0x", pattern: `\b` + heapCounts + ` @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startHeapEntry, addFrame)},
+		{hint: "heap profile: ", pattern: `heap profile: .*\] @ heap/{count}$`, do: startGoHeap},
+		{hint: "heap profile: ", pattern: `heap profile: .*\] @ (?:heapz?_v2/{count}|\w+)$`, do: startHeap},
 		// The header words of a binary profile are 0, 3 and 0.
 		{hint: "\x00\x03\x00\x00", pattern: `^(?:\x00{4}\x03\x00{7}|\x00{8}\x03\x00{15})`, do: refuseBinaryProfile},
 		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refuseBinaryProfile},

@@ -43,6 +43,7 @@ type compiledRule struct {
 	dialect           *Dialect
 	dialectIndex      int
 	readsNumber       bool
+	follows           Follows // if it has a next part
 	line, before, one lazyPattern
 }
 
@@ -126,6 +127,9 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 	compiled := compiledRule{rule: r, dialect: g.Dialects[dialectIndex], readsNumber: readsNumber(r.pattern)}
 	compiled.line, compiled.before, compiled.one = lazy(r.pattern), lazy(r.above), lazy(r.each)
 	compiled.dialectIndex = dialectIndex
+	if r.next != "" {
+		compiled.follows.Wakes = []int{slices.IndexFunc(g.Dialects, func(d *Dialect) bool { return d.part == r.next })}
+	}
 
 	number := len(g.rules)
 	g.rules = append(g.rules, compiled)
@@ -187,6 +191,9 @@ type Follows struct {
 }
 
 func (g *Grammar) followsRule(r *compiledRule) *Follows {
+	if r.next != "" {
+		return &r.follows
+	}
 	if r.announces {
 		return &g.follows[r.dialectIndex][1]
 	}

@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -99,16 +100,49 @@ func (m *match) sample() Sample {
 
 // startSample is for a sample's first line, which without a callchain also has its one frame.
 func startSample(m *match) {
-	m.yield(SampleStart).Sample = m.sample()
+	sample := &m.yield(SampleStart).Sample
+	*sample = m.sample()
 	at := m.spans[fAddress]
 	if at.Empty() || int(at.End)-len(bytes.TrimRight(m.text[:at.Start], " ")) <= perfColumns {
+		m.readSampleHeading(sample, m.text)
 		return
 	}
+	m.readSampleHeading(sample, m.text[:at.Start])
 	f := &m.yieldPerfFrame(Frame).Frame
 	if f.Kind == model.AbsoluteOrFileOffset {
 		f.Kind = model.Absolute
 	}
 	endStack(m)
+}
+
+// readSampleHeading reads what stands around the thread and the time. No pattern can,
+// since in "466.333609: 10000000 cycles:" the period has the shape of an address.
+func (m *match) readSampleHeading(sample *Sample, heading []byte) {
+	if !sample.HasThread {
+		return
+	}
+	ids := m.spans[fThread].Start
+	if m.has(fPID) {
+		ids = m.spans[fPID].Start
+	}
+	sample.Command = m.reader.intern(bytes.TrimSpace(heading[:ids]))
+	rest := bytes.TrimPrefix(heading[max(m.spans[fThread].End, m.spans[fTime].End):], []byte(":"))
+	word, rest := cutWord(rest)
+	if bytes.HasPrefix(word, []byte("[")) { // the processor
+		word, rest = cutWord(rest)
+	}
+	if len(word) > 0 && len(bytes.TrimLeft(word, "0123456789")) == 0 {
+		sample.Period, _ = strconv.ParseUint(string(word), 10, 64) // too many digits give the largest
+		word, _ = cutWord(rest)
+	}
+	if event, isEvent := bytes.CutSuffix(word, []byte(":")); isEvent {
+		sample.Event = m.reader.intern(event)
+	}
+}
+
+func cutWord(text []byte) (word, rest []byte) {
+	word, rest, _ = bytes.Cut(bytes.TrimLeft(text, " "), []byte(" "))
+	return word, rest
 }
 
 // addSampledFrame is for an entry of a callchain.
@@ -120,8 +154,13 @@ func (m *match) yieldPerfFrame(kind Kind) *Event {
 	if f.Object == "inlined" {
 		f.Object = ""
 	}
-	if f.Object == "" && f.Address>>48 == 0xffff {
-		f.Object = "[kernel.kallsyms]" // as perf says with the dso field
-	}
+	nameKernel(f)
 	return e
+}
+
+// nameKernel gives an address in the kernel the object that perf prints for it.
+func nameKernel(f *model.Frame) {
+	if f.Object == "" && f.Address>>48 == 0xffff {
+		f.Object = "[kernel.kallsyms]"
+	}
 }

@@ -56,13 +56,29 @@ type Clue struct {
 
 // A Profile is what a profiler says about one stack.
 type Profile struct {
-	Count              uint64
+	Count, Period      uint64
+	Weights            []Weight
+	Event              string
+	Labels             []Label
 	Types              []string
 	Heading            Site
 	Annotated, Sampled bool
 	Thread             int
 	Time               time.Duration
 }
+
+// A Measure is something that stacks can be weighed by.
+type Measure struct{ Name, Unit string }
+
+// A Weight is what a stack weighs by one measure.
+type Weight struct {
+	Measure
+	Value   uint64
+	Default bool
+}
+
+// A Label is a named text.
+type Label struct{ Key, Value string }
 
 // A Frame is one entry of a trace.
 type Frame struct {

@@ -82,7 +82,9 @@ func (p *Placer) mapSample() {
 // holdingOffset returns the mappings that a frame could be a file offset into.
 func (p *Placer) holdingOffset(f *frame) (found []*parse.Mapping) {
 	logged := f.logged
-	for i := 0; logged.Kind == parse.AbsoluteOrFileOffset && i < len(p.sample.Mappings); i++ {
+	// A callchain can end in 0, which is no code even where a mapping starts there, as the vdso's does.
+	mayBeOffset := logged.Kind == parse.AbsoluteOrFileOffset && logged.Address != 0
+	for i := 0; mayBeOffset && i < len(p.sample.Mappings); i++ {
 		m := &p.sample.Mappings[i]
 		if space.HoldsOffset(m, parse.Offset(logged.Address)) && (logged.Object == "" || logpath.Base(logged.Object) == logpath.Base(m.Object)) {
 			found = append(found, m)
