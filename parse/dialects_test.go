@@ -32,7 +32,7 @@ func TestPositionOfCallers(t *testing.T) {
 func spell(f parse.Frame) string {
 	words := []string{[...]string{
 		parse.Absolute: "abs", parse.ELFAddress: "elf", parse.BaseRelative: "base", parse.FileOffset: "file",
-		parse.SymbolRelative: "symbol", parse.NameOnly: "name", parse.FunctionOnly: "function",
+		parse.SymbolRelative: "symbol", parse.NameOnly: "name", parse.FunctionOnly: "function", parse.AbsoluteOrFileOffset: "abs-or-file",
 	}[f.Kind]}
 	for _, part := range []struct {
 		present bool

@@ -144,6 +144,9 @@ func FuzzParser(f *testing.F) {
 		f.Add(sample.Log, uint8(i), i%2 == 0)
 		f.Add(collectors[i%len(collectors)].Wrap(sample.Log), uint8(i), i%2 == 1)
 	}
+	for i, c := range profileCases() {
+		f.Add(c.log, uint8(i), i%2 == 0)
+	}
 	f.Fuzz(func(t *testing.T, log string, chunk uint8, bare bool) {
 		checkProperties(t, log, int(chunk)+1, parse.Options{BareAddresses: bare})
 	})
