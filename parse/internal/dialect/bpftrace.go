@@ -35,7 +35,7 @@ func bpftrace() *Dialect {
 	const window = 1 << 20
 	d := tracer("bpftrace", bpftraceMaps, window,
 		rule{hint: "Attaching |Attached ", also: 'b', pattern: `\bAttach(?:ing|ed) \d+ probes?(?:\.\.\.)?$`, do: ignore},
-		rule{pattern: bpftraceMap + `(?:{list},)?$`, do: inOrder(startMapEntry, addMapKeys), next: bpftraceFrames},
+		rule{pattern: bpftraceMap + `(?:(?<list>.*),)?$`, do: inOrder(startMapEntry, addMapKeys), next: bpftraceFrames},
 		// An empty key is a stack that has no frames: "@reads[, shop]: 3".
 		rule{pattern: bpftraceMap + `(?<list>(?:.*, )?(?:, .*)?)\]: {count}$`, do: inOrder(startMapEntry, endMapEntry)},
 		rule{pattern: bpftraceMap + `.*\]:`, do: ignore},
@@ -50,7 +50,7 @@ func bpftraceStack() *Dialect {
 	const (
 		source = `(?:@{file}:{line})?`
 		name   = `{symbol}\+{decoffset}` + source
-		indent = `^(?: {4}| {8})`
+		indent = `^(?: {8}| {4})`
 	)
 	return tracer("bpftrace", bpftraceFrames, 1,
 		rule{pattern: indent + `\[inlined\] {symbol}(?:\+\d+)?` + source + `$`, do: addInlinedCall},
@@ -59,7 +59,7 @@ func bpftraceStack() *Dialect {
 		rule{pattern: `^\t` + hex + ` {symbol}(?:\+\d+)? \(inlined\)$`, do: addInlinedCall},
 		rule{pattern: `^\t{address} (?:0x` + hex + `|` + name + `|{symbol})(?: \((?<object>[/\[].*)\))?$`, do: addCountedFrame},
 		rule{pattern: `^{address}$`, do: addCountedFrame},
-		rule{pattern: `^,(?: ?{list},)?$`, do: inOrder(startPart, addMapKeys)},
+		rule{pattern: `^,(?: ?(?<list>.*),)?$`, do: inOrder(startPart, addMapKeys)},
 		rule{pattern: `^(?:, ?(?<list>.*))?\]: {count}$`, do: endMapEntry, next: bpftraceMaps},
 		rule{pattern: `^(?:,.*)?\]:`, do: endStack, next: bpftraceMaps}, // the value is no count, as with hist()
 		rule{pattern: indent + `(?<symbol>\S.*)$`, do: addCountedFrame, fallback: true},
