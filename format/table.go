@@ -59,6 +59,16 @@ func Named(name string) (Format, bool) {
 // Default returns the format for a log whose opening calls for no other.
 func Default() Format { return All()[0] }
 
+// WithoutText returns the format to use for an input that has no text to echo,
+// such as a binary profile.
+func (f Format) WithoutText() Format {
+	if !f.Echoes {
+		return f
+	}
+	summary, _ := Named("summary")
+	return summary
+}
+
 // Suiting tells from a log's next batch which format suits the log. While it is
 // not sure yet, it returns the [Default].
 func Suiting(batch *parse.Batch) (f Format, sure bool) {

@@ -1,15 +1,17 @@
 package resolve
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"iter"
 
+	"btfilt/internal/unpack"
 	"btfilt/parse"
 )
 
-// Read yields the resolved batches of the log that in holds, which may be
-// compressed. An error is the last thing yielded, after all that could be read.
+// Read yields the resolved batches of the log or binary profile that in holds, which
+// may be compressed. An error is the last thing yielded, after all that could be read.
 //
 // It gathers many batches for each pass. To follow a stream that pauses, use a [Log].
 func (r *Resolver) Read(in io.Reader, style Style) iter.Seq2[*Batch, error] {
@@ -17,7 +19,7 @@ func (r *Resolver) Read(in io.Reader, style Style) iter.Seq2[*Batch, error] {
 }
 
 // Resolve is like [Resolver.Read] for batches from any source, such as a reader
-// of a binary profile. They need no text. A trace needs only its frames, with
+// of another format. They need no text. A trace needs only its frames, with
 // Mappings for those that have nothing but an address, and a Report number that
 // it shares only with traces of the same process.
 func (r *Resolver) Resolve(batches iter.Seq2[*parse.Batch, error], style Style) iter.Seq2[*Batch, error] {
@@ -92,20 +94,42 @@ func (l *Log) drain(yield func(*Batch, error) bool) bool {
 // parsed yields the batches of a log. Some are nil.
 func parsed(in io.Reader, options parse.Options) iter.Seq2[*parse.Batch, error] {
 	return func(yield func(*parse.Batch, error) bool) {
-		const readSize = 256 << 10
-		parser := parse.NewParser(options)
-		buffer := make([]byte, readSize)
-		text, err := parse.Decode(in)
-		for err == nil {
-			var n int
-			n, err = text.Read(buffer)
-			if !yield(parser.Feed(buffer[:n]), nil) {
-				return
-			}
-		}
-		more := yield(parser.Close(), nil)
-		if more && !errors.Is(err, io.EOF) {
+		decoded, err := parse.Decode(in)
+		if err != nil {
 			yield(nil, err)
+			return
 		}
+		contents := unpack.Buffer(decoded)
+		if parse.IsBinaryProfile(contents) {
+			yieldProfile(contents, yield)
+		} else {
+			yieldLog(contents, parse.NewParser(options), yield)
+		}
+	}
+}
+
+func yieldProfile(in *bufio.Reader, yield func(*parse.Batch, error) bool) {
+	batches, err := parse.ReadBinaryProfile(in)
+	if err != nil {
+		yield(nil, err)
+		return
+	}
+	batches(func(batch *parse.Batch) bool { return yield(batch, nil) })
+}
+
+func yieldLog(text io.Reader, parser *parse.Parser, yield func(*parse.Batch, error) bool) {
+	const readSize = 256 << 10
+	buffer := make([]byte, readSize)
+	var err error
+	for err == nil {
+		var n int
+		n, err = text.Read(buffer)
+		if !yield(parser.Feed(buffer[:n]), nil) {
+			return
+		}
+	}
+	more := yield(parser.Close(), nil)
+	if more && !errors.Is(err, io.EOF) {
+		yield(nil, err)
 	}
 }

@@ -45,6 +45,10 @@ func (f *filter) run(ctx context.Context, in input) error {
 			f.failToRead(log, log.Err)
 		case log.Skipped != "":
 			f.console.verbose(log.Name + ": skipped: " + log.Skipped)
+		case log.Profile != nil:
+			if err := f.runProfile(ctx, in, log); err != nil {
+				return err
+			}
 		default:
 			if err := f.runLog(ctx, in, log, r); err != nil {
 				return err
@@ -89,6 +93,25 @@ func (f *filter) runLog(ctx context.Context, in input, log logs.Log, r *reader) 
 		return err
 	})
 	return stages.Wait()
+}
+
+// runProfile resolves and writes a binary profile.
+func (f *filter) runProfile(ctx context.Context, in input, log logs.Log) error {
+	defer f.console.idle()
+	p := pipeline{filter: f, name: log.Name, path: in.nameInOutput(log), silent: true}
+	defer p.close()
+	if err := p.begin(f.config.format.WithoutText()); err != nil {
+		return err
+	}
+	for batch := range log.Profile {
+		if ctx.Err() != nil {
+			break
+		}
+		if err := p.add(batch); err != nil {
+			return err
+		}
+	}
+	return p.end()
 }
 
 // finish writes what had to wait for the end, and says what went unresolved.

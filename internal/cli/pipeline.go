@@ -24,11 +24,7 @@ type pipeline struct {
 
 // consume takes what a [feeder] delivers.
 func (p *pipeline) consume(parsed <-chan delivery) error {
-	defer func() {
-		if p.log != nil {
-			p.log.Close()
-		}
-	}()
+	defer p.close()
 	for d := range parsed {
 		var err error
 		if d.paused {
@@ -40,6 +36,17 @@ func (p *pipeline) consume(parsed <-chan delivery) error {
 			return err
 		}
 	}
+	return p.end()
+}
+
+func (p *pipeline) close() {
+	if p.log != nil {
+		p.log.Close()
+	}
+}
+
+// end writes all that is still held.
+func (p *pipeline) end() error {
 	if p.log == nil {
 		if err := p.begin(p.config.format); err != nil {
 			return err

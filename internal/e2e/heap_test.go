@@ -74,14 +74,12 @@ func TestHeapProfileWaitsOnDiskForItsTable(t *testing.T) {
 	}
 }
 
-func TestBinaryProfilesAreNamedAsSuch(t *testing.T) {
+func TestPerfDataIsNamedAsSuch(t *testing.T) {
 	t.Parallel()
-	zero, three := strings.Repeat("\x00", 8), "\x03"+strings.Repeat("\x00", 7)
-	for _, profile := range []string{zero + three + zero + "\x10\x27" + zero, zero[4:] + three + zero, "PERFILE2h" + zero} {
-		r := btfilt(t, profile)
-		assertEqual(t, r.stdout, profile)
-		assertContains(t, r.stderr, "binary profile")
-	}
+	profile := "PERFILE2h" + strings.Repeat("\x00", 8)
+	r := btfilt(t, profile)
+	assertEqual(t, r.stdout, profile)
+	assertContains(t, r.stderr, "binary profile", "perf script")
 }
 
 func TestFoldedNamesCannotBreakTheFormat(t *testing.T) {

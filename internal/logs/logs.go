@@ -13,7 +13,7 @@ import (
 	"btfilt/parse"
 )
 
-// A Log is one to read, or else word of a file that was not. One of Text, Skipped and Err is set.
+// A Log is one to read, or else word of a file that was not. One of Text, Profile, Skipped and Err is set.
 type Log struct {
 	Name string
 	// Inside is set if it was found in a folder or an archive.
@@ -23,6 +23,8 @@ type Log struct {
 
 	// Text is valid until the next log is taken. Its errors are worded to follow Name.
 	Text io.Reader
+	// Profile has the stacks of a binary profile, which has been read to its end.
+	Profile iter.Seq[*parse.Batch]
 	// Skipped says why the file is no log.
 	Skipped string
 	// Err says why it could not be read. It is worded to follow Name.
@@ -38,6 +40,8 @@ func Among(input string, files iter.Seq[walk.File]) iter.Seq[Log] {
 			log := Log{Name: f.Name, Inside: f.Inside, Live: f.Live, Skipped: f.Skipped, Err: f.Err}
 			switch {
 			case f.Content == nil:
+			case f.Kind.Class == unpack.Unknown && parse.IsBinaryProfile(f.Content):
+				log.Profile, log.Err = parse.ReadBinaryProfile(f.Content)
 			case f.Inside:
 				log.Text, log.Skipped, log.Err = found(f, ahead)
 			default:

@@ -6,14 +6,12 @@ package dialect
 func gperftools() *Dialect {
 	return &Dialect{Name: "gperftools", NotCrash: true, MapFollows: true, rules: []rule{
 		{hint: "] @ 0x", pattern: `\b\d+: +{count} \[ *\d+: +\d+\] @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startEntry, addFrame)},
-		// The header words of a binary profile are 0, 3 and 0.
-		{hint: "\x00\x03\x00\x00", pattern: `^(?:\x00{4}\x03\x00{7}|\x00{8}\x03\x00{15})`, do: refuseBinaryProfile},
-		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refuseBinaryProfile},
+		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refusePerfData},
 	}}
 }
 
-func refuseBinaryProfile(m *match) {
+func refusePerfData(m *match) {
 	if m.line.Number == 1 {
-		m.yield(Notice).Name = "this is a binary profile, which btfilt does not read; give it text, such as a heap profile or the output of perf script"
+		m.yield(Notice).Name = "this is perf's binary profile, which btfilt does not read; give it the output of perf script"
 	}
 }
