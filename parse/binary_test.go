@@ -182,7 +182,7 @@ func (p silentPipe) Read([]byte) (int, error) {
 }
 
 func TestTextIsNoBinaryProfileAndDoesNotWait(t *testing.T) {
-	texts := []string{"\n", "\n\n", "H", "Hi", "Password: ", "2", "*\n", "Z\n\b\b", "\"\x04\ba b", "\n\x1b[1m", "x\b"}
+	texts := []string{"\n", "\n\n", "H", "Hi", "Password: ", "2", "*\n", "Z\n\b\b", "\"\x04\ba b", "\n\x1b[1m", "x\b", "ready\x00"}
 	texts = slices.AppendSeq(texts, strings.Lines(testenv.Read(t, testenv.Path("dialects/ordinary.txt"))))
 	for _, text := range texts {
 		for _, start := range []string{"", "\n"} {

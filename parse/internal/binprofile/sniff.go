@@ -47,11 +47,11 @@ func judge(head []byte) verdict {
 		case !isProfileTag(tag(rest[0])) || errors.Is(err, errEncoding):
 			return isOther
 		case err != nil:
-			return undecided
+			return judgePartial(rest)
 		}
 		rest = after
-		switch f.tag {
-		case stringTag:
+		switch {
+		case f.tag == stringTag:
 			if (stringCount == 0) != (len(f.body) == 0) { // the table starts with the empty string
 				return isOther
 			}
@@ -59,7 +59,7 @@ func judge(head []byte) verdict {
 			if stringCount == enoughStrings {
 				return isProfile
 			}
-		case sampleTypeTag, periodTypeTag, sampleTag, mappingTag, locationTag, functionTag:
+		case isMessage(f.tag):
 			count, ok := countFields(f)
 			if !ok {
 				return isOther
@@ -72,10 +72,22 @@ func judge(head []byte) verdict {
 	return undecided
 }
 
+// judgePartial spares a wait for the rest of a message that starts wrongly, as "\nready\x00" does.
+func judgePartial(data []byte) verdict {
+	t, start, _, err := measureField(data)
+	if err == nil && isMessage(t) && start < len(data) && !belongsIn(t, tag(data[start])) {
+		return isOther
+	}
+	return undecided
+}
+
+func isMessage(t tag) bool {
+	return slices.Contains([]tag{sampleTypeTag, sampleTag, mappingTag, locationTag, functionTag, periodTypeTag}, t)
+}
+
 func isProfileTag(t tag) bool {
 	const firstNumeric, lastNumeric = 7, 15
-	switch t {
-	case sampleTypeTag, sampleTag, mappingTag, locationTag, functionTag, stringTag, periodTypeTag, commentsTag:
+	if isMessage(t) || t == stringTag || t == commentsTag {
 		return true
 	}
 	return t.wireType() == varint && t.number() >= firstNumeric && t.number() <= lastNumeric && t.number() != periodTypeTag.number()
@@ -102,7 +114,7 @@ func belongsIn(message, t tag) bool {
 	case mappingTag:
 		return isNumber && t.number() <= 10
 	case locationTag:
-		return isNumber && t.number() <= 5 || t == lineTag
+		return isNumber && t.number() <= 5 && t.number() != lineTag.number() || t == lineTag
 	case functionTag:
 		return isNumber && t.number() <= 5
 	}
