@@ -26,15 +26,15 @@ func TestReadTakesABinaryProfile(t *testing.T) {
 	}
 	defer resolver.Close()
 	for length, want := range map[int]string{packed.Len(): "main.price", packed.Len() - 1: "the profile is cut short"} {
-		got := ""
+		var got []string
 		for frame, err := range resolve.Frames(resolver.Read(bytes.NewReader(packed.Bytes()[:length]), resolve.Readable)) {
 			if err != nil {
-				got += err.Error()
+				got = append(got, err.Error())
 			} else {
-				got += frame.Known()[0].Function
+				got = append(got, frame.Known()[0].Function)
 			}
 		}
-		if got != want {
+		if len(got) != 1 || got[0] != want {
 			t.Errorf("%d bytes: got %q, want %q", length, got, want)
 		}
 	}
