@@ -28,7 +28,7 @@ func newOutput(config *config, console *console) (*output, error) {
 	o.options.Color = config.color == "always" ||
 		config.color == "auto" && os.Getenv("NO_COLOR") == "" && isCapableTerminal(os.Stdout)
 	o.options.Notice = console.notice
-	if o.options.Weight != "" && config.formatGiven && !config.format.Weighs {
+	if o.options.Weight != "" && !config.format.Echoes && !config.format.Weighs {
 		console.notice("--weight has no effect on --format " + config.format.Name)
 	}
 	if config.format.UsesWorkspace {

@@ -8,14 +8,12 @@ func gperftools() *Dialect {
 		{hint: "] @ 0x", pattern: `\b` + heapCounts + ` @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startHeapEntry, addFrame)},
 		{hint: "heap profile: ", pattern: `heap profile: .*\] @ heap/{count}$`, do: startGoHeap},
 		{hint: "heap profile: ", pattern: `heap profile: .*\] @ (?:heapz?_v2/{count}|\w+)$`, do: startHeap},
-		// The header words of a binary profile are 0, 3 and 0.
-		{hint: "\x00\x03\x00\x00", pattern: `^(?:\x00{4}\x03\x00{7}|\x00{8}\x03\x00{15})`, do: refuseBinaryProfile},
-		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refuseBinaryProfile},
+		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refusePerfData},
 	}}
 }
 
-func refuseBinaryProfile(m *match) {
+func refusePerfData(m *match) {
 	if m.line.Number == 1 {
-		m.yield(Notice).Name = "this is a binary profile, which btfilt does not read; give it text, such as a heap profile or the output of perf script"
+		m.yield(Notice).Name = "this is perf's binary profile, which btfilt does not read; give it the output of perf script"
 	}
 }
