@@ -135,11 +135,11 @@ func TestPprofHasAllThatPprofNeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := p.Sample[0]
-		text := fmt.Sprint(len(p.Sample), " ", p.DefaultSampleType, s.Value, s.Label, s.Location[0].Mapping.File, " ", s.Location[0].Mapping.BuildID)
+		text := fmt.Append(nil, len(p.Sample), " ", p.DefaultSampleType, s.Value, s.Label, s.Location[0].Mapping.File, " ", s.Location[0].Mapping.BuildID)
 		for _, line := range s.Location[0].Line {
-			text += fmt.Sprintf(" %s@%s:%d", line.Function.Name, line.Function.Filename, line.Line)
+			text = fmt.Appendf(text, " %s@%s:%d", line.Function.Name, line.Function.Filename, line.Line)
 		}
-		got = append(got, text)
+		got = append(got, string(text))
 	}
 	assertEqual(t, "profiles", strings.Join(got, "\n"), `1 cycles[2 80] map[thread:[7]]/srv/shop 7ac3 tax@a.cc:3 price@a.cc:6
 1 calls[5] map[type:[shop::Wire\xff]]/srv/shop 7ac3 main@a.cc:9`)
