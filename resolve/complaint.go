@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"btfilt/parse"
 	"btfilt/resolve/internal/place"
 )
 
@@ -74,6 +75,9 @@ func (cs *complaints) add(f *Frame, in *answers, cause *place.Cause) {
 	}
 	if f.Problem == UnknownLoadAddress && f.Object == "" && cs.objectsGiven {
 		why.Advice = "give their library with -e; if you did, its load address is unknown: give a memory map with --map"
+	}
+	if f.Problem == NoObject && f.Object == "" && f.Logged.Kind == parse.SymbolRelative && cs.objectsGiven {
+		why.Detail, why.Advice = "no file given with -e has "+f.Logged.Symbol, "give the one that has with -e"
 	}
 	c, isNew := cs.entry(complaintKey{f.Object, f.Problem, normal})
 	if c == nil {

@@ -29,10 +29,10 @@ type Detail struct {
 	// Name is the function's in the source, with no scope. Plain is set if the object has no mangled name for it.
 	Name  string
 	Plain bool
-	// Path is the location's file, with any "." and ".." that the compiler wrote. It
-	// can be known where the line is not. Folder is where the compiler ran.
-	Path, Folder  string
-	Discriminator int
+	// Path is the location's file, with any "." and ".." that the compiler wrote. It and
+	// Column can be known where the line is not. Folder is where the compiler ran.
+	Path, Folder          string
+	Column, Discriminator int
 	// Start is where the function, or this part of it, begins.
 	Start    ELFAddress
 	HasStart bool
@@ -139,7 +139,8 @@ func detailsOf(q *source.Query) []Detail {
 	if q.Details != nil && len(q.Details.Calls) == len(details) {
 		for i, call := range q.Details.Calls {
 			details[i] = Detail{
-				Name: call.Name, Plain: call.Plain, Path: call.Path, Folder: q.Details.Folder, Discriminator: call.Discriminator,
+				Name: call.Name, Plain: call.Plain, Path: call.Path, Folder: q.Details.Folder,
+				Column: call.Column, Discriminator: call.Discriminator,
 				Start: ELFAddress(call.Start), HasStart: call.HasStart, DeclPath: call.DeclPath, DeclLine: call.DeclLine,
 			}
 		}

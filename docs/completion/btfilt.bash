@@ -12,6 +12,7 @@ _btfilt() {
 	case $flag in
 	--format) choices='auto text thrift sanitizer json folded summary github groups junit sarif pprof flamegraph' ;;
 	--weight) choices='samples cpu alloc_objects alloc_space inuse_objects inuse_space' ;;
+	--as) choices='addr2line llvm-symbolizer' ;;
 	--color) choices='auto always never' ;;
 	--fail-on) choices='crash new unresolved crash,unresolved new,unresolved' ;;
 	--pid) choices=$(ps -A -o pid= 2>/dev/null) ;;
@@ -21,7 +22,7 @@ _btfilt() {
 		;;
 	*)
 		[[ $word == -* ]] || return 0 # bash goes on to offer files
-		choices='--exe --debug-dir --map --pid --format --weight --short --no-demangle --no-functions --context
+		choices='--as --exe --debug-dir --map --pid --format --weight --short --no-demangle --no-functions --context
 			--source-prefix --signature-ignore --color --baseline --fail-on --quiet --verbose --version --help'
 		;;
 	esac

@@ -3,6 +3,7 @@
 complete -c btfilt -s e -l exe -r -d 'A program, library or debug file to use'
 complete -c btfilt -s d -l debug-dir -r -d 'A build-ID store, sysroot, build tree or package'
 complete -c btfilt -l map -r -d 'A perf map, symbol list, memory map or core file'
+complete -c btfilt -l as -x -a 'addr2line llvm-symbolizer' -d 'As the first argument, stand in for another tool'
 complete -c btfilt -l pid -x -a '(__fish_complete_pids)' -d 'Take maps and files from a running process'
 complete -c btfilt -l format -x -a 'auto text thrift sanitizer json folded summary github groups junit sarif pprof flamegraph' -d 'The output format'
 complete -c btfilt -l weight -x -a 'samples cpu alloc_objects alloc_space inuse_objects inuse_space' -d 'What the stacks of a profile weigh'

@@ -63,6 +63,7 @@ func (c *config) flagSet() *pflag.FlagSet {
 	flags.StringArrayVarP(&c.resolveOptions.Objects, "exe", "e", nil, "")
 	flags.StringArrayVarP(&c.resolveOptions.DebugDirs, "debug-dir", "d", nil, "")
 	flags.StringArrayVar(&c.resolveOptions.Maps, "map", nil, "")
+	flags.Func("as", "", func(string) error { return errors.New("it must be the first argument") }) // where toolFor takes it
 	flags.IntVar(&c.resolveOptions.PID, "pid", 0, "")
 	flags.Func("format", "", c.setFormat)
 	flags.StringVar(&c.formatOptions.Weight, "weight", "", "")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -31,9 +32,9 @@ func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 		case !takeAddresses || !isAddress(arg):
 			inputs = append(inputs, input{path: arg})
 		case last >= 0 && inputs[last].addresses != "":
-			inputs[last].addresses += arg + "\n"
+			inputs[last].addresses += asLine(arg)
 		default:
-			inputs = append(inputs, input{addresses: arg + "\n"})
+			inputs = append(inputs, input{addresses: asLine(arg)})
 		}
 	}
 	return inputs
@@ -42,7 +43,7 @@ func inputsFor(args []string, takeAddresses bool) (inputs []input) {
 func isAddress(arg string) bool {
 	_, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(arg), "0x"), 16, 64)
 	isNumber := err == nil && strings.ContainsAny(arg, "0123456789")
-	if !isNumber && !isSymbolAndOffset(arg) {
+	if _, _, hasSymbol := symbolAndOffset(arg); !isNumber && !hasSymbol {
 		return false
 	}
 	_, err = os.Lstat(arg)
@@ -98,10 +99,18 @@ func (in input) nameInOutput(log logs.Log) string {
 	return in.path
 }
 
-// isSymbolAndOffset takes "add+0x5", "add+5", and the kernel's "add+0x5/0x40".
-func isSymbolAndOffset(arg string) bool {
+// asLine spells an address as the parser reads it, which is with a symbol's offset in hexadecimal.
+func asLine(arg string) string {
+	if symbol, offset, found := symbolAndOffset(arg); found {
+		return fmt.Sprintf("%s+%#x\n", symbol, offset)
+	}
+	return arg + "\n"
+}
+
+// symbolAndOffset takes "add+0x5" and "add+5".
+func symbolAndOffset(arg string) (symbol string, offset uint64, found bool) {
 	at := strings.LastIndexByte(arg, '+')
-	offset, _, _ := strings.Cut(arg[at+1:], "/0x")
-	_, err := strconv.ParseUint(offset, 0, 64)
-	return at > 0 && err == nil && !strings.ContainsAny(arg[:at], "/\n")
+	offset, err := strconv.ParseUint(arg[at+1:], 0, 64)
+	symbol = arg[:max(at, 0)]
+	return symbol, offset, err == nil && symbol != "" && !strings.ContainsAny(symbol, "/\n")
 }

@@ -40,8 +40,6 @@ func adviceOn(args []string) string {
 		name, _, _ := strings.Cut(arg, "=")
 		isBundle := len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "Cfipasje") == "" && arg != "-e"
 		switch {
-		case name == "--as":
-			return "--as must be the first argument"
 		case name == "--obj" || name == "--output-style" || name == "--inlining":
 			return "for llvm-symbolizer's flags, start with --as llvm-symbolizer"
 		case isBundle || name == "--functions" || name == "--inlines" || name == "--demangle" || name == "--pretty-print":

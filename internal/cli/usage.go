@@ -6,11 +6,14 @@ import (
 )
 
 const usageTemplate = `Usage: btfilt [flags] [FILE...]
-       btfilt -e OBJECT ADDRESS...
+       btfilt -e OBJECT ADDRESS|SYMBOL+OFFSET...
+       btfilt --as TOOL [its arguments]
 
 Adds the function, file and line to every native stack frame in a log.
 A FILE may be a profile, compressed, or a folder, zip or tar of logs. With no
 FILE, or with -, it reads standard input.
+
+      --as TOOL                stand in for addr2line or llvm-symbolizer
 
 Finding files:
   -e, --exe FILE               a program, library or debug file to use

@@ -24,7 +24,7 @@ func callsOf(answer *resolve.Answer) []call {
 		if i < len(answer.Details) {
 			c.Detail = answer.Details[i]
 		}
-		c.function, c.file, c.line, c.column = at.Function, cmp.Or(c.Path, at.File), at.Line, at.Column
+		c.function, c.file, c.line, c.column = at.Function, cmp.Or(c.Path, at.File), at.Line, cmp.Or(at.Column, c.Column)
 		if c.Plain && c.Name != "" {
 			c.function = c.Name // btfilt would add its scopes
 		}

@@ -11,7 +11,7 @@ func bare() *Dialect {
 		{hint: hexPrefixes,
 			pattern: `^[\s\[]*(?<list>0x` + hex + `(?:[\s,]+0x` + hex + `)*)[\s,\]]*$`, each: `0x{address}`, do: addFrames, fallback: true},
 		{pattern: `^\s*(?<list>(?:0[xX])?[a-fA-F]*\d[0-9a-fA-F]*(?:[\s,]+` + anyAddress + `)*)$`, each: `(?:0[xX])?{address}`, do: addFrames, fallback: true},
-		{pattern: `^\s*(?<symbol>[A-Za-z_?][^\s(]*(?:\(.*\)(?: const)?)?)\+(?:0x{symoffset}(?:/0x` + hex + `)?|{decoffset})$`, do: addSymbolAndOffset, fallback: true},
+		{pattern: `^\s*(?<symbol>[A-Za-z_?][^\s(]*(?:\(.*\)(?: const)?)?)\+0x{symoffset}$`, do: addSymbolAndOffset, fallback: true},
 	}}
 }
 

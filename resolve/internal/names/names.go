@@ -119,7 +119,11 @@ func decode(symbol string, style Style) (string, bool) {
 			return text, true
 		}
 	}
-	return decodeCXXByLibrary(symbol, style)
+	text, ok := decodeCXXByLibrary(symbol, style)
+	if style == LLVM { // which puts no blank before an operator's template arguments
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "operator<< <", "operator<<<"), "operator< <", "operator<<")
+	}
+	return text, ok
 }
 
 func (s Style) options() []demangle.Option {

@@ -56,10 +56,10 @@ type Details struct {
 
 // A Detail goes with one location. Package resolve describes its fields.
 type Detail struct {
-	Name, Path, DeclPath    string
-	Start                   Address
-	Discriminator, DeclLine int
-	HasStart, Plain         bool
+	Name, Path, DeclPath            string
+	Start                           Address
+	Column, Discriminator, DeclLine int
+	HasStart, Plain                 bool
 }
 
 // HasLine reports whether some source has found the address's line.

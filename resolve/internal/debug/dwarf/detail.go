@@ -14,7 +14,7 @@ func (d *Data) detail(q *source.Query, u *unit, table *lineTable, fs *functions,
 	details.Calls = details.Calls[:0]
 	reader := rangeReader{text: d.text}
 	for f := range fs.chain(i) {
-		call := source.Detail{Path: table.fileOf(at), Discriminator: int(at.discriminator), Plain: f.name.plain}
+		call := source.Detail{Path: table.fileOf(at), Column: int(at.column), Discriminator: int(at.discriminator), Plain: f.name.plain}
 		declared, _ := declare(ref{u, f.entry}, false)
 		call.Name, call.DeclLine = declared.name, int(declared.line)
 		call.DeclPath = declared.path(u, table)
@@ -32,7 +32,7 @@ func (d *Data) detail(q *source.Query, u *unit, table *lineTable, fs *functions,
 		at = f.calledFrom
 	}
 	if len(details.Calls) == 0 {
-		details.Calls = append(details.Calls, source.Detail{Path: table.fileOf(at), Discriminator: int(at.discriminator)})
+		details.Calls = append(details.Calls, source.Detail{Path: table.fileOf(at), Column: int(at.column), Discriminator: int(at.discriminator)})
 	}
 }
 
