@@ -147,7 +147,7 @@ func detailsOf(q *source.Query) []Detail {
 	}
 	outermost := &details[len(details)-1]
 	if q.HasSymbol {
-		outermost.Start, outermost.HasStart, outermost.Plain = ELFAddress(q.SymbolStart), true, false
+		outermost.Start, outermost.HasStart, outermost.Plain = ELFAddress(q.SymbolStart), true, q.Plain
 	}
 	return details
 }

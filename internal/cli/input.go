@@ -107,10 +107,11 @@ func asLine(arg string) string {
 	return arg + "\n"
 }
 
-// symbolAndOffset takes "add+0x5" and "add+5".
+// symbolAndOffset takes "add+0x5", "add+5" and the kernel's "add+0x5/0x2a".
 func symbolAndOffset(arg string) (symbol string, offset uint64, found bool) {
 	at := strings.LastIndexByte(arg, '+')
-	offset, err := strconv.ParseUint(arg[at+1:], 0, 64)
+	number, _, _ := strings.Cut(arg[at+1:], "/0x")
+	offset, err := strconv.ParseUint(number, 0, 64)
 	symbol = arg[:max(at, 0)]
 	return symbol, offset, err == nil && symbol != "" && !strings.ContainsAny(symbol, "/\n")
 }

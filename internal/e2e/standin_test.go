@@ -110,7 +110,7 @@ func TestASanitizerGetsItsLinesThroughALink(t *testing.T) {
 
 func TestAddr2linesHabitsInTheOrdinaryMode(t *testing.T) {
 	library := filepath.Join(sampleBin(), "libcart.so")
-	for _, arg := range []string{"_ZN4cart8checkoutEiPFvPKcE+0x8", "cart::checkout+8"} {
+	for _, arg := range []string{"_ZN4cart8checkoutEiPFvPKcE+0x8", "cart::checkout+8", "_ZN4cart8checkoutEiPFvPKcE+0x8/0x11"} {
 		assertEqual(t, places(traces(t, "", "--short", "-e", library, arg)...), shopPlaces(t, "checkout"))
 	}
 	assertContains(t, btfilt(t, "", "-e", library, "no_such+0x8").stderr, "no file given with -e has no_such")
@@ -118,4 +118,14 @@ func TestAddr2linesHabitsInTheOrdinaryMode(t *testing.T) {
 	r := outcome(t, command(t, "-Cfipe", library), "")
 	assertEqual(t, r.status, 2)
 	assertContains(t, r.stderr, "--as addr2line")
+}
+
+func TestAStandInReadsAnObjectFileWhoseTextIsEmpty(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Write(t, dir+"/a.c", "int stock;\nint main(void) { return stock; }\n")
+	testenv.Run(t, dir, "gcc", "-g", "-O2", "-c", "a.c") // main goes to .text.startup
+	for flags, want := range map[string]string{"-fse": "main\na.c:2\n", "-j .debug_info -fse": "??\n??:0\n"} {
+		args := append(strings.Fields("--as addr2line "+flags), dir+"/a.o", "0")
+		assertEqual(t, btfilt(t, "", args...).stdout, want)
+	}
 }

@@ -80,9 +80,9 @@ func Run(tool Tool, args []string, world World) (status int) {
 }
 
 func run(tool Tool, args []string, world World, say func(string)) error {
-	configure, help := configureGNU, gnuHelp
+	configure, help, original := configureGNU, gnuHelp, "GNU addr2line 2.40"
 	if tool == LLVMSymbolizer {
-		configure, help = configureLLVM, llvmHelp
+		configure, help, original = configureLLVM, llvmHelp, "llvm-symbolizer of LLVM version 22"
 		args = append(strings.Fields(world.Getenv("LLVM_SYMBOLIZER_OPTS")), args...)
 	}
 	c, err := configure(withResponseFiles(args))
@@ -93,7 +93,7 @@ func run(tool Tool, args []string, world World, say func(string)) error {
 		_, err = io.WriteString(world.Stdout, help)
 		return err
 	case c.version:
-		_, err = fmt.Fprintf(world.Stdout, "%s, standing in for %s\n", strings.TrimSpace(world.Version), tool)
+		_, err = fmt.Fprintf(world.Stdout, "%s, standing in for %s\n", strings.TrimSpace(world.Version), original)
 		return err
 	}
 	c.options.CacheDir, c.options.Notice = world.CacheDir, say

@@ -60,7 +60,7 @@ func (t *Table) answer(q *source.Query) {
 		name := names.WithoutClone(string(t.name(s)))
 		if q.Plain && names.IsMangled(name) && (len(aliases) == 1 || strings.Contains(name, identifier(outer.Function))) ||
 			s.exported && isInternalAlias(outer.Function) && strings.Contains(outer.Function, name) {
-			outer.Function = name
+			outer.Function, q.Plain = name, false
 			return
 		}
 	}

@@ -43,6 +43,9 @@ func (f *file) SectionRange(name string) (source.Range, bool) {
 	if s == nil {
 		return source.Range{}, false
 	}
+	if s.Flags&elf.SHF_ALLOC == 0 {
+		return source.Range{}, true // it is not loaded, and so has no addresses
+	}
 	return source.Range{Start: source.Address(s.Addr), End: source.Address(s.Addr + s.Size)}, true
 }
 
@@ -105,7 +108,8 @@ func joined(ranges source.Ranges) source.Ranges {
 }
 
 // placeSections gives addresses to the sections of a relocatable object, which
-// all claim zero. It leaves .text there, as addr2line's users expect.
+// all claim zero. It leaves .text there, as addr2line's users expect, or else the
+// first section that has code: gcc -O2 puts a lone main in .text.startup.
 func (f *file) placeSections() {
 	text := f.header.Section(".text")
 	var next uint64
@@ -115,8 +119,11 @@ func (f *file) placeSections() {
 	}
 	for _, s := range f.header.Sections {
 		if s != text && isCode(s) {
-			// The spare byte keeps the address after a final call out of the next section.
-			s.Addr = alignUp(next+1, 16)
+			s.Addr = 0
+			if next > 0 {
+				// The spare byte keeps the address after a final call out of the next section.
+				s.Addr = alignUp(next+1, 16)
+			}
 			next = s.Addr + s.Size
 		}
 	}
