@@ -163,7 +163,7 @@ func parseHexadecimal(text string) (uint64, error) {
 
 // problemNamed takes a later release's problem for none.
 func problemNamed(name string) resolve.Problem {
-	for problem := range resolve.InternalError + 1 {
+	for problem := range resolve.OutOfMemory + 1 {
 		if problem.String() == name {
 			return problem
 		}

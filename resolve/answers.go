@@ -10,6 +10,7 @@ import (
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/object"
 	"btfilt/resolve/internal/place"
+	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -17,7 +18,7 @@ import (
 type answers struct {
 	*object.Object
 	detailed bool
-	causes   map[Problem]*place.Cause // the first damage and the first panic
+	causes   map[Problem]*place.Cause // the first of each kind
 
 	// Most runs have one pass, so its answers are only indexed when another comes.
 	latest  []source.Query
@@ -44,14 +45,11 @@ func (r *Resolver) answersOf(o *object.Object) *answers {
 	return r.asked
 }
 
-// maxAnswers bounds what is remembered from one pass to the next.
-const maxAnswers = 500_000
-
 func (r *Resolver) rememberAnswers(outdated bool) {
 	remembered := 0
 	for _, a := range r.answers {
 		remembered += len(a.earlier) + len(a.latest)
-		if outdated || remembered > maxAnswers {
+		if outdated || remembered > r.budget.answers {
 			a.latest, a.earlier = nil, nil
 		}
 		if a.earlier == nil && len(a.latest) > 0 {
@@ -121,6 +119,8 @@ func (a *answers) noteCause(err error) {
 	switch {
 	case errors.Is(err, mapped.ErrPanic):
 		problem = InternalError
+	case errors.Is(err, section.ErrNoMemory):
+		problem = OutOfMemory
 	case errors.Is(err, dwarf.ErrMissing):
 		cause.Advice = "put it beside the object or under --debug-dir"
 	}
@@ -136,6 +136,8 @@ func deliver(q *source.Query, f *Frame) {
 	switch {
 	case q.Panicked:
 		f.Problem = InternalError
+	case q.Starved:
+		f.Problem = OutOfMemory
 	case q.Damaged:
 		f.Problem = DamagedDebugInfo
 	case last < 0 || last == 0 && f.Locations[0].Line == 0:

@@ -33,12 +33,6 @@ type Log struct {
 	resolved []*Batch
 }
 
-// One pass over the objects serves up to this much of a log.
-const (
-	maxGatheredFrames = 200_000
-	maxGatheredBytes  = 16 << 20
-)
-
 // A wait is what a held batch is waiting for.
 type wait struct {
 	mapAfter int64 // offset of its last trace that could use a map, or -1
@@ -49,7 +43,7 @@ type wait struct {
 // NewLog starts a log whose names are to be spelled in the given style. The
 // previous log must have ended.
 func (r *Resolver) NewLog(style Style) *Log {
-	r.log = &Log{resolver: r, style: style, placer: place.NewPlacer(r.objects, r.complaints.warn)}
+	r.log = &Log{resolver: r, style: style, held: spool.Queue{MaxInMemory: int(r.budget.held)}, placer: place.NewPlacer(r.objects, r.complaints.warn)}
 	return r.log
 }
 
@@ -154,7 +148,7 @@ func (l *Log) Next() (*Batch, error) {
 			return nil, err
 		}
 		l.gather(parsed)
-		if !l.pass.usesObject || l.pass.size > maxGatheredFrames || l.bytes > maxGatheredBytes {
+		if !l.pass.usesObject || l.pass.size > l.resolver.budget.passFrames || l.bytes > l.resolver.budget.passBytes {
 			l.lookUp()
 		}
 	}

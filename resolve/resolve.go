@@ -12,10 +12,12 @@ import (
 	"slices"
 
 	"btfilt/resolve/internal/cache"
+	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
 	"btfilt/resolve/internal/object"
 	"btfilt/resolve/internal/place"
 	"btfilt/resolve/internal/process"
+	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/space"
 )
 
@@ -33,6 +35,9 @@ type Options struct {
 	Details bool
 	// CacheDir keeps work between runs. If it is empty, nothing is kept.
 	CacheDir string
+	// Memory is how many bytes the process's heap may take, or 0 for any number. With
+	// few, a resolver keeps less and works in smaller passes.
+	Memory uint64
 
 	// Getenv reads PATH, LD_LIBRARY_PATH, _NT_SYMBOL_PATH and the DEBUGINFOD_
 	// variables. The default is os.Getenv.
@@ -45,6 +50,7 @@ type Options struct {
 // A Resolver is not safe for concurrent use. It uses all cores itself.
 type Resolver struct {
 	options  Options
+	budget   budget
 	finder   *locate.Finder
 	searched *holder // of what the finder says with Verbose
 	live     *process.Process
@@ -72,29 +78,30 @@ func New(ctx context.Context, options Options) (*Resolver, error) {
 		}
 	}
 	searched := &holder{tell: options.Verbose}
-	slot := cache.In(options.CacheDir)
+	budget := newBudget(options.Memory)
+	room := image.Room{Slot: cache.In(options.CacheDir), Pool: section.NewPool(budget.inflated)}
 	finder, err := locate.New(ctx, locate.Options{
-		Given: options.Objects, Dirs: options.DebugDirs, Cache: slot,
+		Given: options.Objects, Dirs: options.DebugDirs, Room: room,
 		Getenv: options.Getenv, Notice: options.Notice, Verbose: searched.say, Progress: options.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
 	r := &Resolver{
-		options: options, finder: finder, searched: searched, objects: place.NewObjects(finder),
+		options: options, budget: budget, finder: finder, searched: searched, objects: place.NewObjects(finder),
 		answers: map[*object.Object]*answers{}, lists: lists{notice: options.Notice},
 	}
 	r.complaints.objectsGiven = len(options.Objects) > 0
-	if err := r.load(slot); err != nil {
+	if err := r.load(room); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Resolver) load(slot cache.Slot) (err error) {
+func (r *Resolver) load(room image.Room) (err error) {
 	if r.options.PID != 0 {
-		r.live, err = process.Attach(r.options.PID, slot)
+		r.live, err = process.Attach(r.options.PID, room)
 		if err != nil {
 			return err
 		}
@@ -111,12 +118,12 @@ func (r *Resolver) load(slot cache.Slot) (err error) {
 
 // refresh catches up with the world before a pass.
 func (r *Resolver) refresh(style Style) {
-	closed := r.objects.Refresh()
+	closed := r.objects.Refresh(r.budget.isCrowded())
 	if closed {
 		clear(r.answers)
 		r.asked = nil
 	}
-	restyled := r.speller.use(style)
+	restyled := r.speller.use(style, r.budget.spelled)
 	r.rememberAnswers(restyled)
 	if r.live != nil {
 		r.live.Refresh()

@@ -80,12 +80,15 @@ const (
 	OutsideCode        = Problem(place.OutsideCode)
 	// InternalError is a bug in this package. It says nothing about the files.
 	InternalError = Problem(place.InternalError)
+	// OutOfMemory says that reading the debug info takes more than [Options] allow.
+	OutOfMemory = Problem(place.OutOfMemory)
 )
 
 // String returns the problem's name in JSON output.
 func (p Problem) String() string {
 	return [...]string{
 		"", "no-object", "no-debug-info", "damaged-debug-info", "wrong-binary", "unknown-load-address", "outside-code", "internal-error",
+		"out-of-memory",
 	}[p]
 }
 

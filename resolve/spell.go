@@ -41,11 +41,9 @@ type speller struct {
 	size  int // of known's text
 }
 
-// maxSpelled bounds the text that is kept from one batch to the next.
-const maxSpelled = 256 << 20
-
-func (s *speller) use(style Style) (changed bool) {
-	changed = s.known == nil || style != s.style || s.size > maxSpelled
+// use starts afresh if the style is new, or over maxSize bytes are kept.
+func (s *speller) use(style Style, maxSize int) (changed bool) {
+	changed = s.known == nil || style != s.style || s.size > maxSize
 	if changed {
 		*s = speller{style: style, known: map[string]string{}}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"btfilt/internal/memory"
 	"btfilt/resolve"
 )
 
@@ -52,7 +53,7 @@ func run(args []string) exitStatus {
 		newConsole(normal).fail(fmt.Errorf("--format %s is binary, and is not written to a terminal; redirect it to a file", config.format.Name))
 		return exitUsage
 	}
-	tuneMemory()
+	config.resolveOptions.Memory = uint64(memory.Tune())
 
 	ctx, stop := untilSignal()
 	defer stop()

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"btfilt/internal/memory"
 	"btfilt/internal/standin"
 )
 
@@ -28,9 +29,9 @@ func toolFor(program string, args []string) (standin.Tool, []string, error) {
 }
 
 func standIn(tool standin.Tool, args []string) int {
-	tuneMemory()
 	return standin.Run(tool, args, standin.World{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: versionText(), CacheDir: cacheDir(),
+		Memory: uint64(memory.Tune()),
 	})
 }
 

@@ -171,6 +171,8 @@ func (s *session) complete(object *resolve.Object, module string, at *place) {
 		}
 	case at.Problem == resolve.DamagedDebugInfo:
 		s.sayOnce(module + ": its debug info is damaged or incomplete; btfilt -e gives the cause")
+	case at.Problem == resolve.OutOfMemory:
+		s.sayOnce(module + ": there is not enough memory to read its debug info")
 	case at.Problem == resolve.InternalError:
 		s.sayOnce(module + ": btfilt met a bug of its own; btfilt -e gives the cause")
 	}

@@ -46,8 +46,9 @@ type World struct {
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
 	Getenv         func(name string) string
-	// Version is btfilt's, and CacheDir as in [resolve.Options].
+	// Version is btfilt's, and the others are as in [resolve.Options].
 	Version, CacheDir string
+	Memory            uint64
 }
 
 // A protocol is one tool, as its flags have set it up.
@@ -96,7 +97,7 @@ func run(tool Tool, args []string, world World, say func(string)) error {
 		_, err = fmt.Fprintf(world.Stdout, "%s, standing in for %s\n", strings.TrimSpace(world.Version), original)
 		return err
 	}
-	c.options.CacheDir, c.options.Notice = world.CacheDir, say
+	c.options.CacheDir, c.options.Memory, c.options.Notice = world.CacheDir, world.Memory, say
 	if c.options.Getenv == nil {
 		c.options.Getenv = world.Getenv
 	}

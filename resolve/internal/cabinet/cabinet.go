@@ -105,6 +105,9 @@ func Open(data []byte, limit int) (*Cabinet, error) {
 	return &Cabinet{folder: f, size: int(file.Size), blockReserve: int(spare.InBlock), blocks: data[f.BlocksAt:]}, nil
 }
 
+// Size returns that of the file, unpacked.
+func (c *Cabinet) Size() uint64 { return uint64(c.size) }
+
 // Head returns the first block of the file.
 func (c *Cabinet) Head() ([]byte, error) { return c.unpack(min(c.size, 1)) }
 

@@ -22,7 +22,7 @@ import (
 )
 
 // magic changes whenever any entry's layout or meaning does.
-const magic = "btfilt cache 1\n\x00"
+const magic = "btfilt cache 2\n\x00"
 
 const (
 	headerSize = len(magic) + sha256.Size + 4

@@ -9,27 +9,29 @@ import (
 	"btfilt/resolve/internal/cabinet"
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/section"
 )
 
 // maxUnpacked has room for a kernel with its debug info.
 const maxUnpacked = 1536 << 20
 
 // Decompress gives an open blob its contents in the place of its bytes, if it is
-// compressed and they start as wanted. Large ones are kept under slot. It must run
-// under [mapped.Guard].
-func Decompress(file *mapped.File, wanted func(head []byte) bool, slot cache.Slot) error {
+// compressed and they start as wanted. Large ones are kept under slot, or in a
+// temporary file unless they are sure to fit in memory. It must run under [mapped.Guard].
+func Decompress(file *mapped.File, wanted func(head []byte) bool, slot cache.Slot, fits func(size uint64) bool) error {
 	const headSize = 512
 	if cabinet.Sniff(file.Data) {
-		return unpackCabinet(file, wanted)
+		return unpackCabinet(file, wanted, fits)
 	}
 	contents, err := unpack.Head(file.Data, headSize)
 	if errors.Is(err, unpack.ErrPlain) || err == nil && !wanted(contents) {
 		return nil
 	}
 	const smallSize = 256 << 10 // such as a kernel's module, of which there can be thousands
+	mayNotFit := !fits(uint64(min(maxUnpacked, unpackedLimit(int64(len(file.Data))))))
 	switch {
 	case err != nil:
-	case len(file.Data) > smallSize && file.OnDisk() && slot.Enabled():
+	case len(file.Data) > smallSize && file.OnDisk() && (slot.Enabled() || mayNotFit):
 		err = unpackToDisk(file, slotFor(file.Version, slot).For([]byte("contents of "+absolute(file.Path))))
 	default:
 		err = unpackToMemory(file)
@@ -82,7 +84,7 @@ func (b *bounded) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func unpackCabinet(file *mapped.File, wanted func(head []byte) bool) error {
+func unpackCabinet(file *mapped.File, wanted func(head []byte) bool, fits func(size uint64) bool) error {
 	packed, err := cabinet.Open(file.Data, maxUnpacked)
 	if err != nil {
 		return err
@@ -90,6 +92,9 @@ func unpackCabinet(file *mapped.File, wanted func(head []byte) bool) error {
 	head, err := packed.Head()
 	if err != nil || !wanted(head) {
 		return err
+	}
+	if !fits(packed.Size()) {
+		return fmt.Errorf("%w for the %d MiB in this cabinet", section.ErrNoMemory, packed.Size()>>20)
 	}
 	contents, err := packed.All()
 	if err == nil {

@@ -54,8 +54,5 @@ func (Bare) SupplementLink() (path, id string) { return "", "" }
 // DebugMap implements [Image].
 func (Bare) DebugMap() *DebugMap { return nil }
 
-// Inflated implements [Image].
-func (Bare) Inflated() int64 { return 0 }
-
 // Release implements [Image].
 func (Bare) Release() {}

@@ -8,15 +8,22 @@ import (
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/section"
 )
 
 // A Format is one kind of object file.
 type Format struct {
 	// Sniff reports whether data starts as files of this format do.
 	Sniff func(data []byte) bool
-	// Open reads the headers. The image may keep work in the slot that is given
+	// Open reads the headers. The image may keep work in the room that is given
 	// for its build ID.
-	Open func(file *mapped.File, slotFor func(buildID string) cache.Slot) (Image, error)
+	Open func(file *mapped.File, roomFor func(buildID string) Room) (Image, error)
+}
+
+// A Room is where images keep their work. The zero Room has no cache, and any amount of memory.
+type Room struct {
+	Slot cache.Slot
+	Pool *section.Pool
 }
 
 // A File is an open image, and the bytes that it was read from.
@@ -30,15 +37,15 @@ type File struct {
 	Slices []*File
 }
 
-// Open reads data in the given format, and keeps work under root.
-func Open(format Format, data *mapped.File, root cache.Slot) (*File, error) {
-	slotFor := func(buildID string) cache.Slot { return slotOf(data, buildID, root) }
-	contents, err := format.Open(data, slotFor)
+// Open reads data in the given format, and keeps work in root.
+func Open(format Format, data *mapped.File, root Room) (*File, error) {
+	roomFor := func(buildID string) Room { return Room{slotOf(data, buildID, root.Slot), root.Pool} }
+	contents, err := format.Open(data, roomFor)
 	if err != nil {
 		return nil, err
 	}
 	description := contents.Describe()
-	file := &File{File: data, Image: contents, Description: description, Slot: slotFor(description.BuildID)}
+	file := &File{File: data, Image: contents, Description: description, Slot: roomFor(description.BuildID).Slot}
 	file.Slices = []*File{file}
 	return file, nil
 }
@@ -61,10 +68,9 @@ func (f *File) Close() {
 	f.File.Close()
 }
 
-// Inflated returns roughly how much memory was filled by decompressing it, or parts of it.
-func (f *File) Inflated() (total int64) {
+// UnpackedSize returns how much memory was filled by decompressing the whole file.
+func (f *File) UnpackedSize() (total int64) {
 	for _, slice := range f.Slices {
-		total += slice.Image.Inflated()
 		if slice.Unpacked {
 			total += int64(len(slice.Data))
 		}

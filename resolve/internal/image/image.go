@@ -56,9 +56,7 @@ type Image interface {
 	// HasID reports whether this is the file that a link or a store means by id.
 	HasID(id string) bool
 
-	// Inflated returns roughly how much memory its compressed parts have filled.
-	Inflated() int64
-	// Release gives back that memory, and saves what is worth caching.
+	// Release gives back the memory that its compressed parts have filled, and saves what is worth caching.
 	Release()
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
 )
@@ -14,15 +13,15 @@ import (
 // where each lies, and they are kept here until the image is released.
 type DebugSections struct {
 	onDisk bool
-	slot   cache.Slot
+	room   Room
 
 	mu     sync.Mutex
 	byName map[string]section.Section
 }
 
-// NewDebugSections returns none yet of a file, whose work is kept in slot.
-func NewDebugSections(file *mapped.File, slot cache.Slot) *DebugSections {
-	return &DebugSections{onDisk: file.OnDisk(), slot: slot, byName: map[string]section.Section{}}
+// NewDebugSections returns none yet of a file, whose work is kept in room.
+func NewDebugSections(file *mapped.File, room Room) *DebugSections {
+	return &DebugSections{onDisk: file.OnDisk(), room: room, byName: map[string]section.Section{}}
 }
 
 // Get returns a section, which read makes the first time.
@@ -51,7 +50,12 @@ func (d *DebugSections) Zlib(name string, stream []byte, size uint64) section.Se
 	// even if they have no ID and one time stamp. PE pads it with zeros.
 	const tail = 64
 	unpadded := bytes.TrimRight(stream, "\x00")
-	return section.Zlib(d.Plain(name, stream), size, d.slot.For([]byte(name), unpadded[max(0, len(unpadded)-tail):]))
+	return section.Zlib(d.Plain(name, stream), size, d.room.Pool, d.room.Slot.For([]byte(name), unpadded[max(0, len(unpadded)-tail):]))
+}
+
+// Zstd is like Zlib.
+func (d *DebugSections) Zstd(name string, stream []byte, size uint64) section.Section {
+	return section.Zstd(d.Plain(name, stream), size, d.room.Pool)
 }
 
 // CutGNUHeader takes apart a section that is compressed as .zdebug_info is.
@@ -72,12 +76,4 @@ func (d *DebugSections) Release() {
 			return nil
 		})
 	}
-}
-
-// Inflated is that of an [Image].
-func (d *DebugSections) Inflated() (total int64) {
-	for _, s := range d.byName {
-		total += s.Inflated()
-	}
-	return total
 }

@@ -1,5 +1,5 @@
 // Package inflate decodes a DEFLATE stream (RFC 1951) that is whole in memory,
-// and can start again from any place it has passed.
+// and can start again from any place it has passed, or guess at one that it has not.
 //
 // It stands in for compress/flate, which cannot restart and is slower: inflating
 // is nearly the whole cost of compressed debug info. BenchmarkInflate compares
@@ -7,19 +7,23 @@
 package inflate
 
 import (
+	"bytes"
 	"errors"
 	"io"
 )
 
 const (
-	// Step is how much output [Decoder.Next] returns at a time.
-	Step = 256 << 10
 	// Window is how far back a match can reach.
 	Window = 32 << 10
 
 	maxMatch = 258
-	// A step's last match may run past its end, and is copied in whole words.
-	bufferSize = Window + Step + maxMatch + 32
+	// The buffer's first bytes hold their own index, so that a literal is copied as a match is.
+	historyStart = 256
+	// A step ends at full, though its last match may run on. That leaves every index
+	// in 16 bits, which spares the bounds checks.
+	full = 1<<16 - 512
+	// Copies go in whole words.
+	bufferSize = 1<<16 + 32
 )
 
 // ErrCorrupt is returned for input that is not DEFLATE.
@@ -29,8 +33,15 @@ var ErrCorrupt = errors.New("corrupt deflate stream")
 type Mark struct {
 	Block   uint64 // bit offset of the current block's header
 	Bit     uint64 // bit offset of the next symbol, or Block if the header is unread
-	Ahead   uint32 // how many of History's last bytes belong to the next step
 	History []byte // the latest output, at most Window bytes
+}
+
+// BetweenBlocks reports whether every decoder that passes the mark stops there.
+func (m Mark) BetweenBlocks() bool { return m.Bit == m.Block }
+
+// Equal reports whether the same output follows both marks.
+func (m Mark) Equal(other Mark) bool {
+	return m.Block == other.Block && m.Bit == other.Bit && bytes.Equal(m.History, other.History)
 }
 
 type blockState uint8
@@ -51,9 +62,7 @@ type Decoder struct {
 	final bool   // the current block is the last
 	until uint64 // byte offset at which a stored block ends
 
-	// buffer[oldest:end] is valid output, of which the caller has had
-	// everything before fresh.
-	oldest, fresh, end int
+	oldest, end int // buffer[oldest:end] is valid output
 
 	literals  literalTable
 	distances distanceTable
@@ -62,58 +71,79 @@ type Decoder struct {
 
 // Reset makes d decode in from the mark. The zero Mark is the beginning.
 func (d *Decoder) Reset(in []byte, from Mark) error {
-	if len(from.History) > Window || int(from.Ahead) > len(from.History) || from.Ahead > maxMatch {
+	if len(from.History) > Window {
 		return ErrCorrupt
+	}
+	for i := range historyStart {
+		d.buffer[i] = byte(i)
 	}
 	d.in = in
 	d.bit = from.Block
 	d.block = from.Block
 	d.state = atHeader
-	d.fresh = Window
-	d.end = Window + int(from.Ahead)
-	d.oldest = d.end - len(from.History)
-	copy(d.buffer[d.oldest:], from.History)
-	if from.Bit == from.Block {
+	d.restartBuffer(from.History)
+	if from.BetweenBlocks() {
 		return nil
 	}
 	if err := d.readHeader(); err != nil {
 		return err
 	}
-	if from.Bit < d.bit || d.state == inStored && from.Bit > d.until*8 {
+	if from.Bit < d.bit || from.Bit > uint64(len(in))*8 || d.state == inStored && from.Bit > d.until*8 {
 		return ErrCorrupt
 	}
 	d.bit = from.Bit
 	return nil
 }
 
-// Mark returns the current place. Its History is valid until d is next used.
-func (d *Decoder) Mark() Mark {
-	return Mark{Block: d.block, Bit: d.bit, Ahead: uint32(d.end - d.fresh), History: d.buffer[max(d.oldest, d.end-Window):d.end]}
+func (d *Decoder) restartBuffer(history []byte) {
+	d.oldest = historyStart
+	d.end = d.oldest + copy(d.buffer[d.oldest:], history)
 }
 
-// Next returns the next [Step] bytes, which are valid until d is next used.
-// Fewer come only with an error, which is io.EOF at the end of the stream.
-func (d *Decoder) Next() ([]byte, error) {
-	if shift := d.fresh - Window; shift > 0 {
-		copy(d.buffer[:], d.buffer[shift:d.end])
-		d.oldest = max(0, d.oldest-shift)
-		d.end -= shift
+// Guess makes d decode from the first block that starts in in[from:to], and reports
+// whether it found one. It takes what came before for zeros, so its output is wrong
+// until nothing in its window has been copied from there. Only a decoder that knows
+// better can tell when that is, by arriving at an [Mark.Equal] mark.
+func (d *Decoder) Guess(in []byte, from, to int) bool {
+	const dynamicAndNotFinal = 0b100 // other headers are too easily met by chance
+	if d.Reset(in, Mark{History: make([]byte, Window)}) != nil {
+		return false
 	}
-	var err error
-	for err == nil && d.end < Window+Step {
-		switch d.state {
-		case atHeader:
-			err = d.readHeader()
-		case inStored:
-			d.copyStored()
-		case inCoded:
-			err = d.decodeSymbols()
-		case atEnd:
-			err = io.EOF
+	for bit := uint64(from) * 8; bit < uint64(to)*8; bit++ {
+		d.bit, d.block = bit, bit
+		if d.peek()&0b111 == dynamicAndNotFinal && d.readHeader() == nil {
+			return true
 		}
 	}
-	d.fresh = min(d.end, Window+Step)
-	return d.buffer[Window:d.fresh], err
+	return false
+}
+
+// Mark returns the current place. Its History is valid until d is next used.
+func (d *Decoder) Mark() Mark {
+	return Mark{Block: d.block, Bit: d.bit, History: d.buffer[max(d.oldest, d.end-Window):d.end]}
+}
+
+// Next returns the next step of output, which is valid until d is next used. A step
+// is up to 64 KiB of one block, and can be empty. The last comes with io.EOF.
+func (d *Decoder) Next() (step []byte, err error) {
+	if d.end >= full {
+		d.restartBuffer(d.Mark().History)
+	}
+	start := d.end
+	if d.state == atHeader {
+		err = d.readHeader()
+	}
+	switch {
+	case err != nil:
+	case d.state == inStored:
+		d.copyStored()
+	case d.state == inCoded:
+		err = d.decodeSymbols()
+	}
+	if d.state == atEnd {
+		err = io.EOF
+	}
+	return d.buffer[start:d.end], err
 }
 
 func (d *Decoder) endBlock() {
@@ -126,12 +156,10 @@ func (d *Decoder) endBlock() {
 }
 
 func (d *Decoder) copyStored() {
-	// As with coded blocks, a full step leaves the block open, so that a Mark
-	// never has to describe a finished stream.
-	n := copy(d.buffer[d.end:Window+Step], d.in[d.bit/8:d.until])
+	n := copy(d.buffer[d.end:full], d.in[d.bit/8:d.until])
 	d.end += n
 	d.bit += uint64(n) * 8
-	if d.end < Window+Step {
+	if d.bit/8 == d.until {
 		d.endBlock()
 	}
 }

@@ -26,14 +26,15 @@ func deflate(t testing.TB, data []byte, level int) []byte {
 	return packed.Bytes()
 }
 
-// inflateFrom returns the output after a mark, and the marks between its steps.
-func inflateFrom(in []byte, from Mark) (out []byte, marks []Mark, err error) {
+// inflateFrom returns the output after a mark, and the marks between its steps by their offset.
+func inflateFrom(in []byte, from Mark) (out []byte, marks map[int]Mark, err error) {
+	marks = map[int]Mark{}
 	d := new(Decoder)
 	err = d.Reset(in, from)
 	for err == nil {
 		mark := d.Mark()
 		mark.History = bytes.Clone(mark.History)
-		marks = append(marks, mark)
+		marks[len(out)] = mark
 		var step []byte
 		step, err = d.Next()
 		out = append(out, step...)
@@ -58,11 +59,12 @@ func executable(t testing.TB) []byte {
 }
 
 func TestRestartsFromEveryMark(t *testing.T) {
-	noise := make([]byte, 2*Step)
+	const size = 200_000
+	noise := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	samples := map[string][]byte{
 		"empty": nil, "short": []byte("abcabcabc"), "noise": noise,
-		"runs": bytes.Repeat([]byte("ab"), Step+77), "code": executable(t)[:3*Step+5],
+		"runs": bytes.Repeat([]byte("ab"), size), "code": executable(t)[:2*size],
 	}
 	for name, data := range samples {
 		for _, level := range []int{flate.HuffmanOnly, flate.NoCompression, flate.BestSpeed, flate.DefaultCompression} {
@@ -71,12 +73,32 @@ func TestRestartsFromEveryMark(t *testing.T) {
 				_, marks, _ := inflateFrom(packed, Mark{})
 				for i, mark := range marks {
 					got, _, err := inflateFrom(packed, mark)
-					if err != nil || !bytes.Equal(got, data[i*Step:]) {
-						t.Errorf("from mark %d: %d bytes and error %v, want the last %d", i, len(got), err, len(data)-i*Step)
+					if err != nil || !bytes.Equal(got, data[i:]) {
+						t.Errorf("from mark %d: %d bytes and error %v, want the last %d", i, len(got), err, len(data)-i)
 					}
 				}
 			})
 		}
+	}
+}
+
+func TestAGuessComesToAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var data []byte
+	for len(data) < 2<<20 {
+		data = fmt.Appendf(data, "%x ", random.Uint32())
+	}
+	packed := deflate(t, data, flate.DefaultCompression)
+	d := new(Decoder)
+	if !d.Guess(packed, len(packed)/4, len(packed)/2) {
+		t.Fatal("found no block")
+	}
+	got, _, err := inflateFrom(packed, d.Mark())
+	if err != nil || bytes.HasSuffix(data, got) || !bytes.HasSuffix(data, got[len(got)/2:]) {
+		t.Errorf("want %d bytes that start wrong and end right (error %v)", len(got), err)
+	}
+	if d.Guess(make([]byte, 1000), 0, 1000) {
+		t.Error("found a block among zeros")
 	}
 }
 

@@ -18,7 +18,7 @@ func (d *Decoder) decodeSymbols() error {
 	input := d.peek()
 	have := uint32(56 - d.bit%8) // how many of its low bits count
 	e := d.literals[input&mainMask]
-	for end < Window+Step {
+	for end < full {
 		if next+8 <= uint(len(in)) {
 			input |= binary.LittleEndian.Uint64(in[next:next+8]) << (have & 63)
 		} else {

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
 	"btfilt/resolve/internal/image"
@@ -24,7 +23,7 @@ import (
 type Options struct {
 	// Given are the files named with -e, and Dirs the folders and packages named with --debug-dir.
 	Given, Dirs []string
-	Cache       cache.Slot
+	Room        image.Room
 	// Getenv supplies PATH, and the settings for debuginfod and symbol servers.
 	Getenv func(string) string
 	// Notice is for trouble, Verbose for each place tried, Progress for downloads.
@@ -71,7 +70,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 		attempts: map[string]attempt{}, files: map[string]*image.File{}, served: map[string]bool{}, sniffed: map[string]bool{},
 		downloads: map[string]func() string{}, trees: map[string]container.Container{}, modules: map[string][]string{},
 	}
-	f.packages = container.NewPackages(container.PackageOptions{Cache: options.Cache, Notice: options.Notice, Verbose: options.Verbose, Progress: options.Progress})
+	f.packages = container.NewPackages(container.PackageOptions{Cache: options.Room.Slot, Notice: options.Notice, Verbose: options.Verbose, Progress: options.Progress})
 	if err := f.addDirs(options.Dirs); err != nil {
 		return nil, err
 	}
@@ -85,7 +84,7 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 }
 
 func verify(path, buildID string) error {
-	file, err := formats.Open(container.File(path), cache.Slot{})
+	file, err := formats.Open(container.File(path), image.Room{})
 	if err != nil {
 		return err
 	}
@@ -109,7 +108,7 @@ func (f *Finder) AdoptBlob(blob container.Blob) {
 	if f.adopted[blob.Path()] != nil {
 		return
 	}
-	if file, err := formats.Open(blob, cache.Slot{}); err == nil {
+	if file, err := formats.Open(blob, image.Room{Pool: f.options.Room.Pool}); err == nil {
 		f.adopted[blob.Path()] = file
 	}
 }
@@ -147,7 +146,7 @@ func (f *Finder) openOnce(blob container.Blob) (*image.File, error) {
 	if len(f.files) >= maxMappedFiles {
 		return nil, fmt.Errorf("over the limit of %d files at a time", maxMappedFiles)
 	}
-	file, err := formats.Open(blob, f.options.Cache)
+	file, err := formats.Open(blob, f.options.Room)
 	if err != nil {
 		return nil, err
 	}
@@ -246,19 +245,20 @@ func (f *Finder) Idle() []string {
 const (
 	maxOpenFiles = 10_000
 	maxAttempts  = 200_000
-	maxInflated  = 2 << 30
+	maxUnpacked  = 2 << 30
 )
 
-// Refresh prepares for a batch. If a file has changed, or too much is open, it
-// closes every file it has handed out, and returns true.
-func (f *Finder) Refresh() (closed bool) {
+// Refresh prepares for a batch. If a file has changed, too much is open or memory is
+// crowded, it closes every file it has handed out, and returns true.
+func (f *Finder) Refresh(crowded bool) (closed bool) {
 	f.round++
 	clear(f.modules)
-	var inflated, largest int64
+	closed = crowded
+	var unpacked, largest int64
 	for _, file := range f.files {
 		closed = closed || file.Changed()
-		inflated += file.Inflated()
-		largest = max(largest, file.Inflated())
+		unpacked += file.UnpackedSize()
+		largest = max(largest, file.UnpackedSize())
 	}
 	for path, tried := range f.attempts {
 		// A file watches only the path that it was opened by; a link to it can move.
@@ -266,7 +266,7 @@ func (f *Finder) Refresh() (closed bool) {
 			delete(f.attempts, path)
 		}
 	}
-	closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || inflated-largest > maxInflated
+	closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || unpacked-largest > maxUnpacked
 	if closed {
 		f.closeFiles()
 	}

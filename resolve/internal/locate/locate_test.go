@@ -151,13 +151,13 @@ func TestDebugFile(t *testing.T) {
 
 func TestRefreshClosesFilesOnlyAfterAChange(t *testing.T) {
 	finder := finderAmong(t, map[string]string{"shop": app, "rebuilt": otherBuild}, "shop")
-	if finder.Refresh() {
+	if finder.Refresh(false) {
 		t.Error("files were closed though none had changed")
 	}
 	if err := os.Rename("rebuilt", "shop"); err != nil {
 		t.Fatal(err)
 	}
-	if !finder.Refresh() || finder.Given()[0].BuildID == appID {
+	if !finder.Refresh(false) || finder.Given()[0].BuildID == appID {
 		t.Error("the old build is still open")
 	}
 }

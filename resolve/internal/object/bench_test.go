@@ -40,7 +40,7 @@ func BenchmarkDWARFPass(b *testing.B) {
 }
 
 func onePass(b *testing.B, path string, count int) {
-	file, err := formats.Open(container.File(path), cache.Slot{})
+	file, err := formats.Open(container.File(path), image.Room{})
 	if err != nil || file.Linkage == image.Unlinked || len(file.Text) == 0 {
 		b.Fatalf("%s is no program: %v", path, err)
 	}

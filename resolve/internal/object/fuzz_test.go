@@ -65,7 +65,7 @@ func FuzzELFAndDWARF(f *testing.F) {
 	}
 	supplement := only{sectionsOf(fixture(f, "dwz-multi/common.debug"), "")}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := formats.Open(container.Bytes("fuzzed", data), cache.Slot{})
+		file, err := formats.Open(container.Bytes("fuzzed", data), image.Room{})
 		if errors.Is(err, mapped.ErrPanic) {
 			t.Fatal(err)
 		}

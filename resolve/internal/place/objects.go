@@ -35,9 +35,9 @@ func NewObjects(finder *locate.Finder) *Objects {
 }
 
 // Refresh catches up with the file system before a pass. It reports whether that
-// closed every object.
-func (o *Objects) Refresh() (closed bool) {
-	closed = o.finder.Refresh()
+// closed every object, as it does if memory is crowded.
+func (o *Objects) Refresh(crowded bool) (closed bool) {
+	closed = o.finder.Refresh(crowded)
 	if closed {
 		clear(o.targets)
 	}

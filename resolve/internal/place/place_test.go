@@ -41,7 +41,7 @@ func placerFor(t *testing.T, given ...string) *Placer {
 	}
 	t.Cleanup(finder.Close)
 	objects := NewObjects(finder)
-	objects.Refresh()
+	objects.Refresh(false)
 	return NewPlacer(objects, func(path, message string) { t.Errorf("%s: %s", path, message) })
 }
 

@@ -42,6 +42,7 @@ const (
 	UnknownLoadAddress
 	OutsideCode
 	InternalError
+	OutOfMemory
 )
 
 // A Cause adds to what a Problem says. Any of it can be empty.

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"btfilt/parse"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
@@ -27,16 +26,16 @@ type Process struct {
 	// Files are the mapped objects, by their names in Space. The caller closes them.
 	Files map[string]*image.File
 
-	slot    cache.Slot
+	room    image.Room
 	started string // tells the process from a later one with its ID
 }
 
 // Attach reads a process's memory map and opens the objects in it.
-func Attach(pid int, slot cache.Slot) (*Process, error) {
+func Attach(pid int, room image.Room) (*Process, error) {
 	if runtime.GOOS != "linux" {
 		return nil, fmt.Errorf("process %d: only Linux processes can be read", pid)
 	}
-	p := &Process{PID: pid, Files: map[string]*image.File{}, slot: slot}
+	p := &Process{PID: pid, Files: map[string]*image.File{}, room: room}
 	p.started = p.startTime()
 	err := p.read()
 	switch {
@@ -108,7 +107,7 @@ func (p *Process) open(m *parse.Mapping) *image.File {
 		paths = append(paths, p.Root()+name)
 	}
 	for _, path := range paths {
-		file, err := formats.Open(container.File(path), p.slot)
+		file, err := formats.Open(container.File(path), p.room)
 		if err == nil {
 			// Its debug files are looked for beside it, here too once the process has gone.
 			file.Path = p.Root() + name
@@ -141,7 +140,7 @@ func (p *Process) vdso(m *parse.Mapping) *image.File {
 	if err != nil {
 		return nil
 	}
-	file, err := formats.Open(container.Bytes("[vdso]", data), cache.Slot{})
+	file, err := formats.Open(container.Bytes("[vdso]", data), image.Room{})
 	if err != nil {
 		return nil
 	}

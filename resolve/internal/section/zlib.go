@@ -6,219 +6,224 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/adler32"
-	"io"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/inflate"
-	"btfilt/resolve/internal/mapped"
 )
 
-const (
-	// Up to this size a section is inflated whole, so that its checksum can be
-	// verified. In a larger one that would undo the gain of stopping early.
-	checkedSize = 4 * chunkSize
-	// Up to this size it is cheaper to keep every chunk than to inflate some twice.
-	keptSize = 8 << 20
-	// Compressed data is read once, so it is evicted after every so many chunks.
-	evictionPeriod = 64
-)
-
-// A decoder is larger than most sections, and a log can name hundreds of objects.
-var decoders = sync.Pool{New: func() any { return new(inflate.Decoder) }}
+// A smaller section is inflated in less time than its marks take to save.
+const minCachedSize = 8 << 20
 
 // Zlib returns a section that inflates a plain one to size bytes. Restart points
 // found on the way are kept in slot for later runs.
-func Zlib(packed Section, size uint64, slot cache.Slot) Section {
+func Zlib(packed Section, size uint64, pool *Pool, slot cache.Slot) Section {
 	const header, trailer = 2, 4
-	name, in := packed.name, packed.data
-	if len(in) < header+trailer || in[0]&0x0f != 8 || binary.BigEndian.Uint16(in)%31 != 0 {
-		return Broken(name, errors.New("does not inflate: bad zlib header"))
+	if in := packed.data; len(in) < header+trailer || in[0]&0x0f != 8 || binary.BigEndian.Uint16(in)%31 != 0 {
+		return Broken(packed.name, errors.New("does not inflate: bad zlib header"))
 	}
-	return compressed(name, size, len(in), func(out []byte) stream {
-		z := &zlibStream{packed: packed, in: in[header:], out: out, chunks: make([]chunkState, chunks(out))}
-		z.keeping.Store(size <= keptSize)
-		if size <= keptSize {
-			slot = cache.Slot{}
-		}
-		z.start = sync.OnceValue(func() error {
-			z.marks.load(slot, len(z.in), len(z.chunks))
-			z.passed.Store(int64(z.marks.cached()))
-			return z.verify()
+	if size <= minCachedSize {
+		slot = cache.Slot{}
+	}
+	return compressed(packed, size, pool, func(c *chunks) stream {
+		z := &zlibStream{packed: packed, chunks: c}
+		z.packed.data = packed.data[header:]
+		z.marks.spacing = spacingFor(size, packed.size, c.pool)
+		z.start = sync.OnceFunc(func() {
+			z.marks.load(slot, size)
+			z.cached = z.marks.last().offset
+			z.passed.Store(z.cached)
 		})
 		return z
 	})
 }
 
-// A zlibStream has a front decoder that runs ahead through the compressed data,
-// keeps only the chunks that are asked for, and leaves marks. A chunk behind the
+// spacingFor keeps a section's marks within twice its packed size, and a quarter of a pool's budget.
+func spacingFor(size, packedSize uint64, pool *Pool) uint64 {
+	const least = 240 << 10
+	room := max(1, min(2*packedSize, pool.budget/4))
+	return max(least, size*inflate.Window/room)
+}
+
+// A zlibStream has a front runner that goes ahead through the compressed data,
+// keeps only the chunks that are wanted, and leaves marks. A chunk behind the
 // front is inflated from the nearest mark, on any core.
 type zlibStream struct {
-	packed  Section
-	in, out []byte
-	steps   atomic.Int64
-	chunks  []chunkState
-	marks   marks
-	keeping atomic.Bool // every chunk that the front passes
-	kept    atomic.Int64
-	start   func() error
+	packed Section
+	chunks *chunks
+	marks  marks
+	trails trails
+	start  func()
+	cached uint64 // the offset up to which the marks came from the cache
 
-	passed   atomic.Int64 // the front's next chunk
+	passed   atomic.Uint64 // the front's offset
 	frontMu  sync.Mutex
-	front    *inflate.Decoder
+	front    *runner
 	frontErr error
+
+	parkedMu sync.Mutex
+	parked   []*runner // behind the front, where the next read may go on; the latest last
 }
 
-type chunkState struct {
-	mu    sync.Mutex // held while the chunk is written
-	valid atomic.Bool
+func (z *zlibStream) inflate(i int) ([]byte, error) {
+	z.start()
+	start, _ := z.chunks.extent(i)
+	for z.passed.Load() <= start {
+		if data, err := z.advanceFront(i, start); data != nil || err != nil {
+			return data, err
+		}
+	}
+	if data := z.chunks.held(i); data != nil {
+		return data, nil
+	}
+	r := z.runnerBefore(start)
+	for {
+		data, err := z.advance(r, i)
+		if err != nil {
+			r.release()
+			return nil, err
+		}
+		if data != nil {
+			z.park(r)
+			return data, nil
+		}
+	}
 }
 
-func (z *zlibStream) verify() error {
-	if len(z.out) > checkedSize {
-		return nil
+// advance takes r through a chunk that is wanted, or through a step that is not. If
+// that was the chunk numbered goal, it returns it.
+func (z *zlibStream) advance(r *runner, goal int) ([]byte, error) {
+	i := int(r.offset / z.chunks.each)
+	start, end := z.chunks.extent(i)
+	if r.offset > start || i != goal && !z.chunks.wanted(i) {
+		_, err := r.take(end - r.offset)
+		return nil, err
 	}
-	if err := z.advancePast(len(z.chunks) - 1); err != nil {
-		return err
+	data, err := r.readTo(end)
+	if err == nil && end == z.chunks.size {
+		err = r.checkEnd()
 	}
+	if err == nil && len(z.chunks.all) == 1 {
+		err = z.verify(data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	z.chunks.keep(i, data)
+	if i != goal {
+		return nil, nil
+	}
+	return data, nil
+}
+
+func (z *zlibStream) verify(whole []byte) error {
 	// In a PE file, objcopy leaves zeros after the checksum.
-	sum := binary.BigEndian.AppendUint32(nil, adler32.Checksum(z.out))
-	if !bytes.HasSuffix(bytes.TrimRight(z.in, "\x00"), bytes.TrimRight(sum, "\x00")) {
+	sum := binary.BigEndian.AppendUint32(nil, adler32.Checksum(whole))
+	if !bytes.HasSuffix(bytes.TrimRight(z.packed.data, "\x00"), bytes.TrimRight(sum, "\x00")) {
 		return errors.New("wrong checksum")
 	}
 	return nil
 }
 
-func (z *zlibStream) fill(first, last int) error {
-	err := z.start()
-	var d *inflate.Decoder
-	standsAt := -1 // the chunk that d inflates next
-	for i := first; i <= last && err == nil; i++ {
-		if z.chunks[i].valid.Load() {
-			continue
-		}
-		err = z.advancePast(i)
-		if err != nil || z.chunks[i].valid.Load() {
-			continue
-		}
-		if d == nil {
-			d = decoders.Get().(*inflate.Decoder)
-			defer decoders.Put(d)
-			mapped.Expect(z.out[i*chunkSize : min(len(z.out), (last+1)*chunkSize)])
-		}
-		if standsAt != i {
-			err = z.seek(d, i)
-		}
-		if err == nil {
-			err = z.step(d, i, true)
-		}
-		standsAt = i + 1
-	}
-	return err
-}
-
-// seek leaves d about to inflate chunk i.
-func (z *zlibStream) seek(d *inflate.Decoder, i int) error {
-	at, mark := z.marks.nearest(i)
-	err := d.Reset(z.in, mark)
-	for ; err == nil && at < i; at++ {
-		err = z.step(d, at, false)
-	}
-	return err
-}
-
-// step inflates chunk i, at which d stands.
-func (z *zlibStream) step(d *inflate.Decoder, i int, keep bool) error {
-	z.marks.note(i, d)
-	data, err := d.Next()
-	if z.steps.Add(1)%evictionPeriod == 0 {
-		z.packed.Done(0, z.packed.Size())
-	}
-	place := chunk(z.out, i)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case len(data) != len(place):
-		return errors.New("its size is not the stated one")
-	case keep:
-		state := &z.chunks[i]
-		state.mu.Lock()
-		defer state.mu.Unlock()
-		if !state.valid.Load() {
-			mapped.Populate(place)
-			copy(place, data)
-			state.valid.Store(true)
-			z.kept.Add(1)
-		}
-	}
-	return nil
-}
-
-// advancePast moves the front past chunk i, which it keeps.
-func (z *zlibStream) advancePast(i int) error {
-	for int(z.passed.Load()) <= i {
-		if err := z.advanceOnce(i, true); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// advanceOnce moves the front by one chunk, unless it has passed goal.
-func (z *zlibStream) advanceOnce(goal int, keepGoal bool) error {
+// advanceFront is advance for the front, unless that has passed an offset.
+func (z *zlibStream) advanceFront(goal int, offset uint64) (data []byte, err error) {
 	z.frontMu.Lock()
 	defer z.frontMu.Unlock()
-	at := int(z.passed.Load())
-	if at > goal {
-		return nil
+	if z.frontErr != nil || z.passed.Load() > offset {
+		return nil, z.errorUpTo(offset)
 	}
-	if z.front == nil && z.frontErr == nil {
-		z.front = decoders.Get().(*inflate.Decoder)
-		z.frontErr = z.seek(z.front, at)
+	if z.front == nil {
+		z.front = newRunner(&z.packed, &z.marks)
+		z.front.startAt(z.marks.before(z.passed.Load()))
 	}
-	if z.frontErr == nil {
-		z.frontErr = z.step(z.front, at, keepGoal && at == goal || z.keeping.Load())
+	data, z.frontErr = z.advance(z.front, goal)
+	if z.frontErr != nil {
+		return nil, z.frontErr
 	}
-	if z.frontErr == nil {
-		z.passed.Add(1)
-	}
-	if z.front != nil && (z.frontErr != nil || at == len(z.chunks)-1) {
-		decoders.Put(z.front)
+	z.followTrail()
+	z.passed.Store(max(z.passed.Load(), z.front.offset))
+	if z.front.offset >= z.chunks.size {
+		z.front.release()
 		z.front = nil
+	}
+	return data, nil
+}
+
+// errorUpTo returns the front's error, unless it had passed an offset before.
+func (z *zlibStream) errorUpTo(offset uint64) error {
+	if z.passed.Load() > offset {
+		return nil
 	}
 	return z.frontErr
 }
 
-// With marks from an earlier run, the front has little left to pass.
-func (z *zlibStream) seekable() bool { return z.start() == nil && z.marks.cached() > 0 }
+// runnerBefore returns the runner that has the shortest way to an offset.
+func (z *zlibStream) runnerBefore(offset uint64) *runner {
+	if r := z.unpark(z.marks.nearest(offset), offset); r != nil {
+		return r
+	}
+	r := newRunner(&z.packed, &z.marks)
+	r.startAt(z.marks.before(offset))
+	return r
+}
 
-func (z *zlibStream) keepAll() { z.keeping.Store(true) }
+// unpark returns the last runner between two offsets, or nil.
+func (z *zlibStream) unpark(from, to uint64) (best *runner) {
+	z.parkedMu.Lock()
+	defer z.parkedMu.Unlock()
+	for _, r := range z.parked {
+		if from <= r.offset && r.offset <= to {
+			best, from = r, r.offset
+		}
+	}
+	z.parked = slices.DeleteFunc(z.parked, func(r *runner) bool { return r == best })
+	return best
+}
 
-func (z *zlibStream) prefetch(ctx context.Context) {
-	if z.start() != nil || z.seekable() {
+func (z *zlibStream) park(r *runner) {
+	if r.offset == z.chunks.size {
+		r.release()
 		return
 	}
-	for last := len(z.chunks) - 1; int(z.passed.Load()) <= last; {
-		if ctx.Err() != nil {
-			return
-		}
-		if err := z.advanceOnce(last, false); err != nil {
+	z.parkedMu.Lock()
+	defer z.parkedMu.Unlock()
+	z.parked = append(z.parked, r)
+	if len(z.parked) > runtime.GOMAXPROCS(0) {
+		z.parked[0].release()
+		z.parked = slices.Delete(z.parked, 0, 1)
+	}
+}
+
+// With marks from an earlier run, the front has little left to pass.
+func (z *zlibStream) seekable() bool {
+	z.start()
+	return z.cached > 0
+}
+
+func (z *zlibStream) prefetch(ctx context.Context) {
+	if !z.seekable() {
+		z.runFrontToEnd(ctx)
+	}
+}
+
+// runFrontToEnd keeps any failure for those who read that far.
+func (z *zlibStream) runFrontToEnd(ctx context.Context) {
+	last := len(z.chunks.all) - 1
+	start, _ := z.chunks.extent(last)
+	for z.passed.Load() <= start && ctx.Err() == nil {
+		if _, err := z.advanceFront(last, start); err != nil {
 			return
 		}
 	}
 }
 
-func (z *zlibStream) inflated() int { return int(z.kept.Load()) }
-
 func (z *zlibStream) close() {
 	// Passing the last few chunks now spares a later run from writing the marks again.
-	if last := len(z.chunks) - 1; z.marks.worthSaving() && int(z.passed.Load()) > last*3/4 {
-		for int(z.passed.Load()) <= last {
-			if err := z.advanceOnce(last, false); err != nil {
-				break
-			}
-		}
+	if z.marks.worthSaving() && z.passed.Load() > z.chunks.size*3/4 {
+		z.runFrontToEnd(context.Background())
 	}
 	z.marks.save()
 }

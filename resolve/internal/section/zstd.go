@@ -3,69 +3,105 @@ package section
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/zstd"
 )
 
-const maxZstdWindow = 128 << 20
+const (
+	maxZstdWindow = 128 << 20
+	// maxRewinds bounds, for each prefetch, how often a section is inflated from its start again.
+	maxRewinds = 200
+)
 
-// Zstd returns a section that inflates in to size bytes.
-func Zstd(name string, in []byte, size uint64) Section {
-	return compressed(name, size, len(in), func(out []byte) stream {
-		return &zstdStream{in: in, out: out}
+// Zstd returns a section that inflates a plain one to size bytes.
+func Zstd(packed Section, size uint64, pool *Pool) Section {
+	return compressed(packed, size, pool, func(c *chunks) stream {
+		c.irreplaceable = c.pool.Fits(size)
+		return &zstdStream{packed: packed, chunks: c}
 	})
 }
 
-// A zstdStream only moves forward, and keeps all it passes.
+// A zstdStream only moves forward, and so keeps all that it passes if there is room.
 type zstdStream struct {
-	in, out []byte
-	filled  atomic.Int64 // number of valid chunks
+	packed Section
+	chunks *chunks
 
 	mu      sync.Mutex
 	decoder *zstd.Decoder
-	err     error
+	input   bytes.Reader
+	next    int // the chunk at which the decoder stands
+	rewinds int
+	err     error // at that chunk
 }
 
-func (z *zstdStream) fill(_, last int) error {
-	for int(z.filled.Load()) <= last {
-		if err := z.advanceToward(last); err != nil {
-			return err
-		}
+func (z *zstdStream) inflate(i int) (data []byte, err error) {
+	for data == nil && err == nil {
+		data, err = z.stepToward(i)
 	}
-	return nil
+	return data, err
 }
 
-func (z *zstdStream) advanceToward(i int) error {
+// stepToward inflates one chunk, so that no reader waits for long. It returns chunk i once that is at hand.
+func (z *zstdStream) stepToward(i int) ([]byte, error) {
 	z.mu.Lock()
 	defer z.mu.Unlock()
-	next := int(z.filled.Load())
-	if next > i {
-		return nil
+	if data := z.chunks.held(i); data != nil {
+		return data, nil
 	}
+	if z.next > i {
+		if z.rewinds == maxRewinds {
+			return nil, fmt.Errorf("%w to keep its %d MiB, and zstd can only be read from its start", ErrNoMemory, z.chunks.size>>20)
+		}
+		z.rewinds++
+		z.close()
+		z.next, z.err = 0, nil
+	}
+	at := z.next
+	data, err := z.step()
+	if err != nil {
+		return nil, err
+	}
+	if at == i || z.chunks.wanted(at) {
+		z.chunks.keep(at, data)
+	}
+	if at < i {
+		return nil, nil
+	}
+	return data, nil
+}
+
+func (z *zstdStream) step() ([]byte, error) {
 	if z.err == nil && z.decoder == nil {
-		z.decoder, z.err = zstd.NewReader(bytes.NewReader(z.in), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		z.input.Reset(z.packed.data)
+		window := max(zstd.MinWindowSize, min(maxZstdWindow, z.chunks.pool.budget))
+		z.decoder, z.err = zstd.NewReader(&z.input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
 	}
+	if z.err != nil {
+		return nil, z.err
+	}
+	start, end := z.chunks.extent(z.next)
+	data := make([]byte, end-start)
+	z.packed.resident.Visit(z.packed.size - uint64(z.input.Len()))
+	_, z.err = io.ReadFull(z.decoder, data)
 	if z.err == nil {
-		_, z.err = io.ReadFull(z.decoder, chunk(z.out, next))
+		z.next++
 	}
-	if z.err == nil {
-		z.filled.Add(1)
-	}
-	if z.err != nil || next == chunks(z.out)-1 {
+	if z.err != nil || end == z.chunks.size {
 		z.close() // the decoder is larger than most sections
 	}
-	return z.err
+	return data, z.err
 }
 
 func (z *zstdStream) prefetch(ctx context.Context) {
-	for i := range chunks(z.out) {
-		if ctx.Err() != nil {
-			return
-		}
-		if err := z.fill(i, i); err != nil {
+	z.mu.Lock()
+	z.rewinds = 0
+	next := z.next
+	z.mu.Unlock()
+	for ; z.chunks.irreplaceable && next < len(z.chunks.all) && ctx.Err() == nil; next++ {
+		if _, err := z.inflate(next); err != nil {
 			return
 		}
 	}
@@ -73,9 +109,7 @@ func (z *zstdStream) prefetch(ctx context.Context) {
 
 func (z *zstdStream) seekable() bool { return false }
 
-func (z *zstdStream) keepAll() {}
-
-func (z *zstdStream) inflated() int { return int(z.filled.Load()) }
+func (z *zstdStream) scout(context.Context, uint64) {}
 
 func (z *zstdStream) close() {
 	if z.decoder != nil {

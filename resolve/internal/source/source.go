@@ -7,6 +7,7 @@ import (
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/section"
 )
 
 // Address is a link-time virtual address, the kind that debug info and symbol
@@ -43,6 +44,8 @@ type Query struct {
 	Damaged bool
 	// Panicked is set with Damaged if a bug of ours is to blame, and not the file.
 	Panicked bool
+	// Starved is set with Damaged if a lack of memory is.
+	Starved bool
 	// Details is nil unless they are wanted.
 	Details *Details
 }
@@ -69,6 +72,7 @@ func (q *Query) HasLine() bool { return len(q.Chain) > 0 && q.Chain[0].Line != 0
 func (q *Query) Fail(err error) {
 	q.Damaged = true
 	q.Panicked = q.Panicked || errors.Is(err, mapped.ErrPanic)
+	q.Starved = q.Starved || errors.Is(err, section.ErrNoMemory)
 }
 
 // A Source fills in only what earlier sources left missing. It never changes a

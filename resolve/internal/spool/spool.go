@@ -10,8 +10,11 @@ import (
 	"btfilt/parse"
 )
 
-// A Queue holds batches in order. The zero Queue is empty.
+// A Queue holds batches in order.
 type Queue struct {
+	// MaxInMemory is roughly how many bytes it takes before further batches go to disk.
+	MaxInMemory int
+
 	front []*parse.Batch // in memory, and older than any on disk
 	size  int            // of front
 
@@ -20,8 +23,6 @@ type Queue struct {
 	decoder *gob.Decoder
 	onDisk  int
 }
-
-const maxInMemory = 64 << 20
 
 func sizeOf(b *parse.Batch) int {
 	const perFrame, perTrace = 200, 300
@@ -40,7 +41,7 @@ func sizeOf(b *parse.Batch) int {
 // Push adds a batch at the back.
 func (q *Queue) Push(b *parse.Batch) error {
 	spills := q.onDisk > 0
-	if !spills && q.size >= maxInMemory {
+	if !spills && q.size > q.MaxInMemory {
 		// With nowhere to spill to, holding on is better than losing the log.
 		spills = q.createFile()
 	}

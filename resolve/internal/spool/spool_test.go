@@ -9,12 +9,12 @@ import (
 )
 
 func TestBatchesComeBackInOrderFromDisk(t *testing.T) {
-	var q Queue
+	q := Queue{MaxInMemory: 1 << 10}
 	defer q.Close()
 	batch := func(n int64) *parse.Batch {
 		return &parse.Batch{Start: n, Text: []byte("text"), Traces: []parse.Trace{{Profile: &parse.Profile{}, Frames: []parse.Frame{{Address: 7}}}}}
 	}
-	if err := q.Push(&parse.Batch{Text: make([]byte, maxInMemory)}); err != nil {
+	if err := q.Push(&parse.Batch{Text: make([]byte, q.MaxInMemory)}); err != nil {
 		t.Fatal(err)
 	}
 	var pushed, popped int64

@@ -33,6 +33,8 @@ func (s fieldSet) has(f field) bool { return s&(1<<f) != 0 }
 type abbrevTable struct {
 	dense  []abbrev
 	sparse map[uint64]*abbrev
+	// strides repeat what skimming needs of dense, in less memory.
+	strides []stride
 }
 
 func (t *abbrevTable) lookup(code uint64) *abbrev {
@@ -73,6 +75,7 @@ func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
 		t.sparse[code] = new(a)
 	}
 	t.dense = slices.Clone(dense)
+	t.strides = stridesOf(dense)
 	return t
 }
 
@@ -167,7 +170,7 @@ func (e encoding) leap(c *cursor, a *abbrev) bool {
 	if !a.fields.has(atSibling) {
 		return false
 	}
-	start := c.at
+	start := c.offset()
 	var target uint64
 	if a.sibling >= 0 {
 		c.skip(uint64(a.sibling))
@@ -177,8 +180,8 @@ func (e encoding) leap(c *cursor, a *abbrev) bool {
 		e.read(c, a, &whole)
 		target = whole.sibling()
 	}
-	if target < uint64(c.at) || target > uint64(len(c.data)) {
-		c.seek(uint64(start))
+	if target < c.offset() || target > c.size() {
+		c.seek(start)
 		return false
 	}
 	c.seek(target)

@@ -26,9 +26,11 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		return err
 	}
 	full, splitErr := d.withEntries(u)
-	table, tableErr := u.lineTable()
-	u.outline.visit(full, table, d.text)
+	table, tableErr := u.outline.visit(u, full, d.text)
 	if u.outline.visits == 1 {
+		if !full.Info.Seekable() {
+			full.Info.Expect(full.offset, full.size) // another worker may be on its way past
+		}
 		// Most units are never visited again.
 		defer full.Info.Done(full.offset, full.size)
 		defer u.Line.Done(table.offset, table.size)
@@ -58,7 +60,7 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		}
 		q.Chain = chains[start:len(chains):len(chains)]
 		if q.Details != nil && len(q.Chain) > 0 {
-			d.detail(q, full, table, &functions, i, s.rows[i].position)
+			d.detail(q, full, table, &functions, i, s.rows[i])
 		}
 	}
 	return cmp.Or(splitErr, walkErr, tableErr, rowsErr, namer.err, table.pathErr)

@@ -69,7 +69,7 @@ func TestFirstErrorSticks(t *testing.T) {
 	for name, overrun := range map[string]func(*cursor){
 		"uint":      func(c *cursor) { c.uint(4) },
 		"uleb":      func(c *cursor) { c.uleb() },
-		"text":      func(c *cursor) { c.text() },
+		"text":      func(c *cursor) { c.skipText() },
 		"skip":      func(c *cursor) { c.skip(4) },
 		"huge skip": func(c *cursor) { c.skip(math.MaxUint64) },
 		"seek":      func(c *cursor) { c.seek(4) },
@@ -88,6 +88,6 @@ func TestFirstErrorSticks(t *testing.T) {
 func TestDecodeNamesThePlaceOfDamage(t *testing.T) {
 	s := &Sections{Str: plain(".debug_str", str("ended"), bytes.Repeat(u8('x'), 100))}
 	for offset, want := range map[uint64]string{0: "", 6: ".debug_str at 0x6: data ends early", 107: "offset out of range"} {
-		checkError(t, s.decode(&s.Str, offset, func(c *cursor) { c.text() }), want)
+		checkError(t, s.decode(&s.Str, offset, func(c *cursor) { c.skipText() }), want)
 	}
 }

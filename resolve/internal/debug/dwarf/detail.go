@@ -8,19 +8,23 @@ import (
 
 // detail fills in what a query wants besides its chain. Damage shows in the chain,
 // and here only leaves a part empty.
-func (d *Data) detail(q *source.Query, u *unit, table *lineTable, fs *functions, i int, at position) {
+func (d *Data) detail(q *source.Query, u *unit, table *lineTable, fs *functions, i int, innermost row) {
 	details := q.Details
 	details.Folder = table.directory(0)
 	details.Calls = details.Calls[:0]
 	reader := rangeReader{text: d.text}
+	at, path := innermost.position, ""
+	if innermost.distance != 0 {
+		path = table.pathOf(at.file)
+	}
 	for f := range fs.chain(i) {
-		call := source.Detail{Path: table.fileOf(at), Column: int(at.column), Discriminator: int(at.discriminator), Plain: f.name.plain}
+		call := source.Detail{Path: path, Column: int(at.column), Discriminator: int(at.discriminator), Plain: f.name.plain}
 		declared, _ := declare(ref{u, f.entry}, false)
 		call.Name, call.DeclLine = declared.name, int(declared.line)
 		call.DeclPath = declared.path(u, table)
 
 		var e entry
-		if _, err := (ref{u, f.entry}).read(&e); err == nil && (f.caller == none || e.fields.has(atLowPC)) {
+		if err := (ref{u, f.entry}).read(&e); err == nil && (f.caller == none || e.fields.has(atLowPC)) {
 			ranges, _ := reader.of(u, &e)
 			for _, r := range ranges {
 				if r.Contains(q.Address) {
@@ -29,19 +33,11 @@ func (d *Data) detail(q *source.Query, u *unit, table *lineTable, fs *functions,
 			}
 		}
 		details.Calls = append(details.Calls, call)
-		at = f.calledFrom
+		at, path = f.calledFrom, table.pathOf(f.calledFrom.file)
 	}
 	if len(details.Calls) == 0 {
-		details.Calls = append(details.Calls, source.Detail{Path: table.fileOf(at), Column: int(at.column), Discriminator: int(at.discriminator)})
+		details.Calls = append(details.Calls, source.Detail{Path: path, Column: int(at.column), Discriminator: int(at.discriminator)})
 	}
-}
-
-// fileOf is empty for an address that no row covers.
-func (t *lineTable) fileOf(at position) string {
-	if at == (position{}) {
-		return ""
-	}
-	return t.pathOf(at.file)
 }
 
 // path returns the file of a declaration that was reached from u, whose line table is at hand.
@@ -96,7 +92,7 @@ func (u *unit) addGlobals(globals map[source.Address]global, lines *unit) {
 	var e entry
 	c, abbrevs := u.cursorAt(u.rootOffset)
 	for !c.done() {
-		start := c.at
+		start := c.offset()
 		a := abbrevs.next(&c)
 		switch {
 		case a == nil:
@@ -104,23 +100,22 @@ func (u *unit) addGlobals(globals map[source.Address]global, lines *unit) {
 			u.skip(&c, a)
 		default:
 			u.read(&c, a, &e)
-			if address, isFixed := u.fixedAddress(e.get(atLocation), c.data); isFixed && globals[address].lines == nil {
-				globals[address] = global{ref{u, uint64(start)}, lines}
+			if address, isFixed := u.fixedAddress(e.get(atLocation)); isFixed && globals[address].lines == nil {
+				globals[address] = global{ref{u, start}, lines}
 			}
 		}
 	}
 }
 
 // fixedAddress takes an expression that is nothing but an address (DWARF 5, 2.5.1.1).
-func (u *unit) fixedAddress(location value, data []byte) (source.Address, bool) {
+func (u *unit) fixedAddress(location value) (source.Address, bool) {
 	const opAddr, opAddrx, opGNUAddrIndex = 0x03, 0xa1, 0xfb
 	if location.form != formExprloc && location.form != formBlock1 {
 		return 0, false
 	}
-	c := cursor{data: data, bigEndian: u.BigEndian}
-	c.seek(location.number)
-	length := int(c.byte())
-	end := c.at + length
+	c, _ := u.cursorAt(location.number)
+	length := uint64(c.byte())
+	end := c.offset() + length
 	var address source.Address
 	var err error
 	switch c.byte() {
@@ -131,5 +126,5 @@ func (u *unit) fixedAddress(location value, data []byte) (source.Address, bool) 
 	default:
 		return 0, false
 	}
-	return address, cmp.Or(c.err, err) == nil && c.at == end
+	return address, cmp.Or(c.err, err) == nil && c.offset() == end
 }

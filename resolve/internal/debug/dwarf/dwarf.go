@@ -9,7 +9,6 @@ package dwarf
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"runtime"
 	"slices"
@@ -83,14 +82,15 @@ func New(sections *Sections, text Text, companions Companions, slot cache.Slot) 
 
 // Answer implements [source.Source]. Damage costs only the addresses it touches.
 func (d *Data) Answer(queries []source.Query) error {
-	defer d.prefetch(len(queries))()
+	ahead := d.readAhead(len(queries))
+	defer ahead.stop()
 	open, named := takeOpen(queries)
 	defer keepNames(named)
-	open, listedErr := d.answerBy(d.listed, open, d.answerFromUnit)
-	open, unlistedErr := d.answerBy(d.unlisted, open, d.answerFromUnit)
+	open, listedErr := d.answerBy(d.listed, open, ahead, d.answerFromUnit)
+	open, unlistedErr := d.answerBy(d.unlisted, open, ahead, d.answerFromUnit)
 	err := cmp.Or(listedErr, unlistedErr)
 	if err != nil || !d.Info.Exists() {
-		_, lineErr := d.answerBy(d.lineTables, open, d.answerFromLineTable)
+		_, lineErr := d.answerBy(d.lineTables, open, ahead, d.answerFromLineTable)
 		err = cmp.Or(err, lineErr)
 	}
 	return err
@@ -127,34 +127,9 @@ func keepNames(named map[*source.Query][]source.Location) {
 	}
 }
 
-// prefetch inflates the other sections beside .debug_info, until stop is called.
-func (d *Data) prefetch(queries int) (stop func()) {
-	const dense = 2000 // addresses that touch nearly every chunk
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	for _, s := range []*section.Section{&d.Abbrev, &d.RngLists, &d.Ranges, &d.StrOffsets, &d.Addr, &d.Line, &d.Str} {
-		if s.Compressed() {
-			running.Go(func() {
-				// A failure shows again when the section is read.
-				_ = mapped.Guard(func() error { s.Prefetch(ctx); return nil })
-			})
-		}
-		if queries >= dense {
-			s.KeepAll()
-		}
-	}
-	if queries >= dense {
-		d.Info.KeepAll()
-	}
-	return func() {
-		cancel()
-		running.Wait()
-	}
-}
-
 // answerBy hands queries to whatever an index says describes them, and returns
 // those still unanswered.
-func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer answerer) ([]*source.Query, error) {
+func (d *Data) answerBy(load func() (index, error), open []*source.Query, ahead *readAhead, answer answerer) ([]*source.Query, error) {
 	const maxClaimants = 4
 	if len(open) == 0 {
 		return nil, nil
@@ -167,6 +142,7 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, answer
 		if len(groups) == 0 {
 			break
 		}
+		ahead.scoutFor(groups)
 		if d.Info.Seekable() {
 			// With the largest first, the cores finish together.
 			slices.SortStableFunc(groups, func(a, b *group) int { return len(b.queries) - len(a.queries) })

@@ -3,7 +3,6 @@ package dwarf
 import (
 	"fmt"
 
-	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -54,7 +53,7 @@ func (e encoding) sizeOf(f form) uint8 {
 }
 
 // A value is an attribute as stored; what its number means depends on its form.
-// For an inline string or an expression it is its place in the cursor's data.
+// For an inline string or an expression it is its offset in the unit or line table.
 type value struct {
 	form   form
 	number uint64
@@ -75,13 +74,13 @@ func (e encoding) variableValue(c *cursor, f form) value {
 	case formSdata:
 		v.number = uint64(c.sleb())
 	case formString:
-		v.number = uint64(c.at)
-		c.text()
+		v.number = c.offset()
+		c.skipText()
 	case formExprloc, formBlock:
-		v.number = uint64(c.at)
+		v.number = c.offset()
 		c.skip(c.uleb())
 	case formBlock1:
-		v.number = uint64(c.at)
+		v.number = c.offset()
 		c.skip(c.uint(1))
 	case formBlock2:
 		c.skip(c.uint(2))
@@ -95,12 +94,11 @@ func (e encoding) variableValue(c *cursor, f form) value {
 	return v
 }
 
-// text returns a string attribute that was read from data.
-func (u *unit) text(v value, data []byte) (string, error) {
+// text returns a string attribute of one of the unit's entries.
+func (u *unit) text(v value) (string, error) {
 	switch v.form {
 	case formString:
-		inline := section.Plain(u.Info.Name(), data)
-		return inline.String(v.number)
+		return u.Info.String(u.offset + v.number)
 	case formStrp:
 		return u.Str.String(v.number)
 	case formLineStrp:

@@ -56,6 +56,7 @@ func TestEveryFormIsReadAndSkipped(t *testing.T) {
 
 func TestStringForms(t *testing.T) {
 	s := &Sections{
+		Info:       plain("info", str("inline")),
 		Str:        plain("str", str("zero"), str("five")),
 		LineStr:    plain("line_str", str("line")),
 		StrOffsets: plain("str_offsets", u64(0), u32(0), u32(5)),
@@ -76,7 +77,7 @@ func TestStringForms(t *testing.T) {
 		{[]form{0x0e, 0x1f, 0x1a, 0x1d}, 99, "", "offset out of range"},
 	} {
 		for _, f := range test.forms {
-			got, err := u.text(value{f, test.number}, str("inline"))
+			got, err := u.text(value{f, test.number})
 			checkError(t, err, test.wantErr)
 			if got != test.want {
 				t.Errorf("form %#x: got %q, want %q", f, got, test.want)

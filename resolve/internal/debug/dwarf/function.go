@@ -66,6 +66,11 @@ type walk struct {
 	missing   int // addresses with no function yet
 	ranges    rangeReader
 	entry     entry
+	parents   []link
+
+	// What it has leapt over: these namespaces, and anything else.
+	namespaces []uint64
+	leapt      bool
 }
 
 // findFunctions returns what it found even if it met damage. If the unit's
@@ -80,30 +85,55 @@ func (w *walk) findFunctions(u *unit, text Text, subprograms index, addresses []
 	w.innermost = zeroed(w.innermost, len(addresses))
 	if subprograms != nil {
 		for _, offset := range subprograms.holding(addresses) {
-			if _, err := w.run(offset, true); err != nil {
+			if err := w.run(offset, inNamespaces); err != nil {
 				return w.functions, u.damage(err)
 			}
 		}
 		return w.functions, nil
 	}
-	// Nearly all functions lie at the top or in namespaces. Lambdas and the like
-	// can lie inside types and other functions, so a second walk may be needed.
-	leapt, err := w.run(u.rootOffset, true)
-	if err == nil && leapt && w.missing > 0 {
-		_, err = w.run(u.rootOffset, false)
+	// gcc puts nearly all functions at the top, and else in namespaces. Lambdas and
+	// the like can lie inside types and other functions, where only a last walk looks.
+	w.namespaces, w.leapt = w.namespaces[:0], false
+	err := w.run(u.rootOffset, topLevel)
+	for i := 0; i < len(w.namespaces) && err == nil && w.missing > 0; i++ {
+		err = w.run(w.namespaces[i], inNamespaces)
+	}
+	if err == nil && w.leapt && w.missing > 0 {
+		err = w.run(u.rootOffset, everywhere)
 	}
 	return w.functions, u.damage(err)
 }
 
-// run walks the entry at root and its children, and reports whether it passed over any subtree.
-func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
+// A reach is where a walk looks for functions, if sibling links let it leap over the rest.
+type reach uint8
+
+const (
+	topLevel reach = iota
+	inNamespaces
+	everywhere
+)
+
+// run walks the entry at root and its children.
+func (w *walk) run(root uint64, where reach) error {
 	u := w.unit
 	c, abbrevs := u.cursorAt(root)
-	inside := none     // the matched function whose children are being read
-	var parents []link // the value of inside around each open entry
-	unfinished := 0    // how many of those are not none
-	for !c.done() && (w.missing > 0 || inside != none || unfinished > 0) && (len(parents) > 0 || uint64(c.at) == root) {
-		start := c.at
+	mayLeap := where != everywhere
+	inside := none           // the matched function whose children are being read
+	parents := w.parents[:0] // the value of inside around each open entry
+	unfinished := 0          // how many of those are not none
+	for !c.done() && (w.missing > 0 || inside != none || unfinished > 0) && (len(parents) > 0 || c.offset() == root) {
+		if inside == none && len(parents) > 0 {
+			opened, leapt := abbrevs.skim(&c, mayLeap)
+			parents = append(parents, make([]link, opened)...)
+			w.leapt = w.leapt || leapt
+		}
+		if len(parents) > maxDepth {
+			c.fail(errTooDeep)
+		}
+		if c.done() {
+			break
+		}
+		start := c.offset()
 		a := abbrevs.next(&c)
 		if a == nil {
 			if last := len(parents) - 1; last >= 0 && c.err == nil {
@@ -117,13 +147,14 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 		}
 
 		below := none
+		isNamespace := a.tag == tagNamespace || a.tag == tagModule
 		switch {
 		case (a.tag == tagSubprogram || a.tag == tagInlined && inside != none) && a.hasCode():
 			u.read(&c, a, &w.entry)
-			below = w.match(&c, uint64(start), inside)
-			if next := w.entry.sibling(); below == none && mayLeap && next >= uint64(c.at) {
+			below = w.match(&c, start, inside)
+			if next := w.entry.sibling(); below == none && mayLeap && next >= c.offset() {
 				c.seek(next)
-				leapt = true
+				w.leapt = true
 				continue
 			}
 		case !a.hasChildren:
@@ -131,19 +162,21 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 		case inside != none && (a.tag == tagBlock || a.tag == tagTryBlock || a.tag == tagCatchBlock):
 			u.skip(&c, a)
 			below = inside
-		case mayLeap && len(parents) > 0 && a.tag != tagNamespace && a.tag != tagModule:
-			if u.leap(&c, a) {
-				leapt = true
-				continue
+		case mayLeap && len(parents) > 0 && (!isNamespace || where == topLevel):
+			if !u.leap(&c, a) {
+				u.skip(&c, a)
+				break
 			}
-			u.skip(&c, a)
+			if isNamespace {
+				w.namespaces = append(w.namespaces, start)
+			} else {
+				w.leapt = true
+			}
+			continue
 		default:
 			u.skip(&c, a)
 		}
 		if a.hasChildren && c.err == nil {
-			if len(parents) == maxDepth {
-				c.fail(errTooDeep)
-			}
 			if inside != none {
 				unfinished++
 			}
@@ -154,7 +187,8 @@ func (w *walk) run(root uint64, mayLeap bool) (leapt bool, err error) {
 	if c.err != nil {
 		w.forget(append(parents, inside))
 	}
-	return leapt, c.err
+	w.parents = parents
+	return c.err
 }
 
 // match records the entry just read as the innermost function of the addresses

@@ -8,28 +8,11 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// A span says that some code is described at an offset: of a unit, an entry
-// or a line table.
-type span struct {
-	source.Range
-	offset uint64
-}
-
-// An index is a list of spans. If it comes with an error it is incomplete, but
-// what it holds is good.
-type index []span
-
-func (x *index) add(ranges []source.Range, offset uint64) {
-	for _, r := range ranges {
-		*x = append(*x, span{r, offset})
-	}
-}
-
 // addSequences says that all the code of a line table is described at offset.
 func (x *index) addSequences(table *lineTable, text Text, offset uint64) error {
 	pieces, err := table.pieces(text)
 	for _, s := range pieces {
-		*x = append(*x, span{s.Range, offset})
+		*x = append(*x, span{Range: s.Range, offset: offset})
 	}
 	return err
 }
@@ -63,7 +46,7 @@ func (d *Data) readAranges() (spans index, listed []uint64) {
 		listed = append(listed, offset)
 	}
 	slices.Sort(listed)
-	return spans, listed
+	return spans.sorted(), listed
 }
 
 // indexUnlisted indexes the units that .debug_aranges leaves out.
@@ -82,7 +65,7 @@ func (d *Data) indexUnlisted(listed []uint64) (index, error) {
 	if firstErr == nil {
 		d.cacheIndex(spans)
 	}
-	return spans, firstErr
+	return spans.sorted(), firstErr
 }
 
 func (d *Data) indexUnit(spans *index, reader *rangeReader, offset uint64) error {
@@ -120,7 +103,7 @@ func (d *Data) indexLineTables() (spans index) {
 		}
 		offset += table.size
 	}
-	return spans
+	return spans.sorted()
 }
 
 // orphan stands in for the unreadable unit of a line table.
@@ -138,9 +121,10 @@ func (d *Data) cachedIndex() (index, bool) {
 	record, ok := saved.Record(0)
 	var spans index
 	for c := (cursor{data: record}); !c.done(); {
-		spans = append(spans, span{source.Range{Start: source.Address(c.uleb()), End: source.Address(c.uleb())}, c.uleb()})
+		extent := source.Range{Start: source.Address(c.uleb()), End: source.Address(c.uleb())}
+		spans = append(spans, span{Range: extent, offset: c.uleb()})
 	}
-	return spans, ok
+	return spans.sorted(), ok
 }
 
 func (d *Data) cacheIndex(spans index) {
@@ -151,62 +135,4 @@ func (d *Data) cacheIndex(spans index) {
 		}
 	}
 	d.slot.Save([][]byte{record})
-}
-
-// A group is the queries that one unit or line table may answer, by address.
-type group struct {
-	offset    uint64
-	queries   []*source.Query
-	addresses []source.Address
-}
-
-// within returns the part of sorted addresses that r holds.
-func within(addresses []source.Address, r source.Range) (from, to int) {
-	from, _ = slices.BinarySearch(addresses, r.Start)
-	to = from
-	for to < len(addresses) && addresses[to] < r.End {
-		to++
-	}
-	return from, to
-}
-
-// assign groups queries by the first offset that claims them, passing over
-// those up to the one in tried. Several units claim a function that each
-// compiled; the linker kept the first one's copy.
-func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) []*group {
-	const none = ^uint64(0)
-	addresses := make([]source.Address, len(queries))
-	chosen := make([]uint64, len(queries))
-	for i, q := range queries {
-		addresses[i] = q.Address
-		chosen[i] = none
-	}
-	for _, s := range x {
-		for i, to := within(addresses, s.Range); i < to; i++ {
-			if last, again := tried[queries[i]]; !again || s.offset > last {
-				chosen[i] = min(chosen[i], s.offset)
-			}
-		}
-	}
-
-	// Neighbours mostly share a unit, and then a group is a part of the lists as they are.
-	var groups []*group
-	byOffset := map[uint64]*group{}
-	for from, to := 0, 0; from < len(chosen); from = to {
-		offset := chosen[from]
-		for to < len(chosen) && chosen[to] == offset {
-			to++
-		}
-		if g := byOffset[offset]; g != nil {
-			g.queries = append(g.queries, queries[from:to]...)
-			g.addresses = append(g.addresses, addresses[from:to]...)
-		} else if offset != none {
-			g = &group{offset, queries[from:to:to], addresses[from:to:to]}
-			byOffset[offset] = g
-			groups = append(groups, g)
-		}
-	}
-	// In order, so that a compressed section is read from front to back.
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.offset, b.offset) })
-	return groups
 }

@@ -30,7 +30,7 @@ type stretch struct {
 	source.Range
 	position
 	firstLine uint32 // of its sequence
-	resume    int    // offset of the opcode after its row
+	resume    uint64 // offset of the opcode after its row
 }
 
 // A row is the position of an address.
@@ -45,7 +45,7 @@ type row struct {
 // When a linker folds identical functions, several sequences cover an address.
 // The one that starts nearest to declLine(i), where the function chosen for that
 // address is declared, is that function's.
-func (t *lineTable) find(text Text, pieces []stretch, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
+func (t *lineTable) find(text Text, pieces *pieces, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
 	next := 0
 	unsure := len(addresses)
 	wanted := func() source.Address {
@@ -76,11 +76,8 @@ func (t *lineTable) find(text Text, pieces []stretch, addresses []source.Address
 	if pieces == nil {
 		return t.run(nil, text, begin, visit)
 	}
-	for i := range pieces {
-		piece := &pieces[i]
-		if from, to := within(addresses, piece.Range); from == to {
-			continue
-		}
+	for _, i := range pieces.index.holding(addresses) {
+		piece := &pieces.all[i]
 		err := t.run(piece, text, begin, func(s stretch) (source.Address, bool) {
 			next, _ := visit(s)
 			return next, next < piece.End
@@ -114,7 +111,8 @@ func (t *lineTable) pieces(text Text) (pieces []stretch, err error) {
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
 func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
-	c := cursor{data: t.data, at: t.program, bigEndian: t.unit.BigEndian}
+	c := t.cursor()
+	c.seek(t.program)
 	steps := &t.steps
 	var (
 		address source.Address
@@ -124,7 +122,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		started bool
 	)
 	if from != nil {
-		c.at = from.resume
+		c.seek(from.resume)
 		address = from.Start
 		at = from.position
 		at.discriminator = 0
@@ -191,7 +189,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		}
 		last.Start = address
 		last.position = at
-		last.resume = c.at
+		last.resume = c.offset()
 		at.discriminator = 0
 		if ends {
 			address = 0
@@ -213,9 +211,9 @@ func runExtended(c *cursor, address *source.Address, at *position) bool {
 	case op == opSetAddress && length <= 9:
 		*address = source.Address(c.uint(uint8(length - 1)))
 	case op == opSetDiscriminator:
-		end := uint64(c.at) + length - 1
+		end := c.offset() + length - 1
 		at.discriminator = uint32(c.uleb())
-		c.seek(max(end, uint64(c.at)))
+		c.seek(max(end, c.offset()))
 	default:
 		c.skip(length - 1)
 	}

@@ -18,11 +18,10 @@ type lineTable struct {
 	unit *unit
 	encoding
 	offset, size uint64
-	data         []byte
-	program      int // offset in data
+	program      uint64 // from offset
 
 	minInstruction, opcodeBase uint8
-	operandCounts              []byte
+	operandCounts              []uint8
 	// steps are what each special opcode adds.
 	steps [256]struct {
 		address uint16
@@ -53,18 +52,16 @@ func (u *unit) lineTableAt(offset uint64) (*lineTable, error) {
 	if err := u.decode(&u.Line, offset, func(c *cursor) { size, _ = tableSize(c, u.Line.Size()-offset) }); err != nil {
 		return &lineTable{unit: u}, err
 	}
-	data, err := u.Line.Read(offset, size)
-	if err != nil {
-		return &lineTable{unit: u}, err
-	}
-	t := &lineTable{unit: u, offset: offset, size: size, data: data}
-	c := cursor{data: data, bigEndian: u.BigEndian}
+	t := &lineTable{unit: u, offset: offset, size: size}
+	c := t.cursor()
 	t.readHeader(&c)
 	if c.err != nil {
 		return &lineTable{unit: u, size: size}, damage(&u.Line, offset, c.err)
 	}
 	return t, nil
 }
+
+func (t *lineTable) cursor() cursor { return t.unit.cursorIn(&t.unit.Line, t.offset, t.size) }
 
 func (t *lineTable) readHeader(c *cursor) {
 	_, t.offsetSize = c.length()
@@ -98,10 +95,11 @@ func (t *lineTable) readHeader(c *cursor) {
 		t.steps[op].address = uint16(n/lineRange) * uint16(t.minInstruction)
 		t.steps[op].line = int16(lineBase) + int16(n%lineRange)
 	}
-	counts := c.at
-	c.skip(uint64(t.opcodeBase) - 1)
-	t.operandCounts = c.data[counts:c.at]
-	t.program = program.at
+	t.operandCounts = make([]uint8, t.opcodeBase-1)
+	for i := range t.operandCounts {
+		t.operandCounts[i] = c.byte()
+	}
+	t.program = program.offset()
 
 	if t.version >= 5 {
 		t.directories = t.readPaths5(c)
@@ -116,8 +114,8 @@ func (t *lineTable) readHeader(c *cursor) {
 func readPaths(c *cursor, files bool) []pathEntry {
 	entries := make([]pathEntry, 1)
 	for {
-		e := pathEntry{name: value{formString, uint64(c.at)}}
-		if len(c.text()) == 0 {
+		e := pathEntry{name: value{formString, c.offset()}}
+		if c.skipText() == 0 {
 			return entries
 		}
 		if files {
@@ -140,7 +138,7 @@ func (t *lineTable) readPaths5(c *cursor) []pathEntry {
 		columns[i] = column{c.uleb(), form(c.uleb())}
 	}
 	count := c.uleb()
-	if count > uint64(max(0, t.program-c.at)) {
+	if count > t.program-min(t.program, c.offset()) {
 		c.fail(errors.New("impossible number of files"))
 		return nil
 	}
@@ -179,7 +177,7 @@ func (t *lineTable) pathOf(index uint32) string {
 	}
 	file := &t.files[index]
 	if file.joined == "" {
-		if name := t.text(file.name, t.data); name != "" {
+		if name := t.text(file.name); name != "" {
 			file.joined = join(t.directory(file.directory), name)
 			file.clean = path.Clean(file.joined)
 		}
@@ -193,18 +191,24 @@ func (t *lineTable) directory(i uint64) string {
 	}
 	dir := &t.directories[i]
 	if dir.joined == "" {
-		dir.joined = t.text(dir.name, t.data)
+		dir.joined = t.text(dir.name)
 		if i > 0 {
 			dir.joined = join(t.directory(0), dir.joined)
 		} else if dir.joined == "" {
-			dir.joined = t.text(t.unit.root.get(atCompDir), t.unit.rootData)
+			dir.joined = t.noting(t.unit.text(t.unit.root.get(atCompDir)))
 		}
 	}
 	return dir.joined
 }
 
-func (t *lineTable) text(v value, data []byte) string {
-	text, err := t.unit.text(v, data)
+func (t *lineTable) text(v value) string {
+	if v.form == formString {
+		return t.noting(t.unit.Line.String(t.offset + v.number))
+	}
+	return t.noting(t.unit.text(v))
+}
+
+func (t *lineTable) noting(text string, err error) string {
 	t.pathErr = cmp.Or(t.pathErr, err)
 	return text
 }

@@ -3,7 +3,6 @@ package dwarf
 import (
 	"cmp"
 	"errors"
-	"sort"
 	"strings"
 
 	"btfilt/resolve/internal/section"
@@ -54,7 +53,7 @@ type declaration struct {
 func (n *namer) name(r ref) (name, error) {
 	// An inlined call holds no name itself, and many share one origin.
 	var e entry
-	if _, err := r.read(&e); err != nil {
+	if err := r.read(&e); err != nil {
 		return name{}, err
 	}
 	if e.tag == tagInlined && e.fields.has(atOrigin) {
@@ -84,15 +83,15 @@ func (n *namer) name(r ref) (name, error) {
 
 func (u *unit) mangles() bool { return mangles(u.root.get(atLanguage).number) }
 
-// read decodes the entry and returns the data that its strings point into.
-func (r ref) read(into *entry) ([]byte, error) {
+// read decodes the entry.
+func (r ref) read(into *entry) error {
 	c, abbrevs := r.unit.cursorAt(r.offset)
 	a := abbrevs.next(&c)
 	if a == nil {
-		return nil, cmp.Or(c.err, errors.New("a reference leads to no entry"))
+		return cmp.Or(c.err, errors.New("a reference leads to no entry"))
 	}
 	r.unit.read(&c, a, into)
-	return c.data, c.err
+	return c.err
 }
 
 // declare follows an entry's origins. If a linkage name is wanted it stops at one.
@@ -102,8 +101,7 @@ func declare(r ref, wantLinkage bool) (d declaration, err error) {
 		if hops == maxHops {
 			return d, errCycle
 		}
-		data, err := r.read(&e)
-		if err != nil {
+		if err := r.read(&e); err != nil {
 			return d, err
 		}
 		d.at = r
@@ -113,11 +111,11 @@ func declare(r ref, wantLinkage bool) (d declaration, err error) {
 			d.file, d.fileIn = uint32(e.get(atDeclFile).number), r.unit
 		}
 		if wantLinkage && e.fields.has(atLinkageName) {
-			d.linkage, err = r.unit.text(e.get(atLinkageName), data)
+			d.linkage, err = r.unit.text(e.get(atLinkageName))
 			return d, err
 		}
 		if d.name == "" {
-			d.name, err = r.unit.text(e.get(atName), data)
+			d.name, err = r.unit.text(e.get(atName))
 			if err != nil {
 				return d, err
 			}
@@ -154,76 +152,4 @@ func qualified(d declaration, hops int) (string, error) {
 	}
 	full := prefix + "::" + own
 	return full[:min(len(full), section.MaxString)], err
-}
-
-// A scope is an entry with children, and the offset where they end.
-type scope struct {
-	start, end uint32
-	tag        tag
-}
-
-// parent returns the nearest namespace, type or function around an entry.
-// Entries do not link upward, so it descends from the root.
-func (r ref) parent() (parent ref, err error) {
-	u := r.unit
-	at := u.rootOffset
-	for range maxHops * 4 {
-		inner, err := u.scopes.get(at, func() ([]scope, error) { return u.scopesIn(at) })
-		i := sort.Search(len(inner), func(i int) bool { return uint64(inner[i].end) > r.offset })
-		if i == len(inner) || uint64(inner[i].start) >= r.offset {
-			return parent, err
-		}
-		at = uint64(inner[i].start)
-		if inner[i].tag != tagBlock {
-			parent = ref{u, at}
-		}
-	}
-	return parent, nil
-}
-
-func (t tag) isScope() bool {
-	switch t {
-	case tagModule, tagNamespace, tagClass, tagStruct, tagUnion, tagEnum, tagSubprogram, tagInlined, tagBlock:
-		return true
-	}
-	return false
-}
-
-// scopesIn lists the scopes directly inside the entry at offset.
-func (u *unit) scopesIn(offset uint64) (scopes []scope, err error) {
-	c, abbrevs := u.cursorAt(offset)
-	if a := abbrevs.next(&c); a != nil {
-		u.skip(&c, a)
-	}
-	for {
-		start := c.at
-		a := abbrevs.next(&c)
-		if a == nil {
-			return scopes, c.err
-		}
-		u.skipTree(&c, abbrevs, a)
-		if a.hasChildren && a.tag.isScope() {
-			scopes = append(scopes, scope{uint32(start), uint32(c.at), a.tag})
-		}
-	}
-}
-
-// skipTree passes over the entry whose code was just read, and its children.
-func (u *unit) skipTree(c *cursor, abbrevs *abbrevTable, a *abbrev) {
-	for depth := 0; ; a = abbrevs.next(c) {
-		switch {
-		case a == nil:
-			depth--
-		case !a.hasChildren:
-			u.skip(c, a)
-		default:
-			if !u.leap(c, a) {
-				u.skip(c, a)
-				depth++
-			}
-		}
-		if depth == 0 || c.err != nil {
-			return
-		}
-	}
 }

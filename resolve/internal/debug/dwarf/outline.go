@@ -1,47 +1,47 @@
 package dwarf
 
-import (
-	"slices"
-
-	"btfilt/resolve/internal/source"
-)
-
 // An outline says where in a unit each function and piece of the line table starts, so
 // that a stream of small batches reads only those it hits. Making one costs
-// about two visits, so a unit gets it on its third. Either part is nil until
-// then, and stays so if there is damage.
+// about two visits, so a unit gets it on its third. Its parts are nil until
+// then, and stay so if there is damage.
 type outline struct {
 	visits    int
 	functions index
-	lines     []stretch
+	table     *lineTable
+	lines     *pieces
 }
 
-// visit counts a visit to the unit, whose entries are in full.
-func (o *outline) visit(full *unit, table *lineTable, text Text) {
+// pieces are short runs of a line program, with an index to their numbers.
+type pieces struct {
+	all   []stretch
+	index index
+}
+
+// visit counts a visit to a unit, whose entries are in full, and returns its line table.
+func (o *outline) visit(u, full *unit, text Text) (*lineTable, error) {
 	const worthwhile = 3
 	o.visits++
+	if o.table != nil {
+		o.table.pathErr = nil
+		return o.table, nil
+	}
+	table, err := u.lineTable()
 	if o.visits == worthwhile {
 		o.functions = outlineFunctions(full, text)
 		o.lines = table.outline(text)
-	}
-}
-
-// holding returns the offsets of the spans that hold any of the sorted addresses.
-func (x index) holding(addresses []source.Address) (offsets []uint64) {
-	for _, s := range x {
-		if from, to := within(addresses, s.Range); from < to {
-			offsets = append(offsets, s.offset)
+		if err == nil {
+			o.table = table
 		}
 	}
-	return slices.Compact(offsets)
+	return table, err
 }
 
 func outlineFunctions(u *unit, text Text) (spans index) {
 	reader := rangeReader{text: text}
 	var e entry
 	c, abbrevs := u.cursorAt(u.rootOffset)
-	for !c.done() {
-		start := c.at
+	for abbrevs.skim(&c, false); !c.done(); abbrevs.skim(&c, false) {
+		start := c.offset()
 		a := abbrevs.next(&c)
 		switch {
 		case a == nil:
@@ -53,19 +53,23 @@ func outlineFunctions(u *unit, text Text) (spans index) {
 			if err != nil {
 				return nil
 			}
-			spans.add(ranges, uint64(start))
+			spans.add(ranges, start)
 		}
 	}
 	if c.err != nil {
 		return nil
 	}
-	return spans
+	return spans.sorted()
 }
 
-func (t *lineTable) outline(text Text) []stretch {
-	pieces, err := t.pieces(text)
+func (t *lineTable) outline(text Text) *pieces {
+	all, err := t.pieces(text)
 	if err != nil {
 		return nil
 	}
-	return pieces
+	spans := make(index, len(all))
+	for i := range all {
+		spans[i] = span{Range: all[i].Range, offset: uint64(i)}
+	}
+	return &pieces{all, spans.sorted()}
 }

@@ -52,14 +52,18 @@ func (r *rangeReader) of(u *unit, e *entry) ([]source.Range, error) {
 	case r.exhausted(u):
 		err = errExcessive
 	case u.version < 5:
-		err = u.decode(&u.Ranges, u.rangesBase+list.number, func(c *cursor) { r.readList(u, c) })
+		c := u.cursorFrom(&u.Ranges, u.rangesBase+list.number)
+		r.readList(u, &c)
+		err = damage(&u.Ranges, c.origin, c.err)
 	default:
 		if list.form == formRnglistx {
 			list.number, err = u.uintAt(&u.RngLists, u.rngListsBase+list.number*uint64(u.offsetSize), u.offsetSize)
 			list.number += u.rngListsBase
 		}
 		if err == nil {
-			err = u.decode(&u.RngLists, list.number, func(c *cursor) { r.readList5(u, c) })
+			c := u.cursorFrom(&u.RngLists, list.number)
+			r.readList5(u, &c)
+			err = damage(&u.RngLists, c.origin, c.err)
 		}
 	}
 	return r.ranges, err
@@ -80,14 +84,13 @@ func (r *rangeReader) readPair(u *unit, low, high value) error {
 
 // readList reads a list in .debug_ranges.
 func (r *rangeReader) readList(u *unit, c *cursor) {
-	r.ranges = r.ranges[:0]
 	base, live := u.base, true
 	for {
 		start := source.Address(c.uint(u.addressSize))
 		end := source.Address(c.uint(u.addressSize))
 		switch {
 		case start == 0 && end == 0:
-			r.bytesRead += uint64(c.at)
+			r.bytesRead += c.offset()
 			return
 		case start == 1<<(8*u.addressSize)-1:
 			// A base of 0 makes what follows absolute; a discarded one is 1.
@@ -121,13 +124,12 @@ func (r *rangeReader) readList5(u *unit, c *cursor) {
 		return a
 	}
 
-	r.ranges = r.ranges[:0]
 	base, live := u.base, true
 	for {
 		kind := c.byte()
 		switch kind {
 		case endOfList:
-			r.bytesRead += uint64(c.at)
+			r.bytesRead += c.offset()
 			return
 		case baseAddressx:
 			base = indexed()

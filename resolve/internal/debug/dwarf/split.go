@@ -26,8 +26,8 @@ func (d *Data) withEntries(u *unit) (*unit, error) {
 }
 
 func (d *Data) findSplit(skeleton *unit) (*unit, error) {
-	name, nameErr := skeleton.text(skeleton.root.get(atDWOName), skeleton.rootData)
-	compDir, dirErr := skeleton.text(skeleton.root.get(atCompDir), skeleton.rootData)
+	name, nameErr := skeleton.text(skeleton.root.get(atDWOName))
+	compDir, dirErr := skeleton.text(skeleton.root.get(atCompDir))
 	if err := cmp.Or(nameErr, dirErr); err != nil {
 		return nil, err
 	}
@@ -81,11 +81,7 @@ func splitIn(sections Sections, skeleton *unit) (*unit, error) {
 // narrowTo replaces a package's sections by one unit's share of them, if it has that unit.
 func (s *Sections) narrowTo(id uint64) (found bool, err error) {
 	const headerSize = 16
-	data, err := s.CUIndex.Read(0, s.CUIndex.Size())
-	if err != nil {
-		return false, err
-	}
-	c := cursor{data: data, bigEndian: s.BigEndian}
+	c := s.cursorFrom(&s.CUIndex, 0)
 	at := func(offset uint64, size uint8) uint64 {
 		c.seek(offset)
 		return c.uint(size)

@@ -48,9 +48,9 @@ func newFile(s *Sections, supplement func() (*file, error)) *file {
 
 // tableSize reads a table's length and returns its whole size, which must fit in room.
 func tableSize(c *cursor, room uint64) (size uint64, offsetSize uint8) {
-	start := c.at
+	start := c.offset()
 	length, offsetSize := c.length()
-	size = length + uint64(c.at-start)
+	size = length + c.offset() - start
 	if length > room || size > room {
 		c.fail(fmt.Errorf("length %#x runs past the end of the section", length))
 	}
@@ -82,21 +82,14 @@ type unit struct {
 	rootOffset   uint64 // like every entry's offset, from the start of the unit
 	dwoID        uint64
 
-	root     entry
-	rootData []byte // what the root's inline strings point into
+	root entry
 
 	base                                               source.Address // of range lists
 	strOffsetsBase, addrBase, rngListsBase, rangesBase uint64
 
-	body    func() (body, error)
-	scopes  memo[uint64, []scope]
+	abbrevs func() (*abbrevTable, error)
+	scopes  memo[uint64, *scopes]
 	outline outline // only for the one worker that is answering from this unit
-}
-
-// A body is what it takes to read a unit's entries.
-type body struct {
-	data []byte
-	*abbrevTable
 }
 
 func (f *file) unit(offset uint64) (*unit, error) {
@@ -105,7 +98,7 @@ func (f *file) unit(offset uint64) (*unit, error) {
 
 func (f *file) readUnit(offset uint64) (*unit, error) {
 	u := &unit{Sections: f.Sections, file: f, offset: offset}
-	u.body = sync.OnceValues(u.loadBody)
+	u.abbrevs = sync.OnceValues(u.allAbbrevs)
 	err := f.decode(&f.Info, offset, func(c *cursor) {
 		u.readHeader(c)
 		if c.err == nil {
@@ -146,7 +139,7 @@ func (u *unit) readHeader(c *cursor) {
 	if err := u.check(); err != nil {
 		c.fail(err)
 	}
-	u.rootOffset = uint64(c.at)
+	u.rootOffset = c.offset()
 }
 
 func (u *unit) readRoot(c *cursor) {
@@ -167,7 +160,6 @@ func (u *unit) readRoot(c *cursor) {
 		return
 	}
 	u.read(c, a, &u.root)
-	u.rootData = c.data
 }
 
 func (u *unit) firstAbbrev() (table *abbrevTable, err error) {
@@ -180,35 +172,26 @@ func (u *unit) allAbbrevs() (*abbrevTable, error) {
 		if isExcessive(u.file.abbrevBytes.Load(), u.Abbrev.Size()) {
 			return nil, errExcessive
 		}
-		var size int
+		var size uint64
 		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) {
 			table = u.readAbbrevs(c, maxAbbrevs)
-			size = c.at
+			size = c.offset()
 		})
-		u.file.abbrevBytes.Add(uint64(size))
+		u.file.abbrevBytes.Add(size)
 		return table, err
 	})
 }
 
-func (u *unit) loadBody() (body, error) {
-	table, err := u.allAbbrevs()
-	if err != nil {
-		return body{}, err
-	}
-	data, err := u.Info.Read(u.offset, u.size)
-	return body{data, table}, err
-}
-
 // cursorAt returns a cursor at an entry of the unit.
 func (u *unit) cursorAt(offset uint64) (cursor, *abbrevTable) {
-	b, err := u.body()
-	c := cursor{data: b.data, bigEndian: u.BigEndian}
+	c := u.cursorIn(&u.Info, u.offset, u.size)
+	table, err := u.abbrevs()
 	if err != nil {
 		c.fail(err)
 		return c, new(abbrevTable)
 	}
 	c.seek(offset)
-	return c, b.abbrevTable
+	return c, table
 }
 
 func (u *unit) damage(err error) error { return damage(&u.Info, u.offset, err) }

@@ -16,7 +16,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
@@ -34,7 +33,7 @@ type program struct {
 
 // goProgramIn reads data as an image.
 func goProgramIn(data []byte) (*image.GoProgram, error) {
-	file, err := formats.Open(container.Bytes("sample", data), cache.Slot{})
+	file, err := formats.Open(container.Bytes("sample", data), image.Room{})
 	if err != nil {
 		return nil, err
 	}

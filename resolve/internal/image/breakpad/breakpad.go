@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/source"
@@ -40,7 +39,7 @@ type file struct {
 func Sniff(data []byte) bool { return bytes.HasPrefix(data, []byte("MODULE ")) }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, _ func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, _ func(buildID string) image.Room) (image.Image, error) {
 	header := data.Data[:min(len(data.Data), maxHeader)]
 	module, next := recordAt(header, 0)
 	module.word()

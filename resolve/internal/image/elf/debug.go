@@ -60,7 +60,7 @@ func (f *file) unpack(name string, s *elf.Section) section.Section {
 		case elf.COMPRESS_ZLIB:
 			return f.debug.Zlib(name, data[headerSize:], f.word(data, 1))
 		case elf.COMPRESS_ZSTD:
-			return section.Zstd(name, data[headerSize:], f.word(data, 1))
+			return f.debug.Zstd(name, data[headerSize:], f.word(data, 1))
 		default:
 			return section.Broken(name, fmt.Errorf("unknown compression type %d", uint32(kind)))
 		}

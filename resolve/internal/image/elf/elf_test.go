@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
@@ -119,13 +118,13 @@ func TestDamagedFiles(t *testing.T) {
 	core := bytes.Clone(whole.Data)
 	core[16] = byte(elf.ET_CORE)
 	for want, data := range map[string][]byte{"not an ELF file": []byte("#!/bin/sh\n"), "cut short": whole.Data[:20], "a core dump": core} {
-		_, err := formats.Open(container.Bytes("app", data), cache.Slot{})
+		_, err := formats.Open(container.Bytes("app", data), image.Room{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
 
-	cut, err := formats.Open(container.Bytes("app", whole.Data[:len(whole.Data)/2]), cache.Slot{})
+	cut, err := formats.Open(container.Bytes("app", whole.Data[:len(whole.Data)/2]), image.Room{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 )
@@ -28,12 +27,12 @@ type file struct {
 func Sniff(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, roomFor func(buildID string) image.Room) (image.Image, error) {
 	f := &file{data: data.Data}
 	if err := f.parse(); err != nil {
 		return nil, err
 	}
-	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
+	f.debug = image.NewDebugSections(data, roomFor(f.BuildID))
 	return f, nil
 }
 
@@ -72,8 +71,6 @@ func (f *file) readHeaders() error {
 func (f *file) Describe() image.Description { return f.Description }
 
 func (f *file) Release() { f.debug.Release() }
-
-func (f *file) Inflated() int64 { return f.debug.Inflated() }
 
 // slice returns size bytes at a file offset.
 func (f *file) slice(offset, size uint64) ([]byte, error) {

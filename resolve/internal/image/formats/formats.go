@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/breakpad"
@@ -31,19 +30,19 @@ func all() []image.Format {
 	}
 }
 
-// Open returns the image in a blob, which may be compressed. Work worth keeping goes under slot.
-func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
+// Open returns the image in a blob, which may be compressed. Work worth keeping goes in room.
+func Open(blob container.Blob, room image.Room) (*image.File, error) {
 	data, err := blob.Open()
 	if err != nil {
 		return nil, err
 	}
 	var file *image.File
 	err = mapped.Guard(func() (err error) {
-		err = container.Decompress(data, isObject, slot)
+		err = container.Decompress(data, isObject, room.Slot, room.Pool.Fits)
 		if err != nil {
 			return err
 		}
-		file, err = readParts(blob, data, slot)
+		file, err = readParts(blob, data, room)
 		return err
 	})
 	if err != nil {
@@ -59,11 +58,11 @@ func isObject(head []byte) bool {
 
 // readParts returns the first image in a blob. It passes over a slice that it cannot
 // read, such as a 32-bit one, if there are others.
-func readParts(blob container.Blob, data *mapped.File, slot cache.Slot) (*image.File, error) {
+func readParts(blob container.Blob, data *mapped.File, room image.Room) (*image.File, error) {
 	parts, err := container.Parts(blob, data)
 	var files []*image.File
 	for _, part := range parts {
-		file, readErr := read(part, slot)
+		file, readErr := read(part, room)
 		if readErr != nil {
 			err = readErr
 			continue
@@ -79,10 +78,10 @@ func readParts(blob container.Blob, data *mapped.File, slot cache.Slot) (*image.
 	return files[0], nil
 }
 
-func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
+func read(data *mapped.File, room image.Room) (*image.File, error) {
 	for _, format := range all() {
 		if format.Sniff(data.Data) {
-			return image.Open(format, data, slot)
+			return image.Open(format, data, room)
 		}
 	}
 	if kind := unreadKind(data.Data); kind != "" {

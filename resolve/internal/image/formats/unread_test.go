@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
+	"btfilt/resolve/internal/image"
 )
 
 func TestNamesWhatItDoesNotRead(t *testing.T) {
@@ -15,7 +15,7 @@ func TestNamesWhatItDoesNotRead(t *testing.T) {
 		"LLVM bitcode":               "\xde\xc0\x17\x0b\x00\x00\x00\x00",
 		"a static or import library": "!<arch>\n",
 	} {
-		if _, err := Open(container.Bytes("file", []byte(data)), cache.Slot{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(container.Bytes("file", []byte(data)), image.Room{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

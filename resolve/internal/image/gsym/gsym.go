@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/source"
@@ -51,7 +50,7 @@ func Sniff(data []byte) bool {
 }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, _ func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, _ func(buildID string) image.Room) (image.Image, error) {
 	f := &file{data: data.Data, order: binary.LittleEndian}
 	if bytes.HasPrefix(f.data, []byte(bigEndianMagic)) {
 		f.order, f.BigEndian = binary.BigEndian, true

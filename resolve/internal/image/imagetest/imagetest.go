@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/formats"
@@ -14,7 +13,7 @@ import (
 // Open returns the image at a path under testdata, until the test ends.
 func Open(t testing.TB, name string) *image.File {
 	t.Helper()
-	file, err := formats.Open(container.File(testenv.Path(name)), cache.Slot{})
+	file, err := formats.Open(container.File(testenv.Path(name)), image.Room{})
 	if err != nil {
 		t.Fatal(err)
 	}

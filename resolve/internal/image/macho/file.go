@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
@@ -53,7 +52,7 @@ func Sniff(data []byte) bool {
 }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, roomFor func(buildID string) image.Room) (image.Image, error) {
 	f := &file{data: data.Data}
 	if err := f.readHeader(); err != nil {
 		return nil, err
@@ -64,7 +63,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	f.readLayout()
 	f.Bundled = true
 	f.Remedy = image.Remedy{Missing: f.advice()}
-	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
+	f.debug = image.NewDebugSections(data, roomFor(f.BuildID))
 	return f, nil
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/source"
@@ -24,7 +23,7 @@ func fixture(t testing.TB, name string) []byte {
 }
 
 func open(data []byte) (*file, error) {
-	opened, err := Open(&mapped.File{Data: data}, func(string) cache.Slot { return cache.Slot{} })
+	opened, err := Open(&mapped.File{Data: data}, func(string) image.Room { return image.Room{} })
 	f, _ := opened.(*file)
 	return f, err
 }

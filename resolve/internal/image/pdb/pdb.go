@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/debug/pdb"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
@@ -26,7 +25,7 @@ type file struct {
 func Sniff(data []byte) bool { return pdb.Sniff(data) }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, _ func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, _ func(buildID string) image.Room) (image.Image, error) {
 	contents, err := pdb.Open(data.Data)
 	if err != nil {
 		return nil, err

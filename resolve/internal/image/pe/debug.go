@@ -38,5 +38,3 @@ func (f *file) unpack(name string) section.Section {
 }
 
 func (f *file) Release() { f.debug.Release() }
-
-func (f *file) Inflated() int64 { return f.debug.Inflated() }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/machine"
 	"btfilt/resolve/internal/mapped"
@@ -35,7 +34,7 @@ type file struct {
 func Sniff(data []byte) bool { return bytes.HasPrefix(data, []byte("MZ")) }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, roomFor func(buildID string) image.Room) (image.Image, error) {
 	h, err := readHeaders(data.Data)
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	}
 	f.Remedy = f.remedy()
 	f.Damage = f.checkLength()
-	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
+	f.debug = image.NewDebugSections(data, roomFor(f.BuildID))
 	return f, nil
 }
 

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debug/gotable"
 	"btfilt/resolve/internal/debug/symtab"
@@ -143,7 +142,7 @@ func TestStrippedGoProgram(t *testing.T) {
 }
 
 func open(data []byte) (*image.File, error) {
-	return formats.Open(container.Bytes("app", data), cache.Slot{})
+	return formats.Open(container.Bytes("app", data), image.Room{})
 }
 
 func signatureOf(data []byte) int { return int(binary.LittleEndian.Uint32(data[0x3c:])) }

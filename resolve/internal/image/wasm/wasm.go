@@ -11,7 +11,6 @@ import (
 	"math"
 	"strings"
 
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/section"
@@ -42,7 +41,7 @@ type file struct {
 func Sniff(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
 // Open is that of an [image.Format].
-func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Image, error) {
+func Open(data *mapped.File, roomFor func(buildID string) image.Room) (image.Image, error) {
 	if len(data.Data) < len(magic+version) {
 		return nil, errCutShort
 	}
@@ -57,7 +56,7 @@ func Open(data *mapped.File, slotFor func(buildID string) cache.Slot) (image.Ima
 	if err := f.readSections(&cursor{data: data.Data, at: len(magic + version)}); err != nil {
 		return nil, err
 	}
-	f.debug = image.NewDebugSections(data, slotFor(f.BuildID))
+	f.debug = image.NewDebugSections(data, roomFor(f.BuildID))
 	return f, nil
 }
 

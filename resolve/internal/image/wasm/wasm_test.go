@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"btfilt/internal/testenv"
-	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/image/wasm"
 	"btfilt/resolve/internal/mapped"
@@ -15,7 +14,7 @@ import (
 const header = "\x00asm\x01\x00\x00\x00"
 
 func open(data string) (image.Image, error) {
-	return wasm.Open(&mapped.File{Data: []byte(data)}, func(string) cache.Slot { return cache.Slot{} })
+	return wasm.Open(&mapped.File{Data: []byte(data)}, func(string) image.Room { return image.Room{} })
 }
 
 func namesIn(file image.Image) (names []string) {

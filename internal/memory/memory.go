@@ -1,0 +1,20 @@
+// Package memory finds out how much of it this process may use, and suits Go's heap to that.
+package memory
+
+import (
+	"math"
+	"runtime/metrics"
+)
+
+// A Size is a number of bytes.
+type Size uint64
+
+// Unlimited is the room of a process that nothing limits.
+const Unlimited Size = math.MaxInt64
+
+// Live returns how much of the heap the latest collection kept, and that collection's number.
+func Live() (kept Size, collection uint64) {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/cycles/total:gc-cycles"}}
+	metrics.Read(samples)
+	return Size(samples[0].Value.Uint64()), samples[1].Value.Uint64()
+}

@@ -1,0 +1,97 @@
+package dwarf
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Skimming passes over the entries that need no decoding, which is most of them. It
+// stops at any other, and near the end of the cursor's window, and leaves those to its caller.
+
+// A stride says how to skim an entry.
+type stride struct {
+	size    uint8 // of its attributes, or unskimmable
+	sibling uint8 // the offset among them of a link that can be followed, or unskimmable
+	opens   uint8 // 1 if it has children
+}
+
+const (
+	unskimmable = math.MaxUint8
+	// skimMargin has room for a code of two bytes, and any stride.
+	skimMargin = 2 + math.MaxUint8 + 4
+)
+
+func stridesOf(abbrevs []abbrev) []stride {
+	narrow := func(n int32) uint8 { return uint8(min(uint32(n), unskimmable)) }
+	strides := make([]stride, len(abbrevs))
+	for i := range abbrevs {
+		a, s := &abbrevs[i], &strides[i]
+		*s = stride{size: unskimmable, sibling: unskimmable}
+		if a.tag == tagSubprogram && a.hasCode() || a.tag == tagNamespace || a.tag == tagModule {
+			continue
+		}
+		s.size = narrow(a.size)
+		if a.hasChildren {
+			s.opens, s.sibling = 1, narrow(a.sibling)
+		}
+	}
+	return strides
+}
+
+// shortCode decodes a code of one or two bytes. A longer one comes out too large for any table.
+func shortCode(data []byte, at int) (code uint, next int) {
+	first, second := uint(data[at]), uint(data[at+1])
+	long := first >> 7
+	return first&0x7f | (second<<7|second>>7<<31)&-long, at + 1 + int(long)
+}
+
+// skimLeaves passes over entries that have no children.
+func (t *abbrevTable) skimLeaves(c *cursor) {
+	data, at := c.data, c.at
+	for at < len(data)-skimMargin {
+		code, next := shortCode(data, at)
+		if code-1 >= uint(len(t.strides)) {
+			break
+		}
+		s := t.strides[code-1]
+		if s.size == unskimmable || s.opens != 0 {
+			break
+		}
+		at = next + int(s.size)
+	}
+	c.at = at
+}
+
+// skim passes over all but namespaces and functions with code, and with mayLeap
+// over whole subtrees. It returns how many entries it has gone into and not left.
+func (t *abbrevTable) skim(c *cursor, mayLeap bool) (opened int, leapt bool) {
+	data, at := c.data, c.at
+	mayLeap = mayLeap && !c.bigEndian
+	for at < len(data)-skimMargin {
+		code, next := shortCode(data, at)
+		if code-1 >= uint(len(t.strides)) {
+			if code != 0 || opened == 0 {
+				break
+			}
+			at = next
+			opened--
+			continue
+		}
+		s := t.strides[code-1]
+		if mayLeap && s.sibling != unskimmable {
+			target := uint64(binary.LittleEndian.Uint32(data[next+int(s.sibling):])) - c.before
+			if target > uint64(len(data)) || int(target) < next+int(s.sibling)+4 {
+				break
+			}
+			at, leapt = int(target), true
+			continue
+		}
+		if s.size == unskimmable {
+			break
+		}
+		at = next + int(s.size)
+		opened += int(s.opens)
+	}
+	c.at = at
+	return opened, leapt
+}
