@@ -14,11 +14,23 @@ import (
 // maxUnpacked has room for a kernel with its debug info.
 const maxUnpacked = 1536 << 20
 
+// headSize is how much of its contents shows a file's kind.
+const headSize = 512
+
+// MayHold reports whether the contents of a file can start as wanted, for all that
+// its own start shows. That can be too short to decompress.
+func MayHold(start []byte, wanted func(head []byte) bool) bool {
+	contents, err := unpack.Head(start, headSize)
+	if errors.Is(err, unpack.ErrPlain) {
+		return wanted(start) || cabinet.Sniff(start)
+	}
+	return err != nil || wanted(contents)
+}
+
 // Decompress gives an open blob its contents in the place of its bytes, if it is
 // compressed and they start as wanted. Large ones are kept under slot. It must run
 // under [mapped.Guard].
 func Decompress(file *mapped.File, wanted func(head []byte) bool, slot cache.Slot) error {
-	const headSize = 512
 	if cabinet.Sniff(file.Data) {
 		return unpackCabinet(file, wanted)
 	}

@@ -31,6 +31,8 @@ type Options struct {
 	// Verify returns an error unless the file has the build ID, which is in
 	// lower-case hex. It may be called concurrently.
 	Verify func(path, buildID string) error
+	// Check is as in [download.Options].
+	Check func(head []byte) error
 	// Notice is told of failing servers and bad settings, each once.
 	Notice func(message string)
 	// Progress is told a few times a second how far a download has come.
@@ -51,7 +53,7 @@ func New(options Options) *Client {
 		return nil
 	}
 	downloader := download.New(
-		download.Options{Label: "debuginfod", Getenv: options.Getenv, Notice: options.Notice, Progress: options.Progress},
+		download.Options{Label: "debuginfod", Getenv: options.Getenv, Check: options.Check, Notice: options.Notice, Progress: options.Progress},
 		func() download.Service { return readService(options.Getenv) })
 	return &Client{downloader, options.Verify}
 }

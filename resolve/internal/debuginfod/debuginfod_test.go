@@ -42,6 +42,7 @@ func newUser(t *testing.T, verify func(path, buildID string) error, e env) *user
 	u := &user{root: e["DEBUGINFOD_CACHE_PATH"]}
 	u.Client = New(Options{
 		Getenv:   e.get,
+		Check:    checkStart,
 		Verify:   verify,
 		Notice:   func(message string) { u.notices = append(u.notices, message) },
 		Progress: func(message string) { u.progress = append(u.progress, message) },

@@ -29,6 +29,15 @@ func verifyText(path, buildID string) error {
 	return err
 }
 
+const page = "<html>"
+
+func checkStart(head []byte) error {
+	if strings.HasPrefix(string(head), page) {
+		return errors.New("a web page")
+	}
+	return nil
+}
+
 type mock struct {
 	*httptest.Server
 	requests atomic.Int32
@@ -62,6 +71,11 @@ func sendNow(w http.ResponseWriter, text string) {
 
 func stall(w http.ResponseWriter, r *http.Request) {
 	sendNow(w, shopID)
+	hang(w, r)
+}
+
+func endlessPage(w http.ResponseWriter, r *http.Request) {
+	sendNow(w, strings.Repeat(page, 1000))
 	hang(w, r)
 }
 
@@ -102,6 +116,7 @@ func TestFaults(t *testing.T) {
 		{"cut download", cut("Content-Length"), "RETRY_LIMIT", "1", "broke off", 4},
 		{"cut file", cut("X-Debuginfod-Size"), "RETRY_LIMIT", "1", "broke off", 4},
 		{"wrong file", status(200), "RETRY_LIMIT", "", "wrong file", 2},
+		{"wrong from its start", endlessPage, "RETRY_LIMIT", "", "wrong file: a web page", 2},
 		{"redirect loop", func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, r.URL.Path, http.StatusFound)
 		}, "RETRY_LIMIT", "0", "too many redirects", 7},

@@ -97,15 +97,32 @@ func (a attempt) save(ctx context.Context, offer offer) (path string, err error)
 		return "", err
 	}
 	if err := a.file.Verify(temp.Name()); err != nil {
-		return "", fmt.Errorf("it sent a wrong file: %w", err)
+		return "", wrongFile(err)
 	}
 	return publish(temp.Name(), a.file)
 }
+
+// headSize is how much of a file shows its kind.
+const headSize = 4 << 10
+
+// check waits for enough to go by. A shorter file is soon verified whole.
+func (a attempt) check(head []byte) error {
+	if len(head) < headSize {
+		return nil
+	}
+	if err := a.options.Check(head); err != nil {
+		return wrongFile(err)
+	}
+	return nil
+}
+
+func wrongFile(why error) error { return fmt.Errorf("it sent a wrong file: %w", why) }
 
 func (a attempt) receive(ctx context.Context, to io.Writer, offer offer) error {
 	buffer := make([]byte, 256<<10)
 	var done int64
 	var reported time.Time
+	var head []byte
 	for {
 		stop := a.watch("the download stalled")
 		n, readErr := offer.body.Read(buffer)
@@ -113,6 +130,12 @@ func (a attempt) receive(ctx context.Context, to io.Writer, offer offer) error {
 		done += int64(n)
 		if a.exceedsLimit(done) {
 			return errTooLarge
+		}
+		if len(head) < headSize {
+			head = append(head, buffer[:n]...)
+			if err := a.check(head); err != nil {
+				return err
+			}
 		}
 		if _, err := to.Write(buffer[:n]); err != nil {
 			return err

@@ -20,6 +20,9 @@ type Options struct {
 	Label string
 	// Getenv reads an environment variable.
 	Getenv func(string) string
+	// Check returns an error if no wanted file can start with head, which ends a download
+	// early. It may be called concurrently.
+	Check func(head []byte) error
 	// Notice is told of failing servers and bad settings, each once.
 	Notice func(message string)
 	// Progress is told a few times a second how far a download has come.

@@ -79,8 +79,12 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 		f.Close()
 		return nil, err
 	}
-	f.client = debuginfod.New(debuginfod.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
-	f.symbolPath = symsrv.Read(symsrv.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
+	f.client = debuginfod.New(debuginfod.Options{
+		Getenv: options.Getenv, Check: formats.Check, Verify: verify, Notice: options.Notice, Progress: options.Progress,
+	})
+	f.symbolPath = symsrv.Read(symsrv.Options{
+		Getenv: options.Getenv, Check: formats.Check, Verify: verify, Notice: options.Notice, Progress: options.Progress,
+	})
 	return f, nil
 }
 

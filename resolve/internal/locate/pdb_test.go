@@ -154,6 +154,20 @@ func TestSymbolServerFillsItsCache(t *testing.T) {
 	}
 }
 
+func TestADownloadThatIsNoObjectStopsAtItsStart(t *testing.T) {
+	tree := newPDBTree(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "1000000000") // to read on would be to find it cut short
+		_, _ = w.Write(make([]byte, 64<<10))
+	}))
+	defer server.Close()
+	got, _ := tree.find("srv*ROOT/c*" + server.URL)
+	want := server.Listener.Addr().String() + ": it sent a wrong file"
+	if got != "" || len(tree.notices) != 1 || !strings.Contains(tree.notices[0], want) {
+		t.Errorf("got %q, said %q", got, tree.notices)
+	}
+}
+
 func TestAServersWrongFileIsNotKept(t *testing.T) {
 	tree := newPDBTree(t)
 	tree.put("served/till.pdb/KEY/till.pdb", builtPDB(t, "x86/till.pdb"))

@@ -22,6 +22,7 @@ type Options struct {
 	Getenv func(string) string
 	// Verify returns an error unless the file has the ID. It may be called concurrently.
 	Verify           func(path, id string) error
+	Check            func(head []byte) error
 	Notice, Progress func(message string)
 }
 
@@ -104,7 +105,10 @@ func (p *Path) addServer(url, cache string) {
 	} else { // the URL is not shown, since it may hold a password
 		service.Complaints = []string{"ignoring a server in _NT_SYMBOL_PATH: not an http, https or file URL"}
 	}
-	options := download.Options{Label: "symbol server", Getenv: p.options.Getenv, Notice: p.inTurn(p.options.Notice), Progress: p.inTurn(p.options.Progress)}
+	options := download.Options{
+		Label: "symbol server", Getenv: p.options.Getenv, Check: p.options.Check,
+		Notice: p.inTurn(p.options.Notice), Progress: p.inTurn(p.options.Progress),
+	}
 	p.remotes = append(p.remotes, remote{download.New(options, func() download.Service { return service }), cache})
 }
 

@@ -53,6 +53,14 @@ func Open(blob container.Blob, slot cache.Slot) (*image.File, error) {
 	return file, nil
 }
 
+// Check returns an error if the first bytes of a file show that Open will refuse it.
+func Check(head []byte) error {
+	if container.MayHold(head, isObject) {
+		return nil
+	}
+	return noObject(head)
+}
+
 func isObject(head []byte) bool {
 	return container.IsFat(head) || slices.ContainsFunc(all(), func(format image.Format) bool { return format.Sniff(head) })
 }
@@ -85,12 +93,17 @@ func read(data *mapped.File, slot cache.Slot) (*image.File, error) {
 			return image.Open(format, data, slot)
 		}
 	}
-	if kind := unreadKind(data.Data); kind != "" {
-		return nil, errors.New(kind + ", which btfilt does not read")
+	return nil, noObject(data.Data)
+}
+
+// noObject says what a file that no format reads is instead.
+func noObject(data []byte) error {
+	if kind := unreadKind(data); kind != "" {
+		return errors.New(kind + ", which btfilt does not read")
 	}
 	message := "not an ELF file, or any other object or symbol file that btfilt reads"
-	if kind, found := pe.Unlinked(data.Data); found {
+	if kind, found := pe.Unlinked(data); found {
 		message += ", but " + kind + "; give the program or library that was linked from it"
 	}
-	return nil, errors.New(message)
+	return errors.New(message)
 }
