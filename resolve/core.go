@@ -6,6 +6,7 @@ import (
 
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image/elf"
+	"btfilt/resolve/internal/space"
 )
 
 // readCore takes the memory map of a core file.
@@ -17,7 +18,7 @@ func (r *Resolver) readCore(path string, contents io.ReaderAt) error {
 	if core.Loss != nil {
 		r.options.Notice(path + ": " + core.Loss.Error())
 	}
-	r.spaces = append(r.spaces, core.Mappings)
+	r.spaces = append(r.spaces, space.New(core.Mappings))
 	r.hasCore = true
 	if core.VDSO != nil {
 		r.finder.AdoptBlob(container.Bytes(elf.VDSOName, core.VDSO))

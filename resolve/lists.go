@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"btfilt/internal/unpack"
-	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/debug/symlist"
 	"btfilt/resolve/internal/locate"
@@ -67,13 +65,12 @@ func (r *Resolver) readMap(file *os.File) error {
 	case unpack.Unsupported:
 		return fmt.Errorf("it is packed with %s, which btfilt does not read; unpack it first, or through a pipe", kind.Name)
 	}
-	text, err := readList(contents, info.Size())
+	text, err := readList(contents, info.Size(), process.MaxListSize)
 	if err != nil {
 		return err
 	}
-	const head = 64 << 10
-	if len(space.Parse(text[:min(len(text), head)])) > 0 {
-		r.spaces = append(r.spaces, space.Parse(text))
+	if isMemoryMap(text) {
+		r.spaces = append(r.spaces, space.New(space.Parse(text)))
 		return file.Close()
 	}
 	list, err := symlist.Parse(string(text))
@@ -98,24 +95,6 @@ func unpacked(file *os.File) (contents *bufio.Reader, packed bool, err error) {
 	}
 	stream, err := unpack.Stream(in)
 	return unpack.Buffer(stream), true, err
-}
-
-// readList takes the size of the file, so that one which is too large is never read.
-func readList(contents io.Reader, size int64) ([]byte, error) {
-	tooLarge := fmt.Errorf("larger than the limit of %d GiB", process.MaxListSize>>30)
-	if size >= process.MaxListSize {
-		return nil, tooLarge
-	}
-	decoded, err := parse.Decode(contents)
-	if err != nil {
-		return nil, err
-	}
-	all := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err = all.ReadFrom(io.LimitReader(decoded, process.MaxListSize))
-	if err == nil && all.Len() == process.MaxListSize {
-		return nil, tooLarge
-	}
-	return all.Bytes(), err
 }
 
 // perfMap returns the map that a process wrote for itself, or nil.

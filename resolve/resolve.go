@@ -48,7 +48,7 @@ type Resolver struct {
 	finder   *locate.Finder
 	searched *holder // of what the finder says with Verbose
 	live     *process.Process
-	spaces   []space.Space // from Options.Maps
+	spaces   []*space.Space // from Options.Maps
 	hasCore  bool
 	lists    lists
 
@@ -125,7 +125,7 @@ func (r *Resolver) refresh(style Style) {
 }
 
 // givenSpaces returns the memory maps that do not come from a log.
-func (r *Resolver) givenSpaces() []space.Space {
+func (r *Resolver) givenSpaces() []*space.Space {
 	if r.live == nil {
 		return r.spaces
 	}

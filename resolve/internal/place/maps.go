@@ -13,11 +13,11 @@ import (
 )
 
 // consultMaps gives each frame its mapping, and the name to find its object by.
-func (p *Placer) consultMaps(table space.Space) {
+func (p *Placer) consultMaps(table *space.Space) {
 	if p.sample != nil {
 		p.readNumbering()
 	}
-	if p.sample != nil && len(p.sample.Mappings) > 0 {
+	if p.sample != nil && p.sample.IsMapped() {
 		p.mapSample()
 		table = nil
 	}
@@ -26,7 +26,7 @@ func (p *Placer) consultMaps(table space.Space) {
 	}
 }
 
-func (p *Placer) consultMap(f *frame, table space.Space) {
+func (p *Placer) consultMap(f *frame, table *space.Space) {
 	if f.mapping == nil {
 		f.mapping = p.mappingOf(f.logged, table)
 	}
@@ -52,11 +52,11 @@ func isOtherImage(m *parse.Mapping, logged *parse.Frame) bool {
 	}
 }
 
-func (p *Placer) mappingOf(logged *parse.Frame, table space.Space) *parse.Mapping {
+func (p *Placer) mappingOf(logged *parse.Frame, table *space.Space) *parse.Mapping {
 	switch {
 	case logged.HasAddress:
 		return cmp.Or(ownMapping(p.trace.Mappings, logged), table.Find(logged.Address))
-	case table != nil && logged.Object != "" && !logpath.IsAbs(logged.Object):
+	case logged.Object != "" && !logpath.IsAbs(logged.Object):
 		return table.Named(logged.Object)
 	}
 	return nil

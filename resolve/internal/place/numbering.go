@@ -13,7 +13,7 @@ import (
 // chooseNumbering is for a producer whose numbers changed their meaning between
 // releases. The reading with more support holds for the whole trace, and a tie
 // goes the way of the report's last trace.
-func (p *Placer) chooseNumbering(table space.Space) {
+func (p *Placer) chooseNumbering(table *space.Space) {
 	if p.traits.Alternative == parse.Absolute {
 		return
 	}
@@ -32,7 +32,7 @@ func (p *Placer) chooseNumbering(table space.Space) {
 
 // retryAsStepped is for a program that steps its addresses back before it has them
 // printed as return addresses, in a layout of its own. That shows in objects being refused.
-func (p *Placer) retryAsStepped(table space.Space) {
+func (p *Placer) retryAsStepped(table *space.Space) {
 	const convincing = 4
 	isRefused := func(f frame) bool {
 		return f.Problem == WrongBinary && f.position == parse.ReturnAddress && f.logged.Lead != ""
@@ -64,7 +64,7 @@ func (p *Placer) retryAsStepped(table space.Space) {
 	}
 }
 
-func (p *Placer) placeNamedAfresh(frames []parse.Frame, table space.Space) {
+func (p *Placer) placeNamedAfresh(frames []parse.Frame, table *space.Space) {
 	p.run = run{report: p.run.report}
 	p.read(frames)
 	p.consultMaps(table)

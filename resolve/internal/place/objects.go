@@ -1,6 +1,7 @@
 package place
 
 import (
+	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/infer"
@@ -25,8 +26,9 @@ type Objects struct {
 	targets map[*image.File]*target
 
 	// These last for one pass.
-	searches map[locate.Name]*locate.Search
-	given    []*target
+	searches  map[locate.Name]*locate.Search
+	offsetsIn map[offsetQuestion]*parse.Mapping
+	given     []*target
 }
 
 // NewObjects returns the objects that finder can find. Call Refresh before using them.
@@ -42,6 +44,7 @@ func (o *Objects) Refresh() (closed bool) {
 		clear(o.targets)
 	}
 	o.searches = map[locate.Name]*locate.Search{}
+	o.offsetsIn = map[offsetQuestion]*parse.Mapping{}
 	o.given = nil
 	for _, file := range o.finder.Given() {
 		o.given = append(o.given, o.target(file))

@@ -59,7 +59,7 @@ func NewPlacer(objects *Objects, warn func(path, message string)) *Placer {
 type Surroundings struct {
 	Sample *space.Sample
 	// Map is only used if the sample has no mappings.
-	Map space.Space
+	Map *space.Space
 }
 
 // Place returns a placement for each frame. They are valid until the next call.

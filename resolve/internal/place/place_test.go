@@ -96,14 +96,14 @@ func TestPlace(t *testing.T) {
 	moved.Address += 0x10
 	otherID := linked("shop", afterFatal)
 	otherID[0].BuildID = "0123456789abcdef"
-	maps := space.Space{
+	maps := space.New([]parse.Mapping{
 		{Start: bias, End: bias + 0x1000, Kind: parse.FileOffset, Executable: true, Object: "libcart.so"},
 		{Start: bias + 0x1000, End: bias + 0x2000, Executable: true},
-	}
+	})
 	for _, test := range []struct {
 		name   string
 		given  []string
-		maps   space.Space
+		maps   *space.Space
 		frames []parse.Frame
 		want   []result
 	}{

@@ -3,7 +3,6 @@ package place
 import (
 	"slices"
 
-	"btfilt/internal/logpath"
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/debug/symtab"
@@ -44,7 +43,7 @@ func (p *Placer) readNumbering() {
 	if votes != 0 {
 		p.offsets = votes > 0
 	}
-	if p.offsets && len(p.sample.Mappings) == 0 {
+	if p.offsets && !p.sample.IsMapped() {
 		for _, f := range possible {
 			f.readAsFileOffset()
 		}
@@ -58,18 +57,16 @@ func (p *Placer) mapSample() {
 	holding := func(f *frame) int {
 		return slices.IndexFunc(mappings, func(m parse.Mapping) bool { return m.Contains(f.logged.Address) })
 	}
-	p.offsets = p.offsets || slices.ContainsFunc(p.frames, func(f frame) bool { return holding(&f) < 0 && len(p.holdingOffset(&f)) > 0 })
+	p.offsets = p.offsets || slices.ContainsFunc(p.frames, func(f frame) bool { return holding(&f) < 0 && p.sample.FilesOf(f.index) != nil })
 	for i := range p.frames {
 		f := &p.frames[i]
-		if p.offsets {
-			if fitting := p.holdingOffset(f); len(fitting) > 0 {
-				f.readAsFileOffset()
-				f.mapping = p.likeliest(f, fitting)
-				if f.mapping == nil {
-					f.fail(NoObject, &Cause{Detail: "an offset fits several libraries", Advice: "add dso to the fields of perf script"})
-				}
-				continue
+		if files := p.sample.FilesOf(f.index); p.offsets && files != nil {
+			f.readAsFileOffset()
+			f.mapping = p.mappingAmong(f, files)
+			if f.mapping == nil {
+				f.fail(NoObject, &Cause{Detail: "an offset fits several libraries", Advice: "add dso to the fields of perf script"})
 			}
+			continue
 		}
 		if at := holding(f); at >= 0 {
 			f.mapping = &mappings[at]
@@ -79,18 +76,27 @@ func (p *Placer) mapSample() {
 	}
 }
 
-// holdingOffset returns the mappings that a frame could be a file offset into.
-func (p *Placer) holdingOffset(f *frame) (found []*parse.Mapping) {
+// An offsetQuestion is all that bears on which file an offset is in.
+type offsetQuestion struct {
+	files           *space.Files
+	address         parse.Address
+	position        parse.Position
+	symbol          string
+	symbolOffset    parse.Size
+	hasSymbolOffset bool
+}
+
+// mappingAmong remembers its answers, since a profile repeats its frames and an
+// offset can be in every library.
+func (p *Placer) mappingAmong(f *frame, files *space.Files) *parse.Mapping {
 	logged := f.logged
-	// A callchain can end in 0, which is no code even where a mapping starts there, as the vdso's does.
-	mayBeOffset := logged.Kind == parse.AbsoluteOrFileOffset && logged.Address != 0
-	for i := 0; mayBeOffset && i < len(p.sample.Mappings); i++ {
-		m := &p.sample.Mappings[i]
-		if space.HoldsOffset(m, parse.Offset(logged.Address)) && (logged.Object == "" || logpath.Base(logged.Object) == logpath.Base(m.Object)) {
-			found = append(found, m)
-		}
+	question := offsetQuestion{files, logged.Address, f.position, logged.Symbol, logged.SymbolOffset, logged.HasSymbolOffset}
+	m, known := p.objects.offsetsIn[question]
+	if !known {
+		m = p.likeliest(f, files.Holding(parse.Offset(logged.Address)))
+		p.objects.offsetsIn[question] = m
 	}
-	return found
+	return m
 }
 
 // likeliest picks the file that an offset is in, when the log names none: the

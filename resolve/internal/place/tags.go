@@ -10,7 +10,7 @@ import (
 
 // placeTagged tries the open frames again without their top bits. An unwinder
 // that knows nothing of pointer authentication prints 0x0023aaaab0001234.
-func (p *Placer) placeTagged(table space.Space) {
+func (p *Placer) placeTagged(table *space.Space) {
 	for _, width := range address.Widths() {
 		if p.mayHaveTags() {
 			p.placeStripped(width, table)
@@ -36,7 +36,7 @@ type attempt struct {
 }
 
 // placeStripped keeps only what calls confirm, since junk has top bits too.
-func (p *Placer) placeStripped(width address.Width, table space.Space) {
+func (p *Placer) placeStripped(width address.Width, table *space.Space) {
 	var attempts []attempt
 	for i := range p.frames {
 		f := &p.frames[i]

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,12 +24,13 @@ import (
 type Process struct {
 	PID int
 	// Space is the latest memory map.
-	Space space.Space
+	Space *space.Space
 	// Files are the mapped objects, by their names in Space. The caller closes them.
 	Files map[string]*image.File
 
 	slot    cache.Slot
 	started string // tells the process from a later one with its ID
+	listing []byte // that Space was parsed from
 }
 
 // Attach reads a process's memory map and opens the objects in it.
@@ -77,11 +79,15 @@ func (p *Process) read() error {
 	if err != nil {
 		return err
 	}
+	if p.Space != nil && bytes.Equal(text, p.listing) {
+		return nil
+	}
 	mappings := space.Parse(text)
 	if len(mappings) == 0 {
 		return errors.New("it has no memory map (has it exited?)")
 	}
-	p.Space = mappings
+	p.listing = text
+	p.Space = space.New(mappings)
 	for i := range mappings {
 		if m := &mappings[i]; m.Executable && !space.IsAnonymous(m.Object) && p.Files[m.Object] == nil {
 			file := p.open(m)
@@ -133,7 +139,7 @@ func (p *Process) vdso(m *parse.Mapping) *image.File {
 	data, err := readMemory(p.path("mem"), m)
 	if err != nil && m.Start >= 1<<32 {
 		own, _ := os.ReadFile("/proc/self/maps")
-		m = space.Parse(own).Named(m.Object)
+		m = space.New(space.Parse(own)).Named(m.Object)
 		if m != nil {
 			data, err = readMemory("/proc/self/mem", m)
 		}

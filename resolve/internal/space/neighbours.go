@@ -17,13 +17,14 @@ type Neighbours struct {
 
 type neighbour struct {
 	parse.Map
+	space    *Space
 	trailing bool // it has served a trace that came before it
 }
 
 // Add takes maps in the order of the log.
 func (n *Neighbours) Add(maps []parse.Map) {
 	for _, m := range maps {
-		n.maps = append(n.maps, &neighbour{Map: m})
+		n.maps = append(n.maps, &neighbour{Map: m, space: New(m.Mappings)})
 	}
 }
 
@@ -43,7 +44,7 @@ func (n *Neighbours) Forget(offset int64) {
 }
 
 // For returns the map that serves a trace, or nil. It takes traces in order.
-func (n *Neighbours) For(t *parse.Trace) Space {
+func (n *Neighbours) For(t *parse.Trace) *Space {
 	at := t.Frames[0].Site.Line
 	next := n.firstAfter(at)
 	var before, after *neighbour
@@ -59,9 +60,9 @@ func (n *Neighbours) For(t *parse.Trace) Space {
 	switch {
 	case byAfter > byBefore, byAfter > 0 && byAfter == byBefore && (t.MapFollows || before.trailing):
 		after.trailing = true
-		return after.Mappings
+		return after.space
 	case byBefore > 0:
-		return before.Mappings
+		return before.space
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (m *neighbour) held(t *parse.Trace) int {
 	if m == nil {
 		return 0
 	}
-	s := Space(m.Mappings).score(t.Frames)
+	s := m.space.score(t.Frames)
 	if !m.Partial && !s.sameRun() {
 		return 0
 	}

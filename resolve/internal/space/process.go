@@ -11,15 +11,24 @@ import (
 
 // A region is a mapping of code and when it was made. The stamp keeps an
 // event that arrives too late for the timeline from undoing later ones.
+// It never changes, so that forks and samples can share it.
 type region struct {
 	parse.Mapping
 	stamp time.Duration
 }
 
+func (r *region) part(start, end parse.Address) *region {
+	part := *r
+	part.Offset += parse.Offset(start - r.Start)
+	part.Start, part.End = start, end
+	return &part
+}
+
 type process struct {
-	regions []region      // in ascending order
-	began   time.Duration // at its latest exec or fork
-	program string        // the first file that was mapped, once a sample has asked
+	regions []*region           // in ascending order
+	began   time.Duration       // at its latest exec or fork
+	program string              // the first file that was mapped, once a sample has asked
+	files   map[filesKey]*Files // those asked for since regions changed
 	threads int
 	exited  bool
 }
@@ -55,17 +64,13 @@ func (ps *processes) apply(e *parse.Event) {
 
 	switch {
 	case e.Kind == parse.Mmap && e.Time >= p.began:
-		p.insert(region{e.Mapping, e.Time})
+		p.insert(&region{e.Mapping, e.Time})
 	case e.Kind == parse.Exec:
 		p.restart(e.Time)
 	case e.Kind == parse.Fork && e.Parent != e.PID && e.Time >= p.began:
 		p.restart(e.Time)
 		if parent := ps.byPID[e.Parent]; parent != nil {
-			for _, r := range parent.regions {
-				if r.stamp <= e.Time {
-					p.insert(r)
-				}
-			}
+			p.inherit(parent, e.Time)
 		}
 	case e.Kind == parse.Exit:
 		ps.exit(p, e)
@@ -74,9 +79,19 @@ func (ps *processes) apply(e *parse.Event) {
 
 // restart drops the mappings from before t. Output with no times has only its order.
 func (p *process) restart(t time.Duration) {
-	p.regions = slices.DeleteFunc(p.regions, func(r region) bool { return r.stamp < t || t == 0 })
+	p.regions = slices.DeleteFunc(p.regions, func(r *region) bool { return r.stamp < t || t == 0 })
 	p.began = max(p.began, t)
 	p.program = ""
+	p.files = nil
+}
+
+// inherit lays what the parent had mapped at time t under the process's own regions.
+func (p *process) inherit(parent *process, t time.Duration) {
+	own := p.regions
+	p.regions = slices.DeleteFunc(slices.Clone(parent.regions), func(r *region) bool { return r.stamp > t })
+	for _, r := range own {
+		p.insert(r)
+	}
 }
 
 func (ps *processes) exit(p *process, e *parse.Event) {
@@ -103,19 +118,17 @@ func (ps *processes) exit(p *process, e *parse.Event) {
 }
 
 // insert lays r over older regions and under newer ones. If r holds no code, it only cuts.
-func (p *process) insert(r region) {
+func (p *process) insert(r *region) {
 	if r.Start >= r.End {
 		return
 	}
 	from := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > r.Start })
 	to := from
 	next := r.Start
-	var result []region
-	keep := func(of region, start, end parse.Address) {
+	var result []*region
+	keep := func(of *region, start, end parse.Address) {
 		if start < end && of.Executable {
-			of.Offset += parse.Offset(start - of.Start)
-			of.Start, of.End = start, end
-			result = append(result, of)
+			result = append(result, of.part(start, end))
 		}
 	}
 	for ; to < len(p.regions) && p.regions[to].Start < r.End; to++ {
@@ -136,6 +149,7 @@ func (p *process) insert(r region) {
 	}
 	keep(r, next, r.End)
 	p.regions = slices.Replace(p.regions, from, to, result...)
+	p.files = nil
 }
 
 // observe fills in a sample from the present state.
@@ -146,33 +160,27 @@ func (ps *processes) observe(s *Sample) {
 	if p == nil {
 		return
 	}
-	var relevant []*region
-	note := func(r *region) {
-		if !slices.Contains(relevant, r) {
-			relevant = append(relevant, r)
+	for i, n := range s.numbers {
+		m := p.find(n.address)
+		if m != nil && !slices.ContainsFunc(s.Mappings, func(noted parse.Mapping) bool { return noted.Start == m.Start }) {
+			s.Mappings = append(s.Mappings, *m)
 		}
-	}
-	for _, a := range s.addresses {
-		if i := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > a }); i < len(p.regions) && p.regions[i].Contains(a) {
-			note(&p.regions[i])
+		if n.mayBeOffset {
+			s.noteFiles(i, p.filesAt(n))
 		}
-		for i := 0; a < 1<<32 && i < len(p.regions); i++ {
-			if HoldsOffset(&p.regions[i].Mapping, parse.Offset(a)) {
-				note(&p.regions[i])
-			}
-		}
-	}
-	for _, r := range relevant {
-		s.Mappings = append(s.Mappings, r.Mapping)
 	}
 	if p.program == "" && len(p.regions) > 0 {
-		p.program = slices.MinFunc(p.regions, func(a, b region) int { return cmp.Compare(a.stamp, b.stamp) }).Object
+		p.program = slices.MinFunc(p.regions, func(a, b *region) int { return cmp.Compare(a.stamp, b.stamp) }).Object
 	}
 	s.Program = p.program
-	s.addresses = nil
+	s.numbers = nil
 }
 
-// HoldsOffset reports whether m maps an offset in a file.
-func HoldsOffset(m *parse.Mapping, offset parse.Offset) bool {
-	return offset-m.Offset < parse.Offset(m.End-m.Start) && !IsAnonymous(m.Object)
+// find returns the mapping that holds a, or nil.
+func (p *process) find(a parse.Address) *parse.Mapping {
+	i := sort.Search(len(p.regions), func(i int) bool { return p.regions[i].End > a })
+	if i == len(p.regions) || !p.regions[i].Contains(a) {
+		return nil
+	}
+	return &p.regions[i].Mapping
 }

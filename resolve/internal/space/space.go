@@ -13,32 +13,41 @@ import (
 	"btfilt/resolve/internal/address"
 )
 
-// A Space is mappings in ascending order.
-type Space []parse.Mapping
+// A Space is the mappings of one process. A nil one has none.
+type Space struct {
+	mappings []parse.Mapping
+	byName   map[string][]*parse.Mapping // the executable ones by nameKey, once a name is asked for
+}
 
-// Parse returns every mapping that text lists, in any layout that a log can have.
-func Parse(text []byte) (s Space) {
+// New takes mappings in ascending order.
+func New(mappings []parse.Mapping) *Space { return &Space{mappings: mappings} }
+
+// Parse returns in ascending order every mapping that text lists, in any layout that a log can have.
+func Parse(text []byte) (mappings []parse.Mapping) {
 	parser := parse.NewParser(parse.Options{})
 	for _, batch := range [...]*parse.Batch{parser.Feed(text), parser.Close()} {
 		for i := 0; batch != nil && i < len(batch.Maps); i++ {
-			s = append(s, batch.Maps[i].Mappings...)
+			mappings = append(mappings, batch.Maps[i].Mappings...)
 		}
 	}
-	slices.SortStableFunc(s, func(a, b parse.Mapping) int { return cmp.Compare(a.Start, b.Start) })
-	return s
+	slices.SortStableFunc(mappings, func(a, b parse.Mapping) int { return cmp.Compare(a.Start, b.Start) })
+	return mappings
 }
 
 // Find returns the mapping that holds a, or nil.
-func (s Space) Find(a parse.Address) *parse.Mapping {
-	i := sort.Search(len(s), func(i int) bool { return s[i].Start > a })
-	if i == 0 || !s[i-1].Contains(a) {
+func (s *Space) Find(a parse.Address) *parse.Mapping {
+	if s == nil {
 		return nil
 	}
-	return &s[i-1]
+	i := sort.Search(len(s.mappings), func(i int) bool { return s.mappings[i].Start > a })
+	if i == 0 || !s.mappings[i-1].Contains(a) {
+		return nil
+	}
+	return &s.mappings[i-1]
 }
 
 // findTagged is like Find, for an address that may have a tag.
-func (s Space) findTagged(a parse.Address) *parse.Mapping {
+func (s *Space) findTagged(a parse.Address) *parse.Mapping {
 	if !address.IsTagged(a) {
 		return s.Find(a)
 	}
@@ -46,14 +55,35 @@ func (s Space) findTagged(a parse.Address) *parse.Mapping {
 }
 
 // Named returns the executable mapping of the file with a base name, or nil.
-func (s Space) Named(base string) *parse.Mapping {
-	for i := range s {
-		if m := &s[i]; m.Executable && (logpath.Base(strings.TrimSuffix(m.Object, " (deleted)")) == base || logpath.SameModule(m.Object, base)) {
+func (s *Space) Named(base string) *parse.Mapping {
+	if s == nil {
+		return nil
+	}
+	if s.byName == nil {
+		s.indexNames()
+	}
+	for _, m := range s.byName[nameKey(base)] {
+		if fileName(m.Object) == base || logpath.SameModule(m.Object, base) {
 			return m
 		}
 	}
 	return nil
 }
+
+func (s *Space) indexNames() {
+	s.byName = map[string][]*parse.Mapping{}
+	for i := range s.mappings {
+		if m := &s.mappings[i]; m.Executable {
+			key := nameKey(m.Object)
+			s.byName[key] = append(s.byName[key], m)
+		}
+	}
+}
+
+func fileName(object string) string { return logpath.Base(strings.TrimSuffix(object, " (deleted)")) }
+
+// nameKey is the same for any two names that can mean one file.
+func nameKey(object string) string { return logpath.Module(fileName(object)) }
 
 // IsAnonymous reports whether a mapping's name stands for memory that no object
 // was loaded into, which is where generated code lives.
@@ -79,7 +109,7 @@ type score struct {
 	foreign int // frames in no mapping at all
 }
 
-func (s Space) score(frames []parse.Frame) (total score) {
+func (s *Space) score(frames []parse.Frame) (total score) {
 	for i := range frames {
 		f := &frames[i]
 		if !f.HasAddress {
@@ -108,7 +138,7 @@ func (s score) sameRun() bool {
 }
 
 // Best returns the space that holds the most frames, if any holds one.
-func Best(spaces []Space, frames []parse.Frame) (best Space) {
+func Best(spaces []*Space, frames []parse.Frame) (best *Space) {
 	most := 0
 	for _, s := range spaces {
 		if held := s.score(frames).held; held > most {

@@ -1,6 +1,8 @@
 package space
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -28,16 +30,17 @@ func objectOf(m *parse.Mapping) string {
 }
 
 func TestFindAndNamed(t *testing.T) {
-	s := Parse([]byte(`00400000-00401000 r-xp 00000000 08:01 12 /srv/shop (deleted)
+	rows := Parse([]byte(`00400000-00401000 r-xp 00000000 08:01 12 /srv/shop (deleted)
 00401000-00402000 r--p 00001000 08:01 12 /srv/shop (deleted)
 00500000-00501000 rw-p 00000000 00:00 0 [heap]
 `))
-	for a, want := range map[parse.Address]*parse.Mapping{0x3fffff: nil, 0x400fff: &s[0], 0x401000: &s[1], 0x402000: nil, 0x500000: &s[2]} {
+	s := New(rows)
+	for a, want := range map[parse.Address]*parse.Mapping{0x3fffff: nil, 0x400fff: &rows[0], 0x401000: &rows[1], 0x402000: nil, 0x500000: &rows[2]} {
 		if got := s.Find(a); got != want {
 			t.Errorf("%#x is in %+v, want %+v", a, got, want)
 		}
 	}
-	if s.Named("shop") != &s[0] || s.Named("[heap]") != nil {
+	if s.Named("shop") != &rows[0] || s.Named("[heap]") != nil {
 		t.Errorf("shop is %+v, and the heap %+v", s.Named("shop"), s.Named("[heap]"))
 	}
 }
@@ -106,9 +109,76 @@ func TestWhatWasMappedAtASample(t *testing.T) {
 			t.Errorf("%s: the sample did not wait for late events", test.name)
 		}
 		timeline.Drain()
-		got := Space(timeline.Take().Mappings).Find(base + 0x2800)
+		got := New(timeline.Take().Mappings).Find(base + 0x2800)
 		if objectOf(got) != test.want || got != nil && got.Offset != test.offset {
 			t.Errorf("%s: got %+v, want %q from offset %#x", test.name, got, test.want, test.offset)
 		}
+	}
+}
+
+func libraries(count int) (mappings []parse.Mapping) {
+	for i := range parse.Address(count) {
+		mappings = append(mappings, code(fmt.Sprintf("/srv/libcart%d.so", i), base+i<<20, base+i<<20+0x80000))
+	}
+	return mappings
+}
+
+func TestNamedKnowsWindowsSpellings(t *testing.T) {
+	const module = `C:\shop\Shop-Core.2.dll`
+	s := New(append(libraries(3), code(module, 2*base, 2*base+0x1000)))
+	for name, want := range map[string]string{"Shop_Core_2": module, "shop-core.2.DLL": module, "Shop-Core.2.exe": "", "LIBCART1.so": ""} {
+		if got := objectOf(s.Named(name)); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func BenchmarkNamedInALargeMap(b *testing.B) {
+	s := New(libraries(20_000))
+	for b.Loop() {
+		s.Named("libother.so")
+	}
+}
+
+// recording maps some libraries, and then samples one file offset in each of objects.
+func recording(mapped []parse.Mapping, offset parse.Address, objects ...string) *parse.Batch {
+	batch := new(parse.Batch)
+	for _, m := range mapped {
+		batch.Events = append(batch.Events, parse.Event{Kind: parse.Mmap, PID: 1, Thread: 1, Mapping: m})
+	}
+	for i, object := range objects {
+		frame := parse.Frame{Kind: parse.AbsoluteOrFileOffset, Address: offset, HasAddress: true, Object: object}
+		batch.Traces = append(batch.Traces, parse.Trace{Line: 1 + i, PID: 1, Frames: []parse.Frame{frame}, Profile: &parse.Profile{Sampled: true}})
+	}
+	return batch
+}
+
+func TestWhichFilesAnOffsetMayBeIn(t *testing.T) {
+	const offset = 0x11ba
+	var timeline Timeline
+	take := func() *Files {
+		timeline.Drain()
+		return timeline.Take().FilesOf(0)
+	}
+	timeline.Add(recording(libraries(5), offset, "libcart1.so", "", "", "libother.so"))
+	named, unnamed, again, unmapped := take(), take(), take(), take()
+	if got := named.Holding(offset); len(got) != 1 || got[0].Object != "/srv/libcart1.so" {
+		t.Errorf("a frame that names its library may be in %+v", got)
+	}
+	if again != unnamed || unmapped != nil {
+		t.Errorf("like frames have %p and %p, and one of an unmapped library %+v", unnamed, again, unmapped)
+	}
+	timeline.Add(recording(libraries(6), offset, ""))
+	if before, after := len(unnamed.Holding(offset)), len(take().Holding(offset)); before != 5 || after != 6 {
+		t.Errorf("it may be in %d libraries before a sixth is mapped, and in %d after", before, after)
+	}
+}
+
+func BenchmarkSamplesAmongManyLibraries(b *testing.B) {
+	batch := recording(libraries(800), 0x11ba, slices.Repeat([]string{"libcart1.so", ""}, 10_000)...)
+	for b.Loop() {
+		var timeline Timeline
+		timeline.Add(batch)
+		timeline.Drain()
 	}
 }

@@ -19,20 +19,6 @@ type Timeline struct {
 	processes processes
 }
 
-// A Sample is what a timeline knows of one stack.
-type Sample struct {
-	PID int
-	// Mappings are those that hold one of its numbers, as an address or as a file
-	// offset.
-	Mappings []parse.Mapping
-	// Program is the object that was mapped first.
-	Program string
-
-	thread    int
-	addresses []parse.Address
-	settled   bool
-}
-
 // A moment is an event or a sample.
 type moment struct {
 	time   time.Duration
@@ -53,10 +39,7 @@ func (t *Timeline) Add(batch *parse.Batch) (last *Sample) {
 		if trace.Profile == nil || !trace.Profile.Sampled {
 			continue
 		}
-		last = &Sample{PID: trace.PID, thread: trace.Profile.Thread, addresses: make([]parse.Address, len(trace.Frames))}
-		for j := range trace.Frames {
-			last.addresses[j] = trace.Frames[j].Address
-		}
+		last = newSample(trace)
 		t.samples = append(t.samples, last)
 		arrived = append(arrived, moment{time: trace.Profile.Time, line: trace.Line, sample: last})
 	}

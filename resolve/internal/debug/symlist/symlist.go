@@ -65,6 +65,12 @@ func Parse(text string) (*List, error) {
 	return l, nil
 }
 
+// Check returns the error that Parse would, if the start of a file is of no known kind.
+func Check(start string) error {
+	_, err := detect(strings.TrimPrefix(start, byteOrderMark))
+	return err
+}
+
 // ParsePerfMap reads text that is known to be a perf map, which may still be
 // growing: a malformed last line with no newline does not count as skipped.
 func ParsePerfMap(text string) *List {

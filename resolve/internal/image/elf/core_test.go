@@ -31,7 +31,7 @@ func TestCoresOfEveryShape(t *testing.T) {
 		}
 		program := imagetest.Open(t, dump.Program)
 		code := parse.Address(bias + program.TextSection)
-		m := space.Space(core.Mappings).Find(code)
+		m := space.New(core.Mappings).Find(code)
 		if m == nil || !m.Executable || m.Object != path || m.BuildID != program.BuildID {
 			t.Fatalf("%+v: the code is in %+v", dump, m)
 		}
@@ -66,7 +66,7 @@ func TestGcoreAgreesWithTheProcess(t *testing.T) {
 			continue
 		}
 		compared++
-		got := space.Space(core.Mappings).Find(want.Start)
+		got := space.New(core.Mappings).Find(want.Start)
 		if got == nil || !got.Executable || got.End != want.End || got.Object != want.Object || got.BuildID == "" {
 			t.Errorf("got %+v, want %+v with a build ID", got, want)
 		}
