@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"iter"
 
 	"btfilt/format/internal/triage"
 )
@@ -16,8 +17,21 @@ type junitReport struct {
 
 type junitSuite struct {
 	junitTotals
-	Skipped int         `xml:"skipped,attr"`
-	Cases   []junitCase `xml:"testcase"`
+	Skipped int        `xml:"skipped,attr"`
+	Cases   junitCases `xml:"testcase"`
+}
+
+// junitCases are made as they are written, since there may be very many.
+type junitCases iter.Seq[junitCase]
+
+// MarshalXML implements [xml.Marshaler].
+func (cases junitCases) MarshalXML(encoder *xml.Encoder, start xml.StartElement) error {
+	for one := range cases {
+		if err := encoder.EncodeElement(one, start); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type junitTotals struct {
@@ -62,16 +76,11 @@ func (j *junitWriter) Close() error {
 	groups := j.newFirst()
 	suite := junitSuite{junitTotals: junitTotals{Name: "btfilt", Tests: len(groups) + 1}}
 	for _, group := range groups {
-		one := junitCase{Class: "btfilt." + wordsOnly(group.Crash), Name: caseName(group), File: Printable(group.Sample.at.file)}
-		text := describe(group, group.Sample.stack)
 		if j.isKnown(group) {
-			one.Skipped = &junitOutcome{Message: "known: " + Printable(group.Title), Text: text}
 			suite.Skipped++
 		} else {
-			one.Failure = &junitOutcome{Message: newMark(group) + Printable(group.Title), Type: Printable(group.Crash), Text: text}
 			suite.Failures++
 		}
-		suite.Cases = append(suite.Cases, one)
 	}
 	// This case is always there, since Jenkins refuses a report in which nothing passed or failed.
 	reading := junitCase{Class: "btfilt.inputs", Name: "every input was read", Output: j.headline(groups)}
@@ -79,8 +88,26 @@ func (j *junitWriter) Close() error {
 		reading.Error = &junitOutcome{Message: j.unreadNotice(), Type: "unread", Text: j.unreadNotice()}
 		suite.Errors++
 	}
-	suite.Cases = append(suite.Cases, reading)
+	suite.Cases = func(yield func(junitCase) bool) {
+		for _, group := range groups {
+			if !yield(j.caseOf(group)) {
+				return
+			}
+		}
+		yield(reading)
+	}
 	return writeXML(j.w, junitReport{junitTotals: suite.junitTotals, Suite: suite})
+}
+
+func (j *junitWriter) caseOf(group *triage.Group[sketch]) junitCase {
+	one := junitCase{Class: "btfilt." + wordsOnly(group.Crash), Name: caseName(group), File: Printable(group.Sample.at.file)}
+	text := describe(group, group.Sample.stack)
+	if j.isKnown(group) {
+		one.Skipped = &junitOutcome{Message: "known: " + Printable(group.Title), Text: text}
+	} else {
+		one.Failure = &junitOutcome{Message: newMark(group) + Printable(group.Title), Type: Printable(group.Crash), Text: text}
+	}
+	return one
 }
 
 func writeXML(w io.Writer, report junitReport) error {

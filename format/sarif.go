@@ -86,12 +86,10 @@ type sarifNotification struct {
 // A sarifSample is what the format keeps of a crash.
 type sarifSample struct {
 	sketch
-	steps []sarifStep
-}
-
-type sarifStep struct {
-	text string
-	at   sourceLine
+	// steps has a line for each, which takes less memory than a string for each.
+	steps string
+	// places are those of the steps, up to the last that is in the workspace.
+	places []sourceLine
 }
 
 type sarifWriter struct {
@@ -110,12 +108,18 @@ func SARIF(w io.Writer, options Options) Writer {
 }
 
 func (s *sarifWriter) sample(crash *triage.Crash) sarifSample {
-	steps := make([]sarifStep, len(crash.Stack))
-	for i := range steps {
+	var steps []byte
+	var places []sourceLine
+	placed := 0
+	for i := range crash.Stack {
 		step := &crash.Stack[i]
-		steps[i] = sarifStep{string(s.sketcher.step(nil, step, palette{})), s.sketcher.sourceOf(step)}
+		steps = append(s.sketcher.step(steps, step, palette{}), '\n')
+		places = append(places, s.sketcher.sourceOf(step))
+		if places[i].file != "" {
+			placed = i + 1
+		}
 	}
-	return sarifSample{s.sketcher.sketch(crash), steps}
+	return sarifSample{s.sketcher.sketch(crash), string(steps), append([]sourceLine(nil), places[:placed]...)}
 }
 
 // Close writes the results one at a time, since there may be very many.
@@ -181,8 +185,12 @@ func (s *sarifWriter) result(group *triage.Group[sarifSample]) sarifResult {
 		result.BaselineState = "unchanged"
 	}
 	var stack sarifStack
-	for _, step := range group.Sample.steps {
-		stack.Frames = append(stack.Frames, sarifFrame{sarifLocation{physical(step.at), s.message(step.text)}})
+	for line := range strings.Lines(group.Sample.steps) {
+		location := sarifLocation{Message: s.message(strings.TrimSuffix(line, "\n"))}
+		if i := len(stack.Frames); i < len(group.Sample.places) {
+			location.Physical = physical(group.Sample.places[i])
+		}
+		stack.Frames = append(stack.Frames, sarifFrame{location})
 	}
 	if stack.Frames != nil {
 		result.Stacks = []sarifStack{stack}
