@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/container"
@@ -54,6 +55,7 @@ type Finder struct {
 	modules   map[string][]string            // Windows' programs and libraries, by folder
 	sniffed   map[string]bool                // whether a file is a WebAssembly module, by path
 	round     int                            // counts calls of Refresh
+	inspected time.Time                      // when the open files were last looked over
 }
 
 type attempt struct {
@@ -258,19 +260,11 @@ const (
 func (f *Finder) Refresh() (closed bool) {
 	f.round++
 	clear(f.modules)
-	var inflated, largest int64
-	for _, file := range f.files {
-		closed = closed || file.Changed()
-		inflated += file.Inflated()
-		largest = max(largest, file.Inflated())
+	closed = len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts
+	if !closed && time.Since(f.inspected) >= inspectionInterval(len(f.files), len(f.attempts)) {
+		closed = f.inspect()
+		f.inspected = time.Now()
 	}
-	for path, tried := range f.attempts {
-		// A file watches only the path that it was opened by; a link to it can move.
-		if tried.file != nil && path != tried.file.Path && !tried.file.IsAt(path) {
-			delete(f.attempts, path)
-		}
-	}
-	closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || inflated-largest > maxInflated
 	if closed {
 		f.closeFiles()
 	}
@@ -278,6 +272,30 @@ func (f *Finder) Refresh() (closed bool) {
 		d.Expire(closed)
 	}
 	return closed
+}
+
+// inspectionInterval keeps countless small logs from each paying for all the files of those
+// before it. It is zero in an ordinary run, and about ten times the cost in a larger one.
+func inspectionInterval(files, attempts int) time.Duration {
+	return time.Duration(files/100+attempts/10_000) * 5 * time.Millisecond
+}
+
+// inspect reports whether an open file has changed, or too much is inflated.
+func (f *Finder) inspect() (stale bool) {
+	var inflated, largest int64
+	for _, file := range f.files {
+		stale = stale || file.Changed()
+		size := file.Inflated()
+		inflated += size
+		largest = max(largest, size)
+	}
+	for path, tried := range f.attempts {
+		// A file watches only the path that it was opened by; a link to it can move.
+		if tried.file != nil && path != tried.file.Path && !tried.file.IsAt(path) {
+			delete(f.attempts, path)
+		}
+	}
+	return stale || inflated-largest > maxInflated
 }
 
 func (f *Finder) closeFiles() {

@@ -9,8 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/cache"
@@ -30,7 +32,10 @@ type Process struct {
 
 	slot    cache.Slot
 	started string // tells the process from a later one with its ID
-	listing []byte // that Space was parsed from
+	// The latest look at its memory map.
+	listing  []byte
+	listed   time.Time
+	codeSize []int
 }
 
 // Attach reads a process's memory map and opens the objects in it.
@@ -69,16 +74,25 @@ func (p *Process) startTime() string {
 
 // Refresh takes in what has been mapped since, if the process still runs.
 func (p *Process) Refresh() {
-	if p.startTime() == p.started {
+	if p.startTime() == p.started && p.isDue() {
 		_ = p.read() // it has just exited: keep what we have
 	}
 }
 
+// isDue keeps countless small logs from each paying for a huge map. An ordinary map is
+// always due, and so is any whose process has gained or lost code.
+func (p *Process) isDue() bool {
+	interval := time.Duration(len(p.listing)/(256<<10)) * 50 * time.Millisecond
+	return time.Since(p.listed) >= interval || !slices.Equal(p.codeSize, status(p.PID, "VmLib"))
+}
+
 func (p *Process) read() error {
+	p.codeSize = status(p.PID, "VmLib")
 	text, err := os.ReadFile(p.path("maps"))
 	if err != nil {
 		return err
 	}
+	p.listed = time.Now()
 	if p.Space != nil && bytes.Equal(text, p.listing) {
 		return nil
 	}
