@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
@@ -53,6 +54,7 @@ type Finder struct {
 	modules   map[string][]string            // Windows' programs and libraries, by folder
 	sniffed   map[string]bool                // whether a file is a WebAssembly module, by path
 	round     int                            // counts calls of Refresh
+	inspected time.Time                      // when the open files were last looked over
 }
 
 type attempt struct {
@@ -78,8 +80,12 @@ func New(ctx context.Context, options Options) (*Finder, error) {
 		f.Close()
 		return nil, err
 	}
-	f.client = debuginfod.New(debuginfod.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
-	f.symbolPath = symsrv.Read(symsrv.Options{Getenv: options.Getenv, Verify: verify, Notice: options.Notice, Progress: options.Progress})
+	f.client = debuginfod.New(debuginfod.Options{
+		Getenv: options.Getenv, Check: formats.Check, Verify: verify, Notice: options.Notice, Progress: options.Progress,
+	})
+	f.symbolPath = symsrv.Read(symsrv.Options{
+		Getenv: options.Getenv, Check: formats.Check, Verify: verify, Notice: options.Notice, Progress: options.Progress,
+	})
 	return f, nil
 }
 
@@ -253,20 +259,11 @@ const (
 func (f *Finder) Refresh(crowded bool) (closed bool) {
 	f.round++
 	clear(f.modules)
-	closed = crowded
-	var unpacked, largest int64
-	for _, file := range f.files {
-		closed = closed || file.Changed()
-		unpacked += file.UnpackedSize()
-		largest = max(largest, file.UnpackedSize())
+	closed = crowded || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts
+	if !closed && time.Since(f.inspected) >= inspectionInterval(len(f.files), len(f.attempts)) {
+		closed = f.inspect()
+		f.inspected = time.Now()
 	}
-	for path, tried := range f.attempts {
-		// A file watches only the path that it was opened by; a link to it can move.
-		if tried.file != nil && path != tried.file.Path && !tried.file.IsAt(path) {
-			delete(f.attempts, path)
-		}
-	}
-	closed = closed || len(f.files) > maxOpenFiles || len(f.attempts)+len(f.downloads) > maxAttempts || unpacked-largest > maxUnpacked
 	if closed {
 		f.closeFiles()
 	}
@@ -274,6 +271,30 @@ func (f *Finder) Refresh(crowded bool) (closed bool) {
 		d.Expire(closed)
 	}
 	return closed
+}
+
+// inspectionInterval keeps countless small logs from each paying for all the files of those
+// before it. It is zero in an ordinary run, and about ten times the cost in a larger one.
+func inspectionInterval(files, attempts int) time.Duration {
+	return time.Duration(files/100+attempts/10_000) * 5 * time.Millisecond
+}
+
+// inspect reports whether an open file has changed, or too much is unpacked.
+func (f *Finder) inspect() (stale bool) {
+	var unpacked, largest int64
+	for _, file := range f.files {
+		stale = stale || file.Changed()
+		size := file.UnpackedSize()
+		unpacked += size
+		largest = max(largest, size)
+	}
+	for path, tried := range f.attempts {
+		// A file watches only the path that it was opened by; a link to it can move.
+		if tried.file != nil && path != tried.file.Path && !tried.file.IsAt(path) {
+			delete(f.attempts, path)
+		}
+	}
+	return stale || unpacked-largest > maxUnpacked
 }
 
 func (f *Finder) closeFiles() {

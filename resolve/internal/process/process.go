@@ -3,13 +3,16 @@
 package process
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/container"
@@ -22,12 +25,16 @@ import (
 type Process struct {
 	PID int
 	// Space is the latest memory map.
-	Space space.Space
+	Space *space.Space
 	// Files are the mapped objects, by their names in Space. The caller closes them.
 	Files map[string]*image.File
 
 	room    image.Room
 	started string // tells the process from a later one with its ID
+	// The latest look at its memory map.
+	listing  []byte
+	listed   time.Time
+	codeSize []int
 }
 
 // Attach reads a process's memory map and opens the objects in it.
@@ -66,21 +73,34 @@ func (p *Process) startTime() string {
 
 // Refresh takes in what has been mapped since, if the process still runs.
 func (p *Process) Refresh() {
-	if p.startTime() == p.started {
+	if p.startTime() == p.started && p.isDue() {
 		_ = p.read() // it has just exited: keep what we have
 	}
 }
 
+// isDue keeps countless small logs from each paying for a huge map. An ordinary map is
+// always due, and so is any whose process has gained or lost code.
+func (p *Process) isDue() bool {
+	interval := time.Duration(len(p.listing)/(256<<10)) * 50 * time.Millisecond
+	return time.Since(p.listed) >= interval || !slices.Equal(p.codeSize, status(p.PID, "VmLib"))
+}
+
 func (p *Process) read() error {
+	p.codeSize = status(p.PID, "VmLib")
 	text, err := os.ReadFile(p.path("maps"))
 	if err != nil {
 		return err
+	}
+	p.listed = time.Now()
+	if p.Space != nil && bytes.Equal(text, p.listing) {
+		return nil
 	}
 	mappings := space.Parse(text)
 	if len(mappings) == 0 {
 		return errors.New("it has no memory map (has it exited?)")
 	}
-	p.Space = mappings
+	p.listing = text
+	p.Space = space.New(mappings)
 	for i := range mappings {
 		if m := &mappings[i]; m.Executable && !space.IsAnonymous(m.Object) && p.Files[m.Object] == nil {
 			file := p.open(m)
@@ -132,7 +152,7 @@ func (p *Process) vdso(m *parse.Mapping) *image.File {
 	data, err := readMemory(p.path("mem"), m)
 	if err != nil && m.Start >= 1<<32 {
 		own, _ := os.ReadFile("/proc/self/maps")
-		m = space.Parse(own).Named(m.Object)
+		m = space.New(space.Parse(own)).Named(m.Object)
 		if m != nil {
 			data, err = readMemory("/proc/self/mem", m)
 		}
