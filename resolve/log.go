@@ -210,7 +210,7 @@ func (l *Log) place(trace *parse.Trace, placements []place.Placement, frames []F
 			ELFAddress: ELFAddress(at.Address), HasELFAddress: at.HasAddress,
 			Inferred: at.Inferred, Interrupted: at.Interrupted, Trampoline: at.Trampoline, System: at.System,
 		}
-		placed[i] = pending{step: at.Step, excerpt: trace.Excerpt, pid: int32(pid), cause: at.Cause}
+		placed[i] = pending{step: at.Step, excerpt: trace.Excerpt, counted: trace.Profile != nil, pid: int32(pid), cause: at.Cause}
 		if at.In != nil {
 			l.resolver.answersOf(at.In).ask(&frames[i], &placed[i])
 			l.pass.usesObject = true
@@ -237,6 +237,7 @@ func (l *Log) surroundings(trace *parse.Trace) (around place.Surroundings) {
 
 // lookUp resolves the addresses of all gathered batches at once.
 func (l *Log) lookUp() {
+	l.pass.withdraw(l.placer)
 	l.resolver.answer(&l.pass)
 	for f, placed := range l.pass.frames {
 		l.resolver.finish(f, placed)

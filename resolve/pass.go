@@ -33,6 +33,7 @@ type pending struct {
 	step    address.Step // from ELFAddress to the address that is looked up
 	waiting bool         // for its answer
 	excerpt bool         // its trace repeats it from another
+	counted bool         // its trace is part of a profile
 	pid     int32
 	in      *answers     // nil if there is no code to look in
 	cause   *place.Cause // of its Problem
@@ -52,6 +53,22 @@ func (p *pass) frames(yield func(*Frame, *pending) bool) {
 			if !yield(&s.frames[i], &s.placed[i]) {
 				return
 			}
+		}
+	}
+}
+
+// withdraw takes a profile's frames out of the objects that its stacks together have refuted.
+func (p *pass) withdraw(placer *place.Placer) {
+	if !placer.RefutesAny() {
+		return
+	}
+	for f, placed := range p.frames {
+		if !placed.counted || placed.in == nil {
+			continue
+		}
+		if cause := placer.Refutation(placed.in.Object, f.Object); cause != nil {
+			*f = Frame{Logged: f.Logged, Object: f.Object, BuildID: f.Logged.BuildID, Problem: WrongBinary, Interrupted: f.Interrupted, System: f.System}
+			placed.in, placed.waiting, placed.cause = nil, false, cause
 		}
 	}
 }

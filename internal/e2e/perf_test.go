@@ -321,3 +321,12 @@ func TestPerfTextKeepsEveryLine(t *testing.T) {
 	want := fmt.Sprintf("%s-> main at %s\n", log, thriftPlace(t, "shop.cc", "main"))
 	assertEqual(t, strings.Fields(btfilt(t, log, "--fail-on", "crash").stdout), strings.Fields(want))
 }
+
+func TestPerfEntryWithAnUnknownDSOIsNoOffset(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	log := perfStamp(7, 1) + perfMmap(7, run.shop) + perfStamp(7, 2) + perfMmap(7, run.cart) + perfStamp(7, 3) +
+		fmt.Sprintf("\n\t%16x main (%s)\n\t%16x [unknown] ([unknown])\n", run.frames[5].offset, run.shop.path, run.frames[1].offset)
+	r := btfilt(t, log, "--format", "folded")
+	assertEqual(t, r.stdout+r.stderr, "[unknown];main 1\n")
+}

@@ -16,6 +16,7 @@ type choice struct {
 	logged  string // the text that was taken to be the name
 	problem Problem
 	cause   *Cause
+	refused *target // if the frames have refuted it
 }
 
 // An option is a file that a name may mean, and how the frames fit it.
@@ -243,5 +244,5 @@ func wrongBinary(t *target, f fit) choice {
 	default:
 		detail = fmt.Sprintf("%s has %s in another place", t.Path, names.Function(f.contradiction.Symbol, names.Short))
 	}
-	return choice{problem: WrongBinary, cause: &Cause{Detail: detail}}
+	return choice{problem: WrongBinary, cause: &Cause{Detail: detail}, refused: t}
 }

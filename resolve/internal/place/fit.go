@@ -70,8 +70,12 @@ func (f fit) confirms() bool { return f.hits > 0 && f.firm == 0 && !f.refutes() 
 
 // refutes must never hold for the right object.
 func (f fit) refutes() bool {
+	return f.contradiction != nil || f.foreign || f.otherMachine != "" || f.missesTooOften()
+}
+
+func (f fit) missesTooOften() bool {
 	tooMany := f.misses >= refutingMisses || f.misses >= refutingMissesIfFirm && f.firm > 0
-	return f.contradiction != nil || f.foreign || f.otherMachine != "" || f.misses > f.hits && tooMany
+	return f.misses > f.hits && tooMany
 }
 
 func (f fit) compare(other fit) int {
@@ -94,7 +98,10 @@ type trial struct {
 }
 
 // fitOf weighs the frames of a group, in the trace's order, against t.
-func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
+func (p *Placer) fitOf(t *target, group []*frame) fit { return p.observedFit(t, group, nil) }
+
+// observedFit also tells each frame's outcome to observe, unless that is nil.
+func (p *Placer) observedFit(t *target, group []*frame, observe func(at source.Address, result outcome, isFirm bool)) (total fit) {
 	const usualDepth = 64 // which keeps these off the heap
 	frames := make([]*frame, 0, usualDepth)
 	addresses := make([]source.Address, 0, usualDepth)
@@ -118,6 +125,9 @@ func (p *Placer) fitOf(t *target, group []*frame) (total fit) {
 			tried.adjacent, tried.before = true, addresses[i-1]
 		}
 		result := p.classify(t, tried)
+		if observe != nil {
+			observe(tried.at, result, p.isFirm(tried))
+		}
 		total.alien = total.alien && result == miss
 		if result == hit {
 			total.hits++

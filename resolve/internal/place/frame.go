@@ -19,7 +19,9 @@ type frame struct {
 
 	grouped bool
 	target  *target // the object, once it is known
-	placed  bool    // Address is known too
+	// suspected is the object that it was held against, even if that was refused.
+	suspected *target
+	placed    bool // Address is known too
 }
 
 // A reading is what a frame's numbers are taken to mean. It starts as what the

@@ -32,12 +32,13 @@ func (p *Placer) placeNamed() {
 	}
 }
 
+// Looking no further for a group keeps a trace of countless objects from taking quadratic time.
+const groupReach = 1000
+
 // groupWith returns the frames that name the same object as first.
 func (p *Placer) groupWith(first *frame) []*frame {
-	// Looking no further keeps a trace of countless objects from taking quadratic time.
-	const reach = 1000
 	p.group = p.group[:0]
-	for i := first.index; i < min(len(p.frames), first.index+reach); i++ {
+	for i := first.index; i < min(len(p.frames), first.index+groupReach); i++ {
 		f := &p.frames[i]
 		if !f.grouped && f.name.Object == first.name.Object && f.name.Mapped == first.name.Mapped && f.name.BuildID == first.name.BuildID &&
 			f.name.Machine == first.name.Machine && f.name.APKOffset == first.name.APKOffset {
@@ -51,6 +52,7 @@ func (p *Placer) groupWith(first *frame) []*frame {
 func (p *Placer) apply(chosen choice, group []*frame) {
 	for _, f := range group {
 		f.Object = cmp.Or(chosen.logged, f.Object)
+		f.suspected = cmp.Or(chosen.target, chosen.refused)
 		if chosen.target == nil {
 			f.fail(chosen.problem, chosen.cause)
 			continue

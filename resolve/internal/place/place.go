@@ -14,13 +14,15 @@ import (
 )
 
 // A Placer places the frames of one log, trace after trace. It remembers what a
-// report has shown of its process, and how the log numbers its callchains.
-// Neither depends on where a batch ends.
+// report has shown of its process, how the log numbers its callchains, and how a
+// profile's stacks fit their objects. None of that depends on where a batch ends.
 type Placer struct {
 	objects  *Objects
 	warn     func(path, message string)
 	run      run
-	offsets  bool   // the log's callchains have file offsets, as far as they have shown
+	offsets  bool // the log's callchains have file offsets, as far as they have shown
+	hasDSO   bool // they have shown perf's dso field
+	pools    map[suspect]*pool
 	lastFile string // the latest name that was not of anonymous memory
 
 	// The trace at hand. The slices serve one after another.
@@ -52,7 +54,7 @@ type loaded struct {
 
 // NewPlacer starts a log. Warn is told of a file that is used in spite of a doubt.
 func NewPlacer(objects *Objects, warn func(path, message string)) *Placer {
-	return &Placer{objects: objects, warn: warn}
+	return &Placer{objects: objects, warn: warn, pools: map[suspect]*pool{}}
 }
 
 // Surroundings are what the rest of a log says of a trace's process. Either can be nil.
@@ -80,6 +82,9 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 		p.dropFunctionStarts()
 		p.dropFalseCallers()
 		p.settlePositions()
+		if trace.Profile != nil {
+			p.poolEvidence()
+		}
 		return nil
 	})
 	if err != nil {

@@ -58,6 +58,7 @@ func (p *Placer) mapSample() {
 	holding := func(f *frame) int {
 		return slices.IndexFunc(mappings, func(m parse.Mapping) bool { return m.Contains(f.logged.Address) })
 	}
+	p.hasDSO = p.hasDSO || slices.ContainsFunc(p.frames, func(f frame) bool { return f.logged.Object != "" && !isKernels(f.logged) })
 	p.offsets = p.offsets || slices.ContainsFunc(p.frames, func(f frame) bool { return holding(&f) < 0 && len(p.holdingOffset(&f)) > 0 })
 	for i := range p.frames {
 		f := &p.frames[i]
@@ -84,11 +85,18 @@ func (p *Placer) holdingOffset(f *frame) (found []*parse.Mapping) {
 	logged := f.logged
 	// A callchain can end in 0, which is no code even where a mapping starts there, as the vdso's does.
 	mayBeOffset := logged.Kind == parse.AbsoluteOrFileOffset && logged.Address != 0
+	// Junk such as "400 [unknown] ([unknown])" is in no file, or perf would have named that.
+	mayBeOffset = mayBeOffset && (logged.Object != "" || !p.hasDSO)
 	for i := 0; mayBeOffset && i < len(p.sample.Mappings); i++ {
 		m := &p.sample.Mappings[i]
 		if space.HoldsOffset(m, parse.Offset(logged.Address)) && (logged.Object == "" || logpath.Base(logged.Object) == logpath.Base(m.Object)) {
 			found = append(found, m)
 		}
+	}
+	// A process can have both a/plugin.so and b/plugin.so.
+	isOther := func(m *parse.Mapping) bool { return m.Object != logged.Object }
+	if slices.ContainsFunc(found, func(m *parse.Mapping) bool { return !isOther(m) }) {
+		return slices.DeleteFunc(found, isOther)
 	}
 	return found
 }
