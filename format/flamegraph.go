@@ -6,6 +6,7 @@ import (
 	"btfilt/format/internal/flame"
 	"btfilt/format/internal/sources"
 	"btfilt/format/internal/stacks"
+	"btfilt/format/internal/triage"
 )
 
 type flameWriter struct {
@@ -24,6 +25,11 @@ func (f *flameWriter) Close() error {
 	profile, err := f.finish()
 	if err != nil {
 		return err
+	}
+	// The linker puts _start into the program, but it is the system's code.
+	for i := range profile.Frames {
+		frame := &profile.Frames[i]
+		frame.System = frame.System || triage.IsStartUp(frame.Calls[len(frame.Calls)-1].Function)
 	}
 	return flame.Draw(f.w, profile, flame.Spelling{
 		Amount: func(weight uint64) string { return spellAmount(weight, profile.Measures[profile.Weight]) },

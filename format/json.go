@@ -15,24 +15,25 @@ import (
 )
 
 type jsonTrace struct {
-	Log       string            `json:"log,omitempty"`
-	LogLine   int               `json:"log_line"`
-	Report    int               `json:"report"`
-	Dialect   string            `json:"dialect"`
-	Title     string            `json:"title,omitempty"`
-	Crash     string            `json:"crash,omitempty"`
-	Signature string            `json:"signature,omitempty"`
-	Test      string            `json:"test,omitempty"`
-	Expected  bool              `json:"expected,omitempty"`
-	Excerpt   bool              `json:"excerpt,omitempty"`
-	Bystander bool              `json:"bystander,omitempty"`
-	PID       int               `json:"pid,omitempty"`
-	Count     uint64            `json:"count,omitempty"`
-	Event     string            `json:"event,omitempty"`
-	Period    uint64            `json:"period,omitempty"`
-	Weights   map[string]uint64 `json:"weights,omitempty"`
-	Types     []string          `json:"types,omitempty"`
-	Frames    []jsonFrame       `json:"frames"`
+	Log       string              `json:"log,omitempty"`
+	LogLine   int                 `json:"log_line"`
+	Report    int                 `json:"report"`
+	Dialect   string              `json:"dialect"`
+	Title     string              `json:"title,omitempty"`
+	Crash     string              `json:"crash,omitempty"`
+	Signature string              `json:"signature,omitempty"`
+	Test      string              `json:"test,omitempty"`
+	Expected  bool                `json:"expected,omitempty"`
+	Excerpt   bool                `json:"excerpt,omitempty"`
+	Bystander bool                `json:"bystander,omitempty"`
+	PID       int                 `json:"pid,omitempty"`
+	Count     uint64              `json:"count,omitempty"`
+	Event     string              `json:"event,omitempty"`
+	Period    uint64              `json:"period,omitempty"`
+	Weights   map[string]uint64   `json:"weights,omitempty"`
+	Labels    map[string][]string `json:"labels,omitempty"`
+	Types     []string            `json:"types,omitempty"`
+	Frames    []jsonFrame         `json:"frames"`
 }
 
 type jsonFrame struct {
@@ -118,6 +119,7 @@ func (j *jsonWriter) trace(t triage.Settled) jsonTrace {
 	if logged.Profile != nil {
 		out.Count, out.Event, out.Period = logged.Profile.Count, logged.Profile.Event, logged.Profile.Period
 		out.Weights = weightsAsJSON(logged.Profile.Weights)
+		out.Labels = labelsAsJSON(logged.Profile.Labels)
 	}
 	for i := range t.Frames {
 		out.Frames[i] = frameAsJSON(&t.Frames[i], j.tree)
@@ -134,6 +136,18 @@ func weightsAsJSON(weights []parse.Weight) map[string]uint64 {
 		byName[w.Name] = w.Value
 	}
 	return byName
+}
+
+// labelsAsJSON has lists, since pprof allows a key several values.
+func labelsAsJSON(labels []parse.Label) map[string][]string {
+	if len(labels) == 0 {
+		return nil
+	}
+	byKey := map[string][]string{}
+	for _, label := range labels {
+		byKey[label.Key] = append(byKey[label.Key], label.Value)
+	}
+	return byKey
 }
 
 func frameAsJSON(f *resolve.Frame, tree *sources.Tree) jsonFrame {

@@ -43,6 +43,7 @@ func (p *pprofWriter) Close() error {
 	chosen := p.out.SampleType[summed.Weight]
 	p.out.DefaultSampleType = chosen.Type
 	p.out.PeriodType, p.out.Period = chosen, 1 // pprof merges only profiles that have one
+	p.out.TimeNanos, p.out.DurationNanos = summed.Span.Start, summed.Span.Duration.Nanoseconds()
 	for i := range summed.Frames {
 		p.addLocation(&summed.Frames[i])
 	}
@@ -130,11 +131,16 @@ func (p *pprofWriter) addSample(stack *stacks.Stack) {
 		labels = append(labels, parse.Label{Key: "type", Value: stack.Types})
 	}
 	if len(labels) > 0 {
-		sample.Label = map[string][]string{}
+		sample.Label, sample.NumLabel, sample.NumUnit = map[string][]string{}, map[string][]int64{}, map[string][]string{}
 	}
 	for _, label := range labels {
 		key := protoText(label.Key)
-		sample.Label[key] = append(sample.Label[key], protoText(label.Value))
+		if label.IsNumber {
+			sample.NumLabel[key] = append(sample.NumLabel[key], label.Number)
+			sample.NumUnit[key] = append(sample.NumUnit[key], protoText(label.Unit))
+		} else {
+			sample.Label[key] = append(sample.Label[key], protoText(label.Value))
+		}
 	}
 	p.out.Sample = append(p.out.Sample, sample)
 }

@@ -16,6 +16,7 @@ type summaryWriter struct {
 	options  Options
 	w        io.Writer
 	colors   palette
+	hasText  bool
 }
 
 // Summary returns the format that groups the crashes of all logs by signature, and
@@ -23,10 +24,19 @@ type summaryWriter struct {
 func Summary(w io.Writer, options Options) Writer {
 	sketcher := newSketcher(options)
 	stack := func(crash *triage.Crash) string { return sketcher.stack(crash, options.Color) }
-	return &summaryWriter{newGrouper(options, stack), newWeigher(options, stacks.Options{Detail: stacks.Lines}), options, w, paletteFor(options.Color, false)}
+	return &summaryWriter{
+		grouper: newGrouper(options, stack), profiles: newWeigher(options, stacks.Options{Detail: stacks.Lines}),
+		options: options, w: w, colors: paletteFor(options.Color, false),
+	}
+}
+
+func (s *summaryWriter) Begin(log string) {
+	s.profiles.Begin(log)
+	s.grouper.Begin(log)
 }
 
 func (s *summaryWriter) Write(batch *resolve.Batch) error {
+	s.hasText = s.hasText || len(batch.Text) > 0
 	for i := range batch.Traces {
 		if t := &batch.Traces[i]; t.Logged.Profile != nil {
 			s.profiles.collector.Add(t)
@@ -37,6 +47,10 @@ func (s *summaryWriter) Write(batch *resolve.Batch) error {
 
 func (s *summaryWriter) Close() error {
 	groups := s.newFirst()
+	// A binary profile cannot hold a crash, so nobody asks.
+	if len(groups) == 0 && !s.hasText && s.unread() == 0 && s.profiles.collector.HasProfile() {
+		return s.writeProfile("")
+	}
 	out := bufio.NewWriter(s.w)
 	fmt.Fprintln(out, s.headline(groups))
 	for i, g := range groups {
@@ -50,9 +64,13 @@ func (s *summaryWriter) Close() error {
 	if err := out.Flush(); err != nil || !s.profiles.collector.HasProfile() {
 		return err
 	}
+	return s.writeProfile("\n")
+}
+
+func (s *summaryWriter) writeProfile(separator string) error {
 	profile, err := s.profiles.finish()
 	if err == nil {
-		_, err = fmt.Fprintf(s.w, "\n%s", summarizeProfile(profile, s.options))
+		_, err = fmt.Fprintf(s.w, "%s%s", separator, summarizeProfile(profile, s.options))
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func authorsFor(options Options) func(*stacks.Frame, *parse.Location) stacks.Aut
 		file := "/" + strings.ReplaceAll(at.File, `\`, "/")
 		isThrifts := strings.HasPrefix(resolve.Short.Spell(at.Function), "apache::thrift::") || strings.Contains(file, "/include/thrift/")
 		isAllocator := strings.Contains(frame.Object, "jemalloc.so") || strings.Contains(frame.Object, "libtcmalloc") || strings.Contains(file, "/jemalloc/")
-		isNameless := at.Function == "[unknown]"
+		isNameless := at.Function == "[unknown]" || strings.HasPrefix(at.Function, "[Missed ") // bcc's "[Missed Kernel Stack]"
 		switch {
 		case frame.System || isThrifts || isAllocator || isNameless || !signer.IsUsers(at.Function, at.File, frame.Object):
 			return stacks.Library

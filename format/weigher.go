@@ -21,7 +21,7 @@ func newWeigher(options Options, how stacks.Options) weigher {
 	return weigher{stacks.NewCollector(how), options.Notice}
 }
 
-func (*weigher) Begin(string) {}
+func (w *weigher) Begin(log string) { w.collector.Begin(log) }
 
 func (w *weigher) Write(batch *resolve.Batch) error {
 	for i := range batch.Traces {

@@ -116,6 +116,8 @@ type Profile struct {
 	Period uint64
 	// Labels say more of where the stack was taken, such as in which command.
 	Labels []Label
+	// Span is that of the whole profile.
+	Span Span
 	// Types are Thrift's mangled type names: one for a virtual call, and two
 	// for a generic protocol.
 	Types []string
@@ -141,7 +143,22 @@ type Weight struct {
 	Value uint64
 	// Default marks the measure that weighs the profile, unless the user asks for another.
 	Default bool
+	// Advice, if set, says why all stacks can weigh zero by the measure.
+	Advice string
 }
 
-// A Label is a named text.
-type Label struct{ Key, Value string }
+// A Label is a named text or number.
+type Label struct {
+	// Value is always set. For a number it is such as "64" or "64 bytes".
+	Key, Value string
+	IsNumber   bool
+	Number     int64
+	Unit       string
+}
+
+// A Span is when a profile was taken. What it does not say is zero.
+type Span struct {
+	// Start counts nanoseconds from 1970.
+	Start    int64
+	Duration time.Duration
+}

@@ -115,7 +115,7 @@ func (p *binaryProfile) trace(s *binprofile.Stack, number int) Trace {
 }
 
 func (p *binaryProfile) entry(s *binprofile.Stack) *Profile {
-	entry := &Profile{Count: s.Values[p.Default], Weights: make([]Weight, len(s.Values))}
+	entry := &Profile{Count: s.Values[p.Default], Span: Span{p.Start, p.Duration}, Weights: make([]Weight, len(s.Values))}
 	for i, value := range s.Values {
 		entry.Weights[i] = Weight{Measure: Measure(p.Measures[i]), Value: value, Default: i == p.Default}
 	}

@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
@@ -104,7 +106,8 @@ func protobufOf(t testing.TB, values ...int64) []byte {
 	m := &profile.Mapping{ID: 1, Start: 0x400000, Limit: 0x402000, Offset: 0x1000, File: "/srv/shop", BuildID: "AB12"}
 	tax, price := &profile.Function{ID: 1, Name: "tax", Filename: "tax.h"}, &profile.Function{ID: 2, SystemName: "price"}
 	p := profile.Profile{
-		SampleType:        []*profile.ValueType{{Type: "space", Unit: "bytes"}, {Type: "objects", Unit: "count"}},
+		SampleType: []*profile.ValueType{{Type: "space", Unit: "bytes"}, {Type: "objects", Unit: "count"}},
+		TimeNanos:  1_700_000_000e9, DurationNanos: 3e9,
 		DefaultSampleType: "space", Mapping: []*profile.Mapping{m}, Function: []*profile.Function{tax, price},
 		Location: []*profile.Location{
 			{ID: 1, Mapping: m, Address: 0x400010, Line: []profile.Line{{Function: tax, Line: 7}, {Function: price}}},
@@ -137,9 +140,26 @@ func TestProtobufKeepsNamesAndLabels(t *testing.T) {
 			{Address: 0x40001f, HasAddress: true, Position: parse.Adjusted},
 		},
 		Profile: &parse.Profile{
+			Span:  parse.Span{Start: 1_700_000_000e9, Duration: 3 * time.Second},
 			Count: 128, Weights: []parse.Weight{weighing("space", "bytes", 128, true), weighing("objects", "count", 2, false)},
-			Labels: []parse.Label{{Key: "till", Value: "east"}, {Key: "bytes", Value: "64"}},
+			Labels: []parse.Label{{Key: "till", Value: "east"}, {Key: "bytes", Value: "64", IsNumber: true, Number: 64}},
 		},
+	})
+}
+
+func TestPaddingOfAThreadcreateProfileIsNoFrame(t *testing.T) {
+	zero := &profile.Location{ID: 1, Address: math.MaxUint64}
+	p := profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "threadcreate", Unit: "count"}}, Location: []*profile.Location{zero},
+		Sample: []*profile.Sample{{Location: []*profile.Location{zero, zero}, Value: []int64{4}}},
+	}
+	var out bytes.Buffer
+	if err := p.WriteUncompressed(&out); err != nil {
+		t.Fatal(err)
+	}
+	assertBinary(t, out.Bytes(), parse.Trace{
+		Line: 1, Report: 1, Dialect: "pprof", Frames: []parse.Frame{},
+		Profile: &parse.Profile{Count: 4, Weights: []parse.Weight{weighing("threadcreate", "count", 4, true)}},
 	})
 }
 
@@ -153,19 +173,22 @@ func TestNegativeWeightsCountAsZero(t *testing.T) {
 func TestDamagedBinaryProfiles(t *testing.T) {
 	cpu, proto := string(inWords(8, binary.LittleEndian, 100, 1, 1, 0x400010)), string(protobufOf(t, 1))
 	for name, test := range map[string]struct{ data, want string }{
-		"in the header":    {cpu[:30], "cut short"},
-		"in a record":      {cpu[:60], "cut short"},
-		"with no trailer":  {cpu[:64], "cut short"},
-		"in the map":       {cpu + codeRow[:45], "cut short"},
-		"two in one":       {cpu + cpu, "binary data follows"},
-		"zeros":            {cpu[:64] + strings.Repeat("\x00", 99), "zeros"},
-		"too deep":         {string(inWords(8, binary.LittleEndian, 100, 1, 1<<61)), "100000 frames"},
-		"in a field":       {proto + "\x12\x7f\x08", "cut short"},
-		"in a tag":         {proto + "\x12", "cut short"},
-		"a huge field":     {proto + "\x12\xff\xff\xff\xff\x7f", "1 MiB"},
-		"no such location": {proto + "\x12\x06\x08\x63\x10\x01\x10\x01", "location"},
-		"too few values":   {proto + "\x12\x04\x08\x01\x10\x01", "values"},
-		"with no strings":  {proto[:12], "damaged"},
+		"in the first word": {cpu[:5], "cut short"},
+		"in the magic":      {cpu[:23], "cut short"},
+		"a wrong magic":     {strings.Repeat("x", 24) + cpu[24:], "its header"},
+		"in the header":     {cpu[:30], "cut short"},
+		"in a record":       {cpu[:60], "cut short"},
+		"with no trailer":   {cpu[:64], "cut short"},
+		"in the map":        {cpu + codeRow[:45], "cut short"},
+		"two in one":        {cpu + cpu, "binary data follows"},
+		"zeros":             {cpu[:64] + strings.Repeat("\x00", 99), "zeros"},
+		"too deep":          {string(inWords(8, binary.LittleEndian, 100, 1, 1<<61)), "100000 frames"},
+		"in a field":        {proto + "\x12\x7f\x08", "cut short"},
+		"in a tag":          {proto + "\x12", "cut short"},
+		"a huge field":      {proto + "\x12\xff\xff\xff\xff\x7f", "1 MiB"},
+		"no such location":  {proto + "\x12\x06\x08\x63\x10\x01\x10\x01", "location"},
+		"too few values":    {proto + "\x12\x04\x08\x01\x10\x01", "values"},
+		"with no strings":   {proto[:12], "damaged"},
 	} {
 		if _, err := readBinary([]byte(test.data)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)

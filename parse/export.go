@@ -128,7 +128,7 @@ func (e *exporter) profile(p *model.Profile) *Profile {
 }
 
 func exportWeight(w *model.Weight) Weight {
-	return Weight{Measure: Measure(w.Measure), Value: w.Value, Default: w.Default}
+	return Weight{Measure: Measure(w.Measure), Value: w.Value, Default: w.Default, Advice: w.Advice}
 }
 
 func (e *exporter) labelsOf(p *model.Profile) []Label {
@@ -137,7 +137,7 @@ func (e *exporter) labelsOf(p *model.Profile) []Label {
 	}
 	shared := e.labels[&p.Labels[0]]
 	if len(shared) != len(p.Labels) {
-		shared = exportAll(p.Labels, func(l *model.Label) Label { return Label(*l) })
+		shared = exportAll(p.Labels, func(l *model.Label) Label { return Label{Key: l.Key, Value: l.Value} })
 		e.labels[&p.Labels[0]] = shared
 	}
 	return shared

@@ -77,12 +77,17 @@ func (p *Parser) Close() *Batch {
 			Hinted:  p.scanner.HintsIn(rest),
 			Escaped: true,
 		})
+		p.scanner.Assembler.EndInsideLine()
 	}
 	p.scanned = len(p.text)
 	p.scanner.Close(p.start + int64(p.scanned))
 	p.scanner.Assembler.End()
 	return p.Flush()
 }
+
+// Err reports, after Close, a profile that the log holds only the start of. Its
+// entries are in the batches all the same. The error is worded to follow a file's name.
+func (p *Parser) Err() error { return p.scanner.Assembler.Err() }
 
 // scanLines reads the lines that have become whole.
 func (p *Parser) scanLines() {

@@ -55,7 +55,7 @@ func heapCases() []profileCase {
 	return []profileCase{
 		{"every block", heading("heapprofile") + entry, []string{whole}},
 		{"sampled, and then not", heading("heap_v2/1024") + entry + heading("growth") + entry, []string{"gperftools " + scaled + " | abs @0x4011", whole}},
-		{"Go doubles the rate", heading("heap/2048") + entry, []string{"gperftools " + scaled + " | abs @0x4011"}},
+		{"Go doubles the rate", heading("heap/2048") + entry + "#\t0x4010\n", []string{"go-profile " + scaled + " | abs @0x4010"}},
 		{"jemalloc's totals and threads count for nothing",
 			"heap_v2/1024\n  t*: 9: 9 [9: 9]\n@ 0x4011 0x4022\n  t*: 100: 102400 [200: 204800]\n" + strings.Repeat("  t1: 5: 5120 [0: 0] pool\n", 20) +
 				"@ 0x4033\n  t*: 0: 0 [0: 0]\n  t*: 9: 9 [9: 9]\n",
@@ -99,6 +99,8 @@ func bccCases() []profileCase {
 			[]string{"bcc samples=3* command:my shop pid:812 | name vfs_read exact | name exact | name add(int)",
 				"bcc samples=4* command:my shop pid:812 | name [Missed User Stack] exact", "bcc samples=5* command:my shop pid:812"}},
 		{"offcputime", offCPUHeading + "    b'schedule'\n    main+0x12\n" + process + "        900\n", []string{"bcc off-cpu=900* command:my shop pid:812 | name schedule exact | symbol main +18"}},
+		{"early releases", offCPUHeading + "    ffffffff81000010 schedule\n    -                dd\n        9\n\n    schedule\n    kworker/0:1\n        8\n",
+			[]string{"bcc off-cpu=9* command:dd | abs @0xffffffff81000010 schedule in [kernel.kallsyms] exact", "bcc off-cpu=8* command:kworker/0:1 | name schedule exact"}},
 		{"stackcount", stackCountHeading + "  b'vfs_read+0x4'\n  add\n    b'shop' [812]\n    3\n\n  401100           [unknown]\n    7\n\nDetaching...\n",
 			[]string{"bcc calls=3* command:shop pid:812 | symbol vfs_read +4 exact | name add", "bcc calls=7* | abs @0x401100 exact"}},
 		{"text with no count", profileHeading + "Usage:\n    one\n    two\n", nil},
@@ -107,8 +109,57 @@ func bccCases() []profileCase {
 	}
 }
 
+const (
+	goWait      = " @ 0x47de8e 0x4dd159 0x484501\n#\t0x4dd158\tmain.wait+0x18\t\t/my src/main.go:7\n\n"
+	goWaitFrame = " | abs @0x4dd158 main.wait at /my src/main.go:7"
+)
+
+func goCases() []profileCase {
+	labelled := strings.Replace(goWait, "\n", "\n"+`# labels: {"id":"4011", "till":"east, \"a\""}`+"\n", 1)
+	return []profileCase{
+		{"goroutines", "goroutine profile: total 4\n3" + goWait + "1" + labelled,
+			[]string{"go-profile goroutine=3*" + goWaitFrame, `go-profile goroutine=1* id:4011 till:east, "a"` + goWaitFrame}},
+		{"block", "--- contention:\ncycles/second=2000000000\n5000 39" + goWait, []string{"go-profile contentions=39 delay=2500*" + goWaitFrame}},
+		{"mutex", "--- mutex:\ncycles/second=500000000\nsampling period=2\n5000 30" + goWait, []string{"go-profile contentions=30 delay=10000*" + goWaitFrame}},
+		{"threadcreate", "threadcreate profile: total 4\n4 @ 0x0 0x0 0x0\n#\t0x0\n\n", []string{"go-profile threadcreate=4*"}},
+	}
+}
+
+func TestProfilesThatAreCutShort(t *testing.T) {
+	const (
+		heap     = "heap profile: 1: 64 [1: 64] @ heapprofile\n1: 64 [1: 64] @ 0x4011\n"
+		jemalloc = "heap_v2/1024\n@ 0x4011\n  t*: 1: 64 [0: 0]\n"
+		table    = "\nMAPPED_LIBRARIES:\n" + codeRow
+		goHeap   = "heap profile: 1: 64 [1: 64] @ heap/2\n1: 64 [1: 64]" + goWait
+		block    = "--- contention:\ncycles/second=9\n5 1" + goWait
+	)
+	for log, want := range map[string]string{
+		heap + table:     "",
+		jemalloc + table: "",
+		heap + table + "7ffc0000-7ffc1000 rw-p 00000000 00:00 0 [stack]": "",
+		goHeap + "\n# runtime.MemStats\n":                                "",
+		"goroutine profile: total 3\n3" + goWait:                         "",
+		block + "$ ":                                                     "",
+
+		heap:                                     "line 1 is cut short: it stops before its memory map",
+		"start\n" + jemalloc:                     "line 2 is cut short: it stops before its memory map",
+		heap + heap + table:                      "line 1 is cut short",
+		heap + table + "00402000-004":            "the end of its memory map",
+		goHeap:                                   "its memory statistics",
+		"goroutine profile: total 4\n3" + goWait: "its last stack",
+		block[:len(block)-9]:                     "its last stack",
+	} {
+		parser := parse.NewParser(parse.Options{})
+		parser.Feed([]byte(log))
+		parser.Close()
+		if err := parser.Err(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", log, err, want)
+		}
+	}
+}
+
 func profileCases() []profileCase {
-	return slices.Concat(heapCases(), perfCases(), bpftraceCases(), bccCases())
+	return slices.Concat(heapCases(), perfCases(), bpftraceCases(), bccCases(), goCases())
 }
 
 func TestEntriesOfProfiles(t *testing.T) {

@@ -129,7 +129,10 @@ func yieldLog(text io.Reader, parser *parse.Parser, yield func(*parse.Batch, err
 		}
 	}
 	more := yield(parser.Close(), nil)
-	if more && !errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) {
+		err = parser.Err()
+	}
+	if more && err != nil {
 		yield(nil, err)
 	}
 }

@@ -48,11 +48,20 @@ type feeder struct {
 
 // from reads until the log ends or ctx is cancelled, and sends all it has read.
 func (f *feeder) from(ctx context.Context, r *reader) error {
-	defer func() { f.send(f.parser.Close()) }()
+	err := f.feed(ctx, r)
+	f.send(f.parser.Close())
+	if errors.Is(err, io.EOF) {
+		return f.parser.Err()
+	}
+	return err
+}
+
+// feed returns [io.EOF] at the log's end, and nil if it was cancelled.
+func (f *feeder) feed(ctx context.Context, r *reader) error {
 	for {
 		c, last := f.next(ctx, r)
 		if errors.Is(c.err, io.EOF) {
-			return nil
+			return c.err
 		}
 		last = last || c.err != nil
 		if !last {

@@ -74,6 +74,23 @@ func TestHeapProfileWaitsOnDiskForItsTable(t *testing.T) {
 	}
 }
 
+func TestHeapProfileThatIsCutShortFails(t *testing.T) {
+	t.Parallel()
+	profile := heapHeading + heapEntry(64, " 0x1234")
+	r := outcome(t, command(t), profile)
+	assertEqual(t, r.status, 1)
+	assertEqual(t, r.stdout, profile)
+	assertContains(t, r.stderr, "cut short")
+}
+
+func TestWeightsThatWereNotRecordedAreExplained(t *testing.T) {
+	t.Parallel()
+	jemalloc := "heap_v2/1\n@ 0x1234\n  t*: 1: 64 [0: 0]\n" + heapTable(loadShopRun(t))
+	assertContains(t, btfilt(t, jemalloc, "--format", "folded", "--weight", "alloc_space").stderr, "prof_accum:true")
+	const stats = "@b[\n    main+1\n]: count 2, average 3, total 6\n"
+	assertContains(t, btfilt(t, stats, "--format", "folded", "--weight", "@b").stderr, "no stack has any @b", "plain count")
+}
+
 func TestPerfDataIsNamedAsSuch(t *testing.T) {
 	t.Parallel()
 	profile := "PERFILE2h" + strings.Repeat("\x00", 8)

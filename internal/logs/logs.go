@@ -3,6 +3,7 @@ package logs
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -40,7 +41,7 @@ func Among(input string, files iter.Seq[walk.File]) iter.Seq[Log] {
 			log := Log{Name: f.Name, Inside: f.Inside, Live: f.Live, Skipped: f.Skipped, Err: f.Err}
 			switch {
 			case f.Content == nil:
-			case f.Kind.Class == unpack.Unknown && parse.IsBinaryProfile(f.Content):
+			case f.Kind.Class == unpack.Unknown && isBinaryProfile(f):
 				log.Profile, log.Err = parse.ReadBinaryProfile(f.Content)
 			case f.Inside:
 				log.Text, log.Skipped, log.Err = found(f, ahead)
@@ -56,6 +57,16 @@ func Among(input string, files iter.Seq[walk.File]) iter.Seq[Log] {
 			yield(Log{Name: input, Err: errors.New("there is no log in it")})
 		}
 	}
+}
+
+// isBinaryProfile takes a few zeros for the start of one only if the user named the file.
+// In a folder they are more likely a lock or a counter.
+func isBinaryProfile(f walk.File) bool {
+	if !parse.IsBinaryProfile(f.Content) {
+		return false
+	}
+	head, _ := f.Content.Peek(f.Content.Buffered())
+	return !f.Inside || bytes.Count(head, []byte{0}) < len(head)
 }
 
 // given takes the user's word that a file is a log, unless it is plainly meant for a flag.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 
 	"btfilt/format/internal/stacks"
@@ -69,14 +70,30 @@ func Draw(w io.Writer, profile *stacks.Profile, spell Spelling) error {
 	}
 	fmt.Fprintf(p.out, `</svg>
 <g id="panel">
-%s<text id="heading" x="1%%" y="22">%s</text>
+<rect class="paper" width="100%%" height="96"/>
+%s%s<text id="heading" x="1%%" y="22">%s</text>
 <text id="note" x="1%%" y="66">%s</text>
 </g>
 <script><![CDATA[
 %s]]></script>
 </svg>
-`, panel, p.heading(), p.note(thin, skyline.deep), script)
+`, legend(boxes), panel, p.heading(), p.note(thin, skyline.deep), script)
 	return p.out.Flush()
+}
+
+// legend explains Thrift's types only where there are some.
+func legend(boxes []*box) string {
+	const step = 96
+	keys := []struct{ class, text string }{{"own0", "function"}, {"own0 inlined", "inlined"}, {"system", "system"}, {"types", "Thrift type"}}
+	if !slices.ContainsFunc(boxes, func(b *box) bool { return b.site.role == ofTypes }) {
+		keys = keys[:len(keys)-1]
+	}
+	var out strings.Builder
+	out.WriteString(`<svg id="legend" x="1%" y="32" height="17">`)
+	for i, key := range keys {
+		fmt.Fprintf(&out, `<svg class="%s" x="%d" width="90"><rect width="100%%" height="100%%"/><text x="4" y="13">%s</text></svg>`, key.class, i*step, key.text)
+	}
+	return out.String() + "</svg>\n"
 }
 
 func (p *picture) heading() string {

@@ -4,13 +4,6 @@
     <rect width="2" height="6" fill="#aec8e4"/>
   </pattern>
 </defs>
-<rect class="paper" width="100%" height="96"/>
-<svg id="legend" x="1%" y="32" height="17">
-  <svg class="own0" width="90"><rect width="100%" height="100%"/><text x="4" y="13">function</text></svg>
-  <svg class="own0 inlined" x="96" width="90"><rect width="100%" height="100%"/><text x="4" y="13">inlined</text></svg>
-  <svg class="system" x="192" width="90"><rect width="100%" height="100%"/><text x="4" y="13">system</text></svg>
-  <svg class="types" x="288" width="90"><rect width="100%" height="100%"/><text x="4" y="13">Thrift type</text></svg>
-</svg>
 <foreignObject id="controls" x="1%" width="98%" height="96">
   <div xmlns="http://www.w3.org/1999/xhtml">
     <div id="tools">

@@ -29,6 +29,7 @@ type Collector struct {
 	measures measures
 	frameIDs map[string]FrameID
 	stackIDs map[string]int
+	hasSpan  bool // the log at hand has given its own
 
 	// These are reused.
 	key    []byte
@@ -41,6 +42,12 @@ func NewCollector(options Options) *Collector {
 	return &Collector{options: options, frameIDs: map[string]FrameID{}, stackIDs: map[string]int{}}
 }
 
+// Begin starts a log. The name is empty for standard input.
+func (c *Collector) Begin(log string) {
+	c.measures.begin(cmp.Or(log, "standard input"))
+	c.hasSpan = false
+}
+
 // Add keeps no reference to the trace.
 func (c *Collector) Add(t *resolve.Trace) {
 	isStackless := len(t.Frames) == 0 && t.Logged.Profile == nil
@@ -48,6 +55,9 @@ func (c *Collector) Add(t *resolve.Trace) {
 		return
 	}
 	c.values = c.measures.appendValues(c.values[:0], t.Logged.Profile, c.options)
+	if t.Logged.Profile != nil && !c.hasSpan {
+		c.addSpan(t.Logged.Profile.Span)
+	}
 	if len(c.values) == 0 {
 		return
 	}
@@ -57,6 +67,9 @@ func (c *Collector) Add(t *resolve.Trace) {
 			c.frames = append(c.frames, c.frameID(f))
 		}
 	}
+	if len(c.frames) == 0 && t.Logged.Profile != nil && len(t.Types) == 0 {
+		c.frames = append(c.frames, c.frameID(&resolve.Frame{Logged: &parse.Frame{}})) // its weight must show somewhere
+	}
 	stack := c.stackOf(t)
 	for _, v := range c.values {
 		i := slices.IndexFunc(stack.values, func(known value) bool { return known.measure == v.measure })
@@ -65,6 +78,15 @@ func (c *Collector) Add(t *resolve.Trace) {
 		}
 		stack.values[i].amount = Sum(stack.values[i].amount, v.amount)
 	}
+}
+
+func (c *Collector) addSpan(own parse.Span) {
+	all := &c.profile.Span
+	if all.Start == 0 || own.Start != 0 && own.Start < all.Start {
+		all.Start = own.Start
+	}
+	all.Duration += own.Duration
+	c.hasSpan = true
 }
 
 // appendText keeps the parts of a key apart, whatever bytes they hold.
@@ -189,6 +211,6 @@ func (c *Collector) Finish() (*Profile, error) {
 		s.Weight = Sum(s.By(chosen), s.By(alsoCounted))
 		p.Total = Sum(p.Total, s.Weight)
 	}
-	p.Notices = c.measures.notices(p, c.options)
+	p.Notices = c.measures.notices(p, alsoCounted, c.options)
 	return p, nil
 }

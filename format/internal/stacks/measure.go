@@ -3,7 +3,6 @@ package stacks
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,10 +50,21 @@ func withoutModifier(event string) string {
 type measures struct {
 	all []Measure
 	// defaults has, for each kind of profile, the index of the measure that weighs it unasked.
-	defaults   []int
+	defaults []int
+	// advice says, by index, why a measure can be zero throughout.
+	advice     [maxMeasures]string
+	logs       []logMeasures
 	hasProfile bool
 	overflowed bool
 }
+
+// logMeasures are those that one log has.
+type logMeasures struct {
+	name    string
+	indexes []int
+}
+
+func (ms *measures) begin(log string) { ms.logs = append(ms.logs, logMeasures{name: log}) }
 
 // indexOf returns -1 if there are too many.
 func (ms *measures) indexOf(m Measure) int {
@@ -70,32 +80,45 @@ func (ms *measures) indexOf(m Measure) int {
 	return len(ms.all) - 1
 }
 
+// note remembers that the log at hand has a measure, and returns its index or -1.
+func (ms *measures) note(m Measure, w parse.Weight) int {
+	i := ms.indexOf(m)
+	if i < 0 {
+		return i
+	}
+	if w.Default && !slices.Contains(ms.defaults, i) {
+		ms.defaults = append(ms.defaults, i)
+	}
+	if last := len(ms.logs) - 1; last >= 0 && !slices.Contains(ms.logs[last].indexes, i) {
+		ms.logs[last].indexes = append(ms.logs[last].indexes, i)
+	}
+	ms.advice[i] = cmp.Or(ms.advice[i], w.Advice)
+	return i
+}
+
 // appendValues adds what a trace weighs, by each measure that it has. An entry is nil outside a profile.
 func (ms *measures) appendValues(values []value, entry *parse.Profile, options Options) []value {
-	add := func(m Measure, amount uint64, isDefault bool) {
-		i := ms.indexOf(m)
-		if i >= 0 && amount > 0 {
-			values = append(values, value{i, amount})
-		}
-		if i >= 0 && isDefault && !slices.Contains(ms.defaults, i) {
-			ms.defaults = append(ms.defaults, i)
+	add := func(m Measure, w parse.Weight) {
+		i := ms.note(m, w)
+		if i >= 0 && w.Value > 0 {
+			values = append(values, value{i, w.Value})
 		}
 	}
 	ms.hasProfile = ms.hasProfile || entry != nil
 	switch {
 	case entry == nil:
-		add(ofTraces(), 1, false)
+		add(ofTraces(), parse.Weight{Value: 1})
 	case len(entry.Weights) > 0:
 		for _, w := range entry.Weights {
-			add(Measure{Measure: w.Measure}, w.Value, w.Default)
+			add(Measure{Measure: w.Measure}, w)
 		}
 	case len(entry.Types) > 0:
-		add(Measure{Measure: parse.Measure{Name: "calls", Unit: count}}, entry.Count, true)
+		add(Measure{Measure: parse.Measure{Name: "calls", Unit: count}}, parse.Weight{Value: entry.Count, Default: true})
 	case entry.Period == 0: // perf was not asked to print it
-		add(ofSamples(entry.Event), entry.Count, true)
+		add(ofSamples(entry.Event), parse.Weight{Value: entry.Count, Default: true})
 	default:
-		add(ofSamples(entry.Event), entry.Count, options.CountsTraces)
-		add(ofPeriods(entry.Event), entry.Period, !options.CountsTraces)
+		add(ofSamples(entry.Event), parse.Weight{Value: entry.Count, Default: options.CountsTraces})
+		add(ofPeriods(entry.Event), parse.Weight{Value: entry.Period, Default: !options.CountsTraces})
 	}
 	return values
 }
@@ -105,10 +128,14 @@ func (ms *measures) choose(options Options) (int, error) {
 	switch {
 	case options.Weight == "" && len(ms.defaults) > 0:
 		return ms.defaults[0], nil
-	case options.Weight == "" || len(ms.all) == 0:
-		return max(0, ms.indexOf(ofTraces())), nil
+	case len(ms.all) == 0:
+		return ms.indexOf(ofTraces()), nil
+	case options.Weight == "":
+		return max(0, slices.Index(ms.all, ofTraces())), nil
 	}
 	for _, isMeant := range [...]func(Measure) bool{
+		// An event's samples can be had by its name, and gperftools' only as "samples".
+		func(m Measure) bool { return m.Name == options.Weight && m.Event == "" },
 		func(m Measure) bool { return m.Name == options.Weight },
 		func(m Measure) bool {
 			return m.Event != "" && m.Name != samples && withoutModifier(m.Event) == options.Weight
@@ -120,73 +147,20 @@ func (ms *measures) choose(options Options) (int, error) {
 			return i, nil
 		}
 	}
-	var offered []string
-	for _, m := range ms.all {
+	return 0, fmt.Errorf("--weight %s: the input has no such weight, only %s", options.Weight, strings.Join(namesOf(ms.all), ", "))
+}
+
+// namesOf returns what --weight takes for some measures.
+func namesOf(all []Measure) (offered []string) {
+	for _, m := range all {
 		for _, name := range [...]string{m.Name, m.Event} {
 			if name != "" && !slices.Contains(offered, name) {
 				offered = append(offered, name)
 			}
 		}
 	}
-	return 0, fmt.Errorf("--weight %s: the input has no such weight, only %s", options.Weight, strings.Join(offered, ", "))
+	return offered
 }
 
 // Title is how a user would ask for the measure.
 func (m Measure) Title() string { return cmp.Or(m.Event, m.Name) }
-
-func (ms *measures) notices(p *Profile, options Options) (notices []string) {
-	chosen := p.Measures[p.Weight]
-	var others []string
-	for _, i := range ms.defaults {
-		other := ms.all[i]
-		// An event was asked for without its modifier, or "samples" with several events.
-		isAlsoMeant := other.Event != "" && (withoutModifier(other.Event) == options.Weight || options.Weight == samples)
-		if other.Title() != chosen.Title() && (options.Weight == "" || isAlsoMeant) && !slices.Contains(others, other.Title()) {
-			others = append(others, other.Title())
-		}
-	}
-	if others != nil {
-		notices = append(notices, fmt.Sprintf("weighing by %s, and not by %s, which cannot be added to it; choose with --weight",
-			chosen.Title(), strings.Join(others, " or ")))
-	}
-	if ms.overflowed {
-		notices = append(notices, fmt.Sprintf("the input has over %d kinds of weight; the rest were left out", maxMeasures))
-	}
-	periods := slices.Index(ms.all, ofPeriods(chosen.Event))
-	if options.Weight == "" && chosen == ofSamples(chosen.Event) && periods >= 0 {
-		notices = append(notices, unevenNotice(p, periods)...)
-	}
-	return notices
-}
-
-// unevenNotice speaks up if counting samples moves some function's share by a tenth of the whole.
-func unevenNotice(p *Profile, periods int) []string {
-	const misleading = 0.1
-	type weights struct{ samples, periods float64 }
-	var total weights
-	var names []string
-	byFunction := map[string]weights{}
-	for i := range p.Stacks {
-		s := &p.Stacks[i]
-		name := "[unknown]"
-		if len(s.Frames) > 0 {
-			name = p.Frames[s.Frames[0]].Calls[0].Function
-		}
-		sum, known := byFunction[name]
-		if !known {
-			names = append(names, name)
-		}
-		own := weights{float64(s.By(p.Weight)), float64(s.By(periods))}
-		byFunction[name] = weights{sum.samples + own.samples, sum.periods + own.periods}
-		total = weights{total.samples + own.samples, total.periods + own.periods}
-	}
-	shift := func(name string) float64 {
-		return math.Abs(byFunction[name].samples/total.samples - byFunction[name].periods/total.periods)
-	}
-	worst := slices.MaxFunc(names, func(a, b string) int { return cmp.Compare(shift(a), shift(b)) })
-	if shift(worst) < misleading {
-		return nil
-	}
-	return []string{fmt.Sprintf("samples are counted, but their periods are uneven: %s has %.0f%% of the samples and %.0f%% of the events; to weigh those, use --weight %s",
-		worst, 100*byFunction[worst].samples/total.samples, 100*byFunction[worst].periods/total.periods, p.Measures[periods].Name)}
-}

@@ -16,13 +16,15 @@ type Profile struct {
 	Total  uint64
 	Stacks []Stack
 	Frames []Frame
+	// Span has the earliest start of the profiles that were summed, and all their durations.
+	Span parse.Span
 	// Notices tell the user what was left out, or what could mislead.
 	Notices []string
 }
 
 // A Stack stands for all the traces that have the same frames.
 type Stack struct {
-	// Frames are innermost first. There can be none.
+	// Frames are innermost first. There are none only if there are Types, or outside a profile.
 	Frames []FrameID
 	// Types are Thrift's, ready to show, or empty.
 	Types  string

@@ -20,7 +20,7 @@ func afterUnseenHandler(t *resolve.Trace, steps []Step) []Step {
 		return steps
 	}
 	for i := 1; i < min(len(steps)-1, maxHandlerSteps); i++ {
-		if steps[i-1].short == "main" || isStartUp(steps[i].short) || isStartUp(steps[i+1].short) {
+		if steps[i-1].short == "main" || IsStartUp(steps[i].short) || IsStartUp(steps[i+1].short) {
 			break
 		}
 		if isUnseenTrampoline(steps[:i], steps[i]) && slices.ContainsFunc(steps[i+1:], isBlamable) {

@@ -25,8 +25,8 @@ func isFailing(name string) bool {
 	return isFatalReporter(name) || isWindowsFailing(name)
 }
 
-// isStartUp recognises what runs before the first function of a program, thread or fuzz target.
-func isStartUp(name string) bool {
+// IsStartUp recognises what runs before the first function of a program, thread or fuzz target.
+func IsStartUp(name string) bool {
 	switch name {
 	case "_start", "start_thread", "clone", "clone3", "__clone", "__clone3", "runtime.goexit", "runtime.main",
 		"fuzzer::Fuzzer::ExecuteCallback":
@@ -38,7 +38,7 @@ func isStartUp(name string) bool {
 // isMachinery recognises, by its short name and its source, a function that
 // reports, allocates or copies on behalf of the code that went wrong.
 func isMachinery(name, file string, rust bool) bool {
-	return isFailing(name) || isStartUp(name) || isLibc(name) || isToolchainFile(file) || isWindowsRuntime(name, file) ||
+	return isFailing(name) || IsStartUp(name) || isLibc(name) || isToolchainFile(file) || isWindowsRuntime(name, file) ||
 		isRuntime(name) && !isSpecialization(name, file) || isInlinedLibrary(name, file) ||
 		isReporter(name) || isFramework(name, file) ||
 		rust && isRustLibrary(name) || isGoLibrary(name, file) || isGoGlue(name) || isPythonLibrary(file)

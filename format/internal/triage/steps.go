@@ -48,7 +48,7 @@ func (s *Signer) steps(t *resolve.Trace) []Step {
 	} else {
 		steps = afterUnseenHandler(t, steps)
 	}
-	if end := slices.IndexFunc(steps, func(s Step) bool { return isStartUp(s.short) }); end > 0 {
+	if end := slices.IndexFunc(steps, func(s Step) bool { return IsStartUp(s.short) }); end > 0 {
 		steps = steps[:end]
 	}
 	if end := slices.IndexFunc(steps, func(s Step) bool { return isMain(s.short) }); end >= 0 {

@@ -49,6 +49,7 @@ type Assembler struct {
 	table   *table
 	reports int
 	notices int
+	cut     cut
 
 	commands map[string][]model.Label // of perf's samples
 
@@ -154,6 +155,7 @@ func (a *Assembler) streamOf(origin speaker.Origin) *stream {
 func (a *Assembler) forgetIdleStreams() {
 	for name, s := range a.streams {
 		if a.transcript.Now()-s.heard > speaker.Memory/2 {
+			s.leaveProfile()
 			delete(a.streams, name)
 		}
 	}

@@ -22,7 +22,6 @@ const (
 // uncounted is what is held of a stack until its weight comes.
 type uncounted struct {
 	measure model.Measure
-	labels  []model.Label
 	inlined []model.Location // into the next frame
 	// part is the index of the first frame of its latest part: the kernel's, or the program's.
 	part int
@@ -36,12 +35,17 @@ func (s *stream) startCounted(e *dialect.Event) {
 	s.startReport(e.Dialect, byFrame)
 	s.open(e.Dialect)
 	s.draft.uncounted = &uncounted{measure: measure}
+	const advice = "only a plain count is a weight, and a histogram or statistics are not"
 	// If no count comes, the stack weighs nothing, and has no say in the default measure.
-	s.draft.Profile = &model.Profile{Weights: []model.Weight{{Measure: measure}}, Heading: model.Site{Line: s.line.Offset}}
+	s.draft.Profile = &model.Profile{Weights: []model.Weight{{Measure: measure, Advice: advice}}, Heading: model.Site{Line: s.line.Offset}}
 }
 
 func (s *stream) awaitsCount(e *dialect.Event) bool {
-	return s.draft.uncounted != nil && s.draft.family == e.Dialect.Family() && s.isAdjacent(e)
+	return s.draft.uncounted != nil && s.continuesEntry(e)
+}
+
+func (s *stream) continuesEntry(e *dialect.Event) bool {
+	return s.draft.Profile != nil && s.draft.family == e.Dialect.Family() && s.isAdjacent(e)
 }
 
 func (s *stream) beginsParagraph(e *dialect.Event) bool {
@@ -86,12 +90,12 @@ func (s *stream) startPart(e *dialect.Event) {
 }
 
 func (s *stream) addKeys(e *dialect.Event) {
-	u := s.draft.uncounted
-	for _, label := range e.Profile.Labels[:min(len(e.Profile.Labels), maxHeld-len(u.labels))] {
+	p := s.draft.Profile
+	for _, label := range e.Profile.Labels[:min(len(e.Profile.Labels), maxHeld-len(p.Labels))] {
 		if label.Key == "" {
-			label.Key = "key" + strconv.Itoa(len(u.labels)+1)
+			label.Key = "key" + strconv.Itoa(len(p.Labels)+1)
 		}
-		u.labels = append(u.labels, label)
+		p.Labels = append(p.Labels, label)
 	}
 	s.keepTraceGoing(e)
 }
@@ -101,8 +105,13 @@ func (s *stream) takeCount(e *dialect.Event) {
 	if p.Weights == nil {
 		p.Weights = []model.Weight{{Measure: u.measure, Value: p.Count, Default: true}}
 	}
-	s.unsample(e)
-	p.Labels = u.labels
+	s.weigh(e)
+	p.Labels = d.Profile.Labels
+	if last := len(d.Frames) - 1; e.Dialect.EndsWithCommand && p.Labels == nil && last >= 0 && d.Frames[last].Kind == model.NameOnly {
+		p.Labels = []model.Label{{Key: "command", Value: d.Frames[last].Symbol}}
+		d.Frames = d.Frames[:last]
+		d.count--
+	}
 	d.Profile, d.uncounted, d.lastLine = p, nil, s.line.Offset
 	// In @[ustack, kstack] the innermost frames come last.
 	if n := len(d.Frames); n == d.count && 0 < u.part && u.part < n && mayEnterKernel(&d.Frames[n-1]) && !mayEnterKernel(&d.Frames[u.part-1]) {

@@ -13,6 +13,8 @@ import (
 type table struct {
 	model.Map
 	heard speaker.Tick
+	// profileLine is that of the heading of the profile that it ends, or 0.
+	profileLine int
 }
 
 func (t *table) mayGrow(now speaker.Tick) bool {
@@ -43,6 +45,7 @@ func (s *stream) startMap(e *dialect.Event) {
 	s.CloseMap()
 	s.endTrace()
 	s.table = &table{Map: model.Map{Start: e.Frame.Site.Line, Partial: isPartial(e.Mapping)}}
+	s.endProfileWithMap()
 	s.addMapRow(e)
 }
 

@@ -11,7 +11,7 @@ func (s *stream) startEntry(e *dialect.Event) {
 	s.startReport(e.Dialect, byFrame)
 	s.open(e.Dialect)
 	s.draft.Profile = e.Profile
-	s.unsample(e)
+	s.weigh(e)
 	s.justFound = s.draft
 }
 

@@ -108,4 +108,7 @@ func (a *Assembler) addDeath(death roster.Death) {
 func (a *Assembler) End() {
 	const lastWords = 3
 	a.roster.End(a.transcript.Now()-a.lastStart <= lastWords)
+	for _, s := range a.streams {
+		s.leaveProfile()
+	}
 }

@@ -284,7 +284,7 @@ func (s *stream) makeRoom() {
 	d.Frames = nil
 	d.taken = false
 	if p := d.Profile; p != nil {
-		d.Profile = &model.Profile{Sampled: p.Sampled, Thread: p.Thread, Time: p.Time, Event: p.Event}
+		d.Profile = &model.Profile{Sampled: p.Sampled, Thread: p.Thread, Time: p.Time, Event: p.Event, Labels: p.Labels}
 	}
 	s.replaceDraft(d)
 }

@@ -140,6 +140,7 @@ func newTransitionTable() *transitionTable {
 		},
 
 		dialect.ProfileStart: {{name: "profile-start", from: anyState, do: (*stream).noteWeighing}},
+		dialect.ProfileEnd:   {{name: "report-end", from: anyState, do: (*stream).endProfile}},
 		dialect.CountedStart: {{name: "counted-stack", from: anyState, do: (*stream).startCounted}},
 		dialect.CountedFrame: {
 			{name: "counted-frame", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).addCountedFrame},
@@ -148,7 +149,7 @@ func newTransitionTable() *transitionTable {
 		dialect.InlinedCall: {{name: "inlined-call", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).holdInlinedCall}},
 		dialect.CountedPart: {{name: "counted-part", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).startPart}},
 		dialect.Keys: {
-			{name: "keys", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).addKeys},
+			{name: "keys", from: headed | inStack, when: (*stream).continuesEntry, do: (*stream).addKeys},
 			{name: "keys-first", from: anyState, when: (*stream).beginsParagraph, do: (*stream).startCounted, again: true},
 		},
 		dialect.Count: {{name: "count", from: headed | inStack, when: (*stream).awaitsCount, do: (*stream).takeCount}},

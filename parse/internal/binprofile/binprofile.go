@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"btfilt/parse/internal/model"
 )
@@ -25,6 +26,9 @@ type Profile struct {
 	// MapText is the process's memory map, if the places have no mappings of their own.
 	MapText []byte
 	Notices []string
+	// Start counts nanoseconds from 1970. It and Duration can be zero.
+	Start    int64
+	Duration time.Duration
 }
 
 // A Measure is a name and a unit in pprof's words, such as "cpu" in "nanoseconds".
@@ -38,8 +42,13 @@ type Stack struct {
 	Labels []Label
 }
 
-// A Label is a named text.
-type Label struct{ Key, Value string }
+// A Label is a named text, which can spell a number.
+type Label struct {
+	Key, Value string
+	IsNumber   bool
+	Number     int64
+	Unit       string
+}
 
 // A PlaceID is an index into a profile's Places.
 type PlaceID uint32

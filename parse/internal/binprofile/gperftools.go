@@ -1,7 +1,6 @@
 package binprofile
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -34,33 +33,6 @@ func (w wordLayout) decode(word []byte) uint64 {
 	return w.order.Uint64(word)
 }
 
-// sniffWords tells the layout by where the 3 lies among the zeros of the first three words.
-func sniffWords(in *bufio.Reader) (wordLayout, bool) {
-	for _, w := range [...]wordLayout{{4, binary.LittleEndian}, {4, binary.BigEndian}, {8, binary.LittleEndian}, {8, binary.BigEndian}} {
-		magic := make([]byte, 3*w.size)
-		if w.order == binary.LittleEndian {
-			magic[w.size] = 3
-		} else {
-			magic[2*w.size-1] = 3
-		}
-		if startsWith(in, magic) {
-			return w, true
-		}
-	}
-	return wordLayout{}, false
-}
-
-// startsWith looks a byte at a time, so as to wait for none that it does not need.
-func startsWith(in *bufio.Reader, magic []byte) bool {
-	for i, b := range magic {
-		ahead, _ := in.Peek(i + 1)
-		if len(ahead) <= i || ahead[i] != b {
-			return false
-		}
-	}
-	return true
-}
-
 type gperftoolsReader struct {
 	*cursor
 	words    wordLayout
@@ -71,7 +43,10 @@ type gperftoolsReader struct {
 
 func readGperftools(c *cursor, words wordLayout) (*Profile, error) {
 	r := gperftoolsReader{cursor: c, words: words, stackIDs: map[string]int{}, placeIDs: map[model.Address]PlaceID{}}
-	r.take(3 * words.size)
+	magic := r.take(3 * words.size)
+	if !bytes.Equal(magic, words.magic()) {
+		r.fail(damaged(errors.New("its header is not that of gperftools, though its records are")))
+	}
 	period := r.word()
 	r.word()
 	r.readRecords()

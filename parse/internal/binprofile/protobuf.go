@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -32,6 +34,7 @@ func readProtobuf(c *cursor) (*Profile, error) {
 		return nil, damaged(err)
 	}
 	p := &Profile{Dialect: "pprof", Leaf: model.Exact, Callers: model.Adjusted, Default: len(decoded.SampleType) - 1}
+	p.Start, p.Duration = decoded.TimeNanos, time.Duration(decoded.DurationNanos)
 	for i, t := range decoded.SampleType {
 		p.Measures = append(p.Measures, Measure{t.Type, t.Unit})
 		if t.Type != "" && t.Type == decoded.DefaultSampleType {
@@ -91,8 +94,9 @@ func (p *Profile) addStacks(samples []*profile.Sample, ids map[*profile.Location
 	negative := 0
 	p.Stacks = make([]Stack, len(samples))
 	for i, sample := range samples {
-		s := Stack{make([]PlaceID, len(sample.Location)), make([]uint64, len(sample.Value)), labelsOf(sample)}
-		for j, l := range sample.Location {
+		locations := slices.DeleteFunc(sample.Location, isPadding)
+		s := Stack{make([]PlaceID, len(locations)), make([]uint64, len(sample.Value)), labelsOf(sample)}
+		for j, l := range locations {
 			s.Places[j] = ids[l]
 		}
 		for j, value := range sample.Value {
@@ -108,19 +112,25 @@ func (p *Profile) addStacks(samples []*profile.Sample, ids map[*profile.Location
 	}
 }
 
+// isPadding recognises the zeros, stepped back, that are all the stack in Go's threadcreate profile.
+func isPadding(l *profile.Location) bool {
+	return (l.Address == math.MaxUint64 || l.Address == math.MaxUint32) && callsOf(l) == nil
+}
+
 func labelsOf(s *profile.Sample) (labels []Label) {
 	for _, key := range slices.Sorted(maps.Keys(s.Label)) {
 		for _, value := range s.Label[key] {
-			labels = append(labels, Label{key, value})
+			labels = append(labels, Label{Key: key, Value: value})
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.NumLabel)) {
 		for i, number := range s.NumLabel[key] {
-			value := strconv.FormatInt(number, 10)
+			label := Label{Key: key, Value: strconv.FormatInt(number, 10), IsNumber: true, Number: number}
 			if units := s.NumUnit[key]; i < len(units) && units[i] != "" {
-				value += " " + units[i]
+				label.Unit = units[i]
+				label.Value += " " + label.Unit
 			}
-			labels = append(labels, Label{key, value})
+			labels = append(labels, label)
 		}
 	}
 	return labels

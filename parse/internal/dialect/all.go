@@ -12,7 +12,7 @@ func all() []*Dialect {
 		valgrind(), systemd(), android(), mozilla(),
 		stackwalk(), stackwalkFields(),
 		chromium(), winDbg(), msvcStacktrace(), eventLog(), wine(), unity(), unreal(),
-		thrift(), gperftools(), jemalloc(), bpftrace(), bpftraceStack(), untimedPerf(), perf(),
+		thrift(), goProfile(), gperftools(), jemalloc(), bpftrace(), bpftraceStack(), untimedPerf(), perf(),
 		dmlc(), openMPI(), postgreSQL(), python(), envoy(), pytorch(), xorg(), ruby(),
 		mariadb(), redis(), libSegFault(), glibc(), ceph(), mysql(), mysqlNumbered(),
 		clickHouseFatal(), clickHouse(), mongoDB(), haproxy(), dart(), backwardCpp(), intelFortran(), freeBSD(),

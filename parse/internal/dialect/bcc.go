@@ -7,6 +7,8 @@ const (
 	bccCounted = "bcc-counted"
 	// bccWindow allows for the intervals in which nothing was counted.
 	bccWindow = 30
+	// An address fills 16 columns.
+	bccAddress = `(?<address>[0-9a-f]{16}) |(?<address>[0-9a-f]{1,15})  +`
 	// Under Python 3, some releases print a name as b'main'.
 	bccSymbol = `(?:b')?(?<symbol>[A-Za-z_\[(<].*?)(?:\+0x{symoffset})?(?:_\[k\])?'?$`
 )
@@ -32,13 +34,17 @@ func bcc() *Dialect {
 //	main
 //	-                shop (812)
 //	    3
+//
+// Early releases print addresses with no 0x, and no pid or not even the dash.
 func bccProfile() *Dialect {
-	return tracer("bcc", bccTimed, bccWindow,
+	d := tracer("bcc", bccTimed, bccWindow,
 		rule{pattern: `^ {4}--$`, do: startPart},
-		rule{pattern: `^ {4}- {16}(?:b')?{command}'? ?\({pid}\)$`, do: giveProcess},
+		rule{pattern: `^ {4}- {16}(?:b')?{command}'? ?(?:\({pid}\))?$`, do: giveProcess},
 		rule{pattern: `^ {8}{count}$`, do: giveCount},
-		rule{pattern: `^ {4}(?:0x{address}(?: |$))?(?:` + bccSymbol + `|$)`, do: addBareFrame},
+		rule{pattern: `^ {4}(?:0x{address}(?: |$)|` + bccAddress + `)?(?:` + bccSymbol + `|$)`, do: addBareFrame},
 	)
+	d.EndsWithCommand = true
+	return d
 }
 
 // bccStackCount is those of stackcount, with 2 blanks, and with -v an address in 16 columns:
@@ -51,7 +57,7 @@ func bccStackCount() *Dialect {
 		rule{pattern: `^ {4}--$`, do: startPart},
 		rule{pattern: `^ {4}(?:b')?{command}'? ?\[{pid}\]$`, do: giveProcess},
 		rule{pattern: `^ {4}{count}$`, do: giveCount},
-		rule{pattern: `^  (?:(?<address>[0-9a-f]{16}) |(?<address>[0-9a-f]{1,15})  +)?` + bccSymbol, do: addBareFrame},
+		rule{pattern: `^  (?:` + bccAddress + `)?` + bccSymbol, do: addBareFrame},
 	)
 }
 
@@ -65,5 +71,8 @@ func addBareFrame(m *match) {
 func giveProcess(m *match) {
 	e := m.yield(Keys)
 	e.Plain = true
-	e.Profile = &model.Profile{Labels: []model.Label{{Key: "command", Value: m.interned(fCommand)}, {Key: "pid", Value: m.interned(fPID)}}}
+	e.Profile = &model.Profile{Labels: []model.Label{{Key: "command", Value: m.interned(fCommand)}}}
+	if e.HasPID {
+		e.Profile.Labels = append(e.Profile.Labels, model.Label{Key: "pid", Value: m.interned(fPID)})
+	}
 }

@@ -45,6 +45,8 @@ type Dialect struct {
 	HandsOn bool
 	// MapFollows says that it prints a memory map after its traces.
 	MapFollows bool
+	// EndsWithCommand says that the last name in a counted stack that has no keys is no frame, but the process's.
+	EndsWithCommand bool
 	// NotCrash says that its traces are not failures.
 	NotCrash bool
 	// JoinsCrash says that they are all the same, below the heading of one.
@@ -118,7 +120,7 @@ type rule struct {
 	numbers bool
 
 	// For headings: the kind of crash, unless the line has a {crash}, and the
-	// setting that prints a stack.
+	// setting that prints a stack. For a heap's entry: what records its totals.
 	crash, advice string
 }
 

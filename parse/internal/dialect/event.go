@@ -113,6 +113,8 @@ const (
 	ProfileEntry
 	// ProfileStart says how the stacks that follow are weighed: Weighing.
 	ProfileStart
+	// ProfileEnd is the Trailer of a profile.
+	ProfileEnd
 	// CountedStart heads a stack whose weight comes below it. Name, if set, is that of its measure.
 	CountedStart
 	// CountedFrame is a Frame of such a stack. If it is Plain, the stack needs no heading.
@@ -121,7 +123,7 @@ const (
 	InlinedCall
 	// CountedPart stands between the kernel's and the program's frames of such a stack.
 	CountedPart
-	// Keys say whose such a stack is: Profile.Labels. One with no key is numbered.
+	// Keys say whose such a stack, or a ProfileEntry's, is: Profile.Labels. One with no key is numbered.
 	Keys
 	// Count ends such a stack with its weight: Profile.Weights, or else Profile.Count.
 	Count
@@ -204,4 +206,12 @@ type Weighing struct {
 	Measure model.Measure
 	// Rate is how many bytes were allocated for each one that was sampled, or zero.
 	Rate uint64
+	// CyclesPerSecond is set if times are counted in cycles.
+	CyclesPerSecond uint64
+
+	// The rest shows whether the profile is whole. Total, if set, is the sum of its counts,
+	// and Trailer names what follows its last stack.
+	Total             uint64
+	Trailer           string
+	EndsWithEmptyLine bool
 }

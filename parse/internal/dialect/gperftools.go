@@ -6,7 +6,6 @@ package dialect
 func gperftools() *Dialect {
 	return &Dialect{Name: "gperftools", NotCrash: true, MapFollows: true, rules: []rule{
 		{hint: "] @ 0x", pattern: `\b` + heapCounts + ` @ (?<list>0x[0-9a-fx ]+)$`, each: `0x{address}`, do: inOrder(startHeapEntry, addFrame)},
-		{hint: "heap profile: ", pattern: `heap profile: .*\] @ heap/{count}$`, do: startGoHeap},
 		{hint: "heap profile: ", pattern: `heap profile: .*\] @ (?:heapz?_v2/{count}|\w+)$`, do: startHeap},
 		{hint: "PERFILE2", pattern: `^PERFILE2`, do: refusePerfData},
 	}}

@@ -10,7 +10,7 @@ func jemalloc() *Dialect {
 	return &Dialect{Name: "jemalloc", NotCrash: true, MapFollows: true, rules: []rule{
 		{hint: "heap_v2/", pattern: `^heap_v2/{count}$`, do: startHeap},
 		{pattern: `^@(?: (?<list>0x[0-9a-fx ]+))?$`, each: `0x{address}`, do: addCountedStack},
-		{pattern: `^ +t\*: ` + heapCounts + `$`, do: countHeapEntry},
+		{pattern: `^ +t\*: ` + heapCounts + `$`, do: countHeapEntry, advice: "jemalloc records it only with prof_accum:true"},
 		{pattern: `^ +t\d+: \d+: \d+ \[`, do: ignore}, // one thread's share
 	}}
 }
@@ -21,3 +21,5 @@ func addCountedStack(m *match) {
 		item.yieldFrame(CountedFrame)
 	}
 }
+
+func countHeapEntry(m *match) { m.yield(Count).Profile = m.heapEntry() }

@@ -75,6 +75,7 @@ type Weight struct {
 	Measure
 	Value   uint64
 	Default bool
+	Advice  string
 }
 
 // A Label is a named text.

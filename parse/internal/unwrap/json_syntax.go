@@ -17,6 +17,10 @@ func jsonStart(text []byte) int {
 	if isJSON(text[start:], false) {
 		return start
 	}
+	// Go's profiles have `# labels: {"till":"east"}`, which wraps no line.
+	if hasPrefix(text, "# labels: ") {
+		return -1
+	}
 	// Behind a prefix, it takes a record.
 	const maxTries = 4
 	for range maxTries {
