@@ -97,22 +97,23 @@ func btfilt(t testing.TB, stdin string, args ...string) result {
 // These spell out the JSON contract, apart from the code that writes it.
 type (
 	trace struct {
-		Log       string            `json:"log"`
-		LogLine   int               `json:"log_line"`
-		Report    int               `json:"report"`
-		Dialect   string            `json:"dialect"`
-		Title     string            `json:"title"`
-		Crash     string            `json:"crash"`
-		Signature string            `json:"signature"`
-		Excerpt   bool              `json:"excerpt"`
-		Bystander bool              `json:"bystander"`
-		PID       int               `json:"pid"`
-		Count     uint64            `json:"count"`
-		Event     string            `json:"event"`
-		Period    uint64            `json:"period"`
-		Weights   map[string]uint64 `json:"weights"`
-		Types     []string          `json:"types"`
-		Frames    []frame           `json:"frames"`
+		Log       string              `json:"log"`
+		LogLine   int                 `json:"log_line"`
+		Report    int                 `json:"report"`
+		Dialect   string              `json:"dialect"`
+		Title     string              `json:"title"`
+		Crash     string              `json:"crash"`
+		Signature string              `json:"signature"`
+		Excerpt   bool                `json:"excerpt"`
+		Bystander bool                `json:"bystander"`
+		PID       int                 `json:"pid"`
+		Count     uint64              `json:"count"`
+		Event     string              `json:"event"`
+		Period    uint64              `json:"period"`
+		Weights   map[string]uint64   `json:"weights"`
+		Labels    map[string][]string `json:"labels"`
+		Types     []string            `json:"types"`
+		Frames    []frame             `json:"frames"`
 	}
 	frame struct {
 		Address    string     `json:"address"`

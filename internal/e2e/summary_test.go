@@ -206,7 +206,7 @@ func TestSummaryLayout(t *testing.T) {
    => #0  a.cc:3
    no stack was printed; to get one, run with UBSAN_OPTIONS=print_stacktrace=1
 `)
-	assertEqual(t, btfilt(t, thriftProfile(t), "--format", "summary").stdout, "No crashes in 1 log.\n")
+	assertContains(t, btfilt(t, thriftProfile(t), "--format", "summary").stdout, "No crashes in 1 log.\n\nA profile of 27 calls")
 	assertContains(t, btfilt(t, triageLog(t, "rust-0"), "--format", "summary").stdout, "run with RUST_BACKTRACE=")
 	assertContains(t, btfilt(t, copying, "--format", "summary", "--short").stdout, "=> #4  ping at")
 }

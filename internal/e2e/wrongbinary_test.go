@@ -160,15 +160,12 @@ func TestAProfileAsAWholeRefusesAnotherBuild(t *testing.T) {
 	lone := heapEntry(7, fmt.Sprintf(" %#x", inMain))
 	// None of these follows a call, and the first and last of a stack have an excuse.
 	astray := heapEntry(1, fmt.Sprintf(" %#x %#x %#x", inMain+1, inMain+2, inMain+3))
-	var slips string
-	for shift := range uint64(3) {
-		slips += heapEntry(1, fmt.Sprintf(" %#x %#x %#x", inMain, inMain+1+shift, inMain))
-	}
+	slip := func(by uint64) string { return heapEntry(1, fmt.Sprintf(" %#x %#x %#x", inMain, inMain+by, inMain)) }
 	for name, c := range map[string]struct{ entries, want string }{
 		"by itself":               {lone, "main 7\n"},
 		"before a refuting stack": {lone + astray, "[shop] 7\n[shop];[shop];[shop] 1\n"},
 		"after one":               {astray + lone, "[shop] 7\n[shop];[shop];[shop] 1\n"},
-		"with none that refutes":  {lone + slips, "[shop] 7\n[shop];[shop];[shop] 3\n"},
+		"with none that refutes":  {lone + slip(1) + slip(2) + slip(3), "[shop] 7\n[shop];[shop];[shop] 3\n"},
 	} {
 		got := btfilt(t, heapHeading+c.entries+heapTable(run), "--format", "folded").stdout
 		assertEqual(t, name+": "+got, name+": "+c.want)

@@ -81,10 +81,10 @@ func (p *Placer) Place(trace *parse.Trace, around Surroundings) []Placement {
 		}
 		p.dropFunctionStarts()
 		p.dropFalseCallers()
-		p.settlePositions()
 		if trace.Profile != nil {
-			p.poolEvidence()
+			p.poolEvidence() // before a frame that follows no call is taken as exact
 		}
+		p.settlePositions()
 		return nil
 	})
 	if err != nil {
