@@ -57,10 +57,11 @@ func (p *Placer) mapSample() {
 	holding := func(f *frame) int {
 		return slices.IndexFunc(mappings, func(m parse.Mapping) bool { return m.Contains(f.logged.Address) })
 	}
-	p.offsets = p.offsets || slices.ContainsFunc(p.frames, func(f frame) bool { return holding(&f) < 0 && p.sample.FilesOf(f.index) != nil })
+	p.hasDSO = p.hasDSO || slices.ContainsFunc(p.frames, func(f frame) bool { return f.logged.Object != "" && !isKernels(f.logged) })
+	p.offsets = p.offsets || slices.ContainsFunc(p.frames, func(f frame) bool { return holding(&f) < 0 && p.filesHolding(&f) != nil })
 	for i := range p.frames {
 		f := &p.frames[i]
-		if files := p.sample.FilesOf(f.index); p.offsets && files != nil {
+		if files := p.filesHolding(f); p.offsets && files != nil {
 			f.readAsFileOffset()
 			f.mapping = p.mappingAmong(f, files)
 			if f.mapping == nil {
@@ -74,6 +75,14 @@ func (p *Placer) mapSample() {
 			f.Problem = OutsideCode // the events have told of all code, so the unwinder went astray
 		}
 	}
+}
+
+// filesHolding returns those that a frame could be a file offset into, or nil.
+func (p *Placer) filesHolding(f *frame) *space.Files {
+	if p.hasDSO && f.logged.Object == "" {
+		return nil // junk such as "400 [unknown] ([unknown])" is in no file, or perf would have named that
+	}
+	return p.sample.FilesOf(f.index)
 }
 
 // An offsetQuestion is all that bears on which file an offset is in.
