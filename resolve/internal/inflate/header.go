@@ -1,8 +1,19 @@
 package inflate
 
-import "io"
+import (
+	"encoding/binary"
+	"io"
+)
 
-func (d *Decoder) peek() uint64 { return word(d.in, d.bit/8) >> (d.bit % 8) }
+func (d *Decoder) peek() uint64 { return d.peekAt(d.bit) }
+
+// peekAt returns at least 57 bits.
+func (d *Decoder) peekAt(bit uint64) uint64 {
+	if at := bit / 8; at+8 <= uint64(len(d.in)) {
+		return binary.LittleEndian.Uint64(d.in[at:]) >> (bit % 8)
+	}
+	return word(d.in, bit/8) >> (bit % 8)
+}
 
 func (d *Decoder) bits(n uint8) int {
 	value := d.peek() & (1<<n - 1)
@@ -29,6 +40,24 @@ func (d *Decoder) readHeader() error {
 		return io.ErrUnexpectedEOF
 	}
 	return err
+}
+
+// mayBeAtHeader is a quick test for a dynamic block that is not the last. Other
+// headers are too easily met by chance.
+func (d *Decoder) mayBeAtHeader() bool {
+	const dynamicAndNotFinal, countsWidth = 0b100, 17
+	counts := d.peek()
+	if counts&0b111 != dynamicAndNotFinal {
+		return false
+	}
+	// The code in which the code lengths are written must be complete.
+	lengths := d.peekAt(d.bit + countsWidth)
+	space := 0
+	for range counts>>13&15 + 4 {
+		space += 1 << 7 >> (lengths & 7) % (1 << 7)
+		lengths >>= 3
+	}
+	return space == 1<<7
 }
 
 func (d *Decoder) readStoredHeader() error {

@@ -105,13 +105,12 @@ func (d *Decoder) restartBuffer(history []byte) {
 // until nothing in its window has been copied from there. Only a decoder that knows
 // better can tell when that is, by arriving at an [Mark.Equal] mark.
 func (d *Decoder) Guess(in []byte, from, to int) bool {
-	const dynamicAndNotFinal = 0b100 // other headers are too easily met by chance
 	if d.Reset(in, Mark{History: make([]byte, Window)}) != nil {
 		return false
 	}
 	for bit := uint64(from) * 8; bit < uint64(to)*8; bit++ {
 		d.bit, d.block = bit, bit
-		if d.peek()&0b111 == dynamicAndNotFinal && d.readHeader() == nil {
+		if d.mayBeAtHeader() && d.readHeader() == nil {
 			return true
 		}
 	}

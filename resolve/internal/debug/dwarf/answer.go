@@ -43,7 +43,9 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		f.name = namer.of(f.entry)
 	}
 	s.rows = zeroed(s.rows, len(g.addresses))
-	rowsErr := table.find(d.text, u.outline.lines, g.addresses, s.rows, func(i int) uint32 { return functions.outermost(i).name.declLine })
+	declLine := func(i int) uint32 { return functions.outermost(i).name.declLine }
+	finder := rowFinder{table: table, text: d.text, addresses: g.addresses, rows: s.rows, declLine: declLine}
+	rowsErr := finder.find(u.outline.lines, g)
 
 	// One allocation holds every chain.
 	chains := make([]source.Location, 0, functions.totalDepth())
@@ -70,7 +72,8 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 func (d *Data) answerFromLineTable(g *group, s *scratch) error {
 	table, tableErr := d.orphan().lineTableAt(g.offset)
 	s.rows = zeroed(s.rows, len(g.addresses))
-	rowsErr := table.find(d.text, nil, g.addresses, s.rows, func(int) uint32 { return 0 })
+	finder := rowFinder{table: table, text: d.text, addresses: g.addresses, rows: s.rows, declLine: func(int) uint32 { return 0 }}
+	rowsErr := finder.inAll()
 	for i, q := range g.queries {
 		if s.rows[i].line != 0 {
 			q.Chain = []source.Location{table.locate("", s.rows[i].position)}

@@ -1,10 +1,6 @@
 package dwarf
 
-import (
-	"slices"
-
-	"btfilt/resolve/internal/source"
-)
+import "btfilt/resolve/internal/source"
 
 // Opcodes of the line program.
 const (
@@ -17,6 +13,7 @@ const (
 	opNegateStmt     = 6
 	opConstAddPC     = 8
 	opFixedAdvancePC = 9
+	opSetPrologueEnd = 10
 
 	opEndSequence      = 1 // extended
 	opSetAddress       = 2 // extended
@@ -31,62 +28,8 @@ type stretch struct {
 	position
 	firstLine uint32 // of its sequence
 	resume    uint64 // offset of the opcode after its row
-}
-
-// A row is the position of an address.
-type row struct {
-	position
-	distance uint32 // 1 more than its sequence's from the function's declaration; 0 if not found
-}
-
-// find fills in the row of each sorted address. If the table's pieces are known, it
-// reads only those that it needs.
-//
-// When a linker folds identical functions, several sequences cover an address.
-// The one that starts nearest to declLine(i), where the function chosen for that
-// address is declared, is that function's.
-func (t *lineTable) find(text Text, pieces *pieces, addresses []source.Address, rows []row, declLine func(i int) uint32) error {
-	next := 0
-	unsure := len(addresses)
-	wanted := func() source.Address {
-		if next == len(addresses) {
-			return nowhere
-		}
-		return addresses[next]
-	}
-	begin := func(start source.Address) source.Address {
-		next, _ = slices.BinarySearch(addresses, start)
-		return wanted()
-	}
-	visit := func(s stretch) (source.Address, bool) {
-		for ; wanted() < s.End; next++ {
-			distance := uint32(1)
-			if declared := declLine(next); declared != 0 {
-				distance += max(s.firstLine, declared) - min(s.firstLine, declared)
-			}
-			if r := &rows[next]; r.distance == 0 || distance < r.distance {
-				*r = row{s.position, distance}
-				if distance == 1 {
-					unsure--
-				}
-			}
-		}
-		return wanted(), unsure > 0
-	}
-	if pieces == nil {
-		return t.run(nil, text, begin, visit)
-	}
-	for _, i := range pieces.index.holding(addresses) {
-		piece := &pieces.all[i]
-		err := t.run(piece, text, begin, func(s stretch) (source.Address, bool) {
-			next, _ := visit(s)
-			return next, next < piece.End
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	// isSequence is set if it stands for a whole sequence, which starts at resume.
+	isSequence bool
 }
 
 // pieces returns the code that the table covers, as stretches that are each a
@@ -105,8 +48,8 @@ func (t *lineTable) pieces(text Text) (pieces []stretch, err error) {
 	return pieces, err
 }
 
-// run executes the line program from its start, or from a stretch that an
-// earlier run found. It calls visit for each stretch that holds an
+// run executes the line program from its start, or from a stretch to the end of
+// its sequence. It calls visit for each stretch that holds an
 // address of interest. The first of those in a sequence comes from begin, and each
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
@@ -123,6 +66,8 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 	)
 	if from != nil {
 		c.seek(from.resume)
+	}
+	if from != nil && !from.isSequence {
 		address = from.Start
 		at = from.position
 		at.discriminator = 0
@@ -131,6 +76,9 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		started = true
 	}
 	for !c.done() {
+		if started && at.discriminator == 0 {
+			t.hurry(&c, &address, &at, &last, next)
+		}
 		op := c.byte()
 		ends := false
 		switch {
@@ -191,6 +139,9 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		last.position = at
 		last.resume = c.offset()
 		at.discriminator = 0
+		if ends && from != nil {
+			break
+		}
 		if ends {
 			address = 0
 			at = position{file: 1, line: 1}
@@ -198,6 +149,47 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 		}
 	}
 	return damage(&t.unit.Line, t.offset, c.err)
+}
+
+// hurry executes the commonest opcodes, in their shortest forms, for as long as no row lies past an address.
+func (t *lineTable) hurry(c *cursor, address *source.Address, at *position, last *stretch, limit source.Address) {
+	data, i := c.data, c.at
+	now, line, file, column := *address, at.line, at.file, at.column
+	for i < len(data)-3 {
+		op, operand := data[i], data[i+1]
+		if op >= t.opcodeBase || op == opCopy {
+			step := t.steps[op]
+			if now+source.Address(step.address) > limit {
+				break
+			}
+			now += source.Address(step.address)
+			line += uint32(step.line)
+			i++
+			last.Start, last.position, last.resume = now, position{file, line, column, 0}, c.before+uint64(i)
+			continue
+		}
+		if op == opNegateStmt {
+			i++
+			continue
+		}
+		number, size := shortNumber(operand, data[i+2])
+		if number >= longNumber {
+			break
+		}
+		if op == opSetColumn {
+			column = number
+		} else if op == opAdvanceLine {
+			spare := 32 - 7*size
+			line += uint32(int32(number<<spare) >> spare)
+		} else if op == opSetFile {
+			file = number
+		} else {
+			break
+		}
+		i += 1 + size
+	}
+	c.at = i
+	*address, at.line, at.file, at.column = now, line, file, column
 }
 
 // runExtended executes an extended opcode and reports whether it ends a sequence.

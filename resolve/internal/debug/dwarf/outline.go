@@ -1,5 +1,7 @@
 package dwarf
 
+import "btfilt/resolve/internal/source"
+
 // An outline says where in a unit each function and piece of the line table starts, so
 // that a stream of small batches reads only those it hits. Making one costs
 // about two visits, so a unit gets it on its third. Its parts are nil until
@@ -15,6 +17,14 @@ type outline struct {
 type pieces struct {
 	all   []stretch
 	index index
+}
+
+// holding returns those that hold any of the sorted addresses, in order.
+func (p *pieces) holding(addresses []source.Address) (found []stretch) {
+	for _, i := range p.index.holding(addresses) {
+		found = append(found, p.all[i])
+	}
+	return found
 }
 
 // visit counts a visit to a unit, whose entries are in full, and returns its line table.

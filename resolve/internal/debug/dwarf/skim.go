@@ -38,19 +38,23 @@ func stridesOf(abbrevs []abbrev) []stride {
 	return strides
 }
 
-// shortCode decodes a code of one or two bytes. A longer one comes out too large for any table.
-func shortCode(data []byte, at int) (code uint, next int) {
-	first, second := uint(data[at]), uint(data[at+1])
-	long := first >> 7
-	return first&0x7f | (second<<7|second>>7<<31)&-long, at + 1 + int(long)
+// longNumber is larger than any table of abbreviations.
+const longNumber = 1 << 31
+
+// shortNumber decodes an LEB128 of one or two bytes, with no branch. A longer one is at least longNumber.
+func shortNumber(first, second byte) (number uint32, size int) {
+	more := uint32(first >> 7)
+	rest := uint32(second)<<7 | uint32(second>>7)*longNumber
+	return uint32(first&0x7f) | rest&-more, 1 + int(more)
 }
 
 // skimLeaves passes over entries that have no children.
 func (t *abbrevTable) skimLeaves(c *cursor) {
 	data, at := c.data, c.at
 	for at < len(data)-skimMargin {
-		code, next := shortCode(data, at)
-		if code-1 >= uint(len(t.strides)) {
+		code, size := shortNumber(data[at], data[at+1])
+		next := at + size
+		if code-1 >= uint32(len(t.strides)) {
 			break
 		}
 		s := t.strides[code-1]
@@ -68,8 +72,9 @@ func (t *abbrevTable) skim(c *cursor, mayLeap bool) (opened int, leapt bool) {
 	data, at := c.data, c.at
 	mayLeap = mayLeap && !c.bigEndian
 	for at < len(data)-skimMargin {
-		code, next := shortCode(data, at)
-		if code-1 >= uint(len(t.strides)) {
+		code, size := shortNumber(data[at], data[at+1])
+		next := at + size
+		if code-1 >= uint32(len(t.strides)) {
 			if code != 0 || opened == 0 {
 				break
 			}

@@ -58,6 +58,19 @@ type group struct {
 	offset    uint64
 	queries   []*source.Query
 	addresses []source.Address
+	index     index // that it was made by
+}
+
+// ranges returns those of the group's spans that hold its addresses.
+func (g *group) ranges() (ranges []source.Range) {
+	for i := range g.addresses {
+		for _, s := range g.index.near(g.addresses[i : i+1]) {
+			if s.offset == g.offset && s.Contains(g.addresses[i]) {
+				ranges = append(ranges, s.Range)
+			}
+		}
+	}
+	return ranges
 }
 
 // within returns the part of sorted addresses that r holds.
@@ -101,7 +114,7 @@ func (x index) assign(queries []*source.Query, tried map[*source.Query]uint64) [
 			g.queries = append(g.queries, queries[from:to]...)
 			g.addresses = append(g.addresses, addresses[from:to]...)
 		} else if offset != none {
-			g = &group{offset, queries[from:to:to], addresses[from:to:to]}
+			g = &group{offset, queries[from:to:to], addresses[from:to:to], x}
 			byOffset[offset] = g
 			groups = append(groups, g)
 		}
