@@ -17,8 +17,6 @@ const (
 	Window = 32 << 10
 
 	maxMatch = 258
-	// The buffer's first bytes hold their own index, so that a literal is copied as a match is.
-	historyStart = 256
 	// A step ends at full, though its last match may run on. That leaves every index
 	// in 16 bits, which spares the bounds checks.
 	full = 1<<16 - 512
@@ -62,7 +60,7 @@ type Decoder struct {
 	final bool   // the current block is the last
 	until uint64 // byte offset at which a stored block ends
 
-	oldest, end int // buffer[oldest:end] is valid output
+	end int // buffer[:end] is valid output
 
 	literals  literalTable
 	distances distanceTable
@@ -74,14 +72,11 @@ func (d *Decoder) Reset(in []byte, from Mark) error {
 	if len(from.History) > Window {
 		return ErrCorrupt
 	}
-	for i := range historyStart {
-		d.buffer[i] = byte(i)
-	}
 	d.in = in
 	d.bit = from.Block
 	d.block = from.Block
 	d.state = atHeader
-	d.restartBuffer(from.History)
+	d.end = copy(d.buffer[:], from.History)
 	if from.BetweenBlocks() {
 		return nil
 	}
@@ -93,11 +88,6 @@ func (d *Decoder) Reset(in []byte, from Mark) error {
 	}
 	d.bit = from.Bit
 	return nil
-}
-
-func (d *Decoder) restartBuffer(history []byte) {
-	d.oldest = historyStart
-	d.end = d.oldest + copy(d.buffer[d.oldest:], history)
 }
 
 // Guess makes d decode from the first block that starts in in[from:to], and reports
@@ -119,14 +109,14 @@ func (d *Decoder) Guess(in []byte, from, to int) bool {
 
 // Mark returns the current place. Its History is valid until d is next used.
 func (d *Decoder) Mark() Mark {
-	return Mark{Block: d.block, Bit: d.bit, History: d.buffer[max(d.oldest, d.end-Window):d.end]}
+	return Mark{Block: d.block, Bit: d.bit, History: d.buffer[max(0, d.end-Window):d.end]}
 }
 
 // Next returns the next step of output, which is valid until d is next used. A step
 // is up to 64 KiB of one block, and can be empty. The last comes with io.EOF.
 func (d *Decoder) Next() (step []byte, err error) {
 	if d.end >= full {
-		d.restartBuffer(d.Mark().History)
+		d.end = copy(d.buffer[:], d.Mark().History)
 	}
 	start := d.end
 	if d.state == atHeader {

@@ -31,21 +31,21 @@ func (d *Decoder) decodeSymbols() error {
 		have |= 56
 
 		if e&isLiteral != 0 {
-			d.buffer[end] = byte(e.value())
+			d.buffer[uint16(end)] = byte(e.value())
 			end++
 			input, have = input>>e.width(), have-e.width()
 			e = d.literals[input&mainMask]
 			if e&isLiteral == 0 {
 				continue
 			}
-			d.buffer[end] = byte(e.value())
+			d.buffer[uint16(end)] = byte(e.value())
 			end++
 			input, have = input>>e.width(), have-e.width()
 			e = d.literals[input&mainMask]
 			if e&isLiteral == 0 {
 				continue
 			}
-			d.buffer[end] = byte(e.value())
+			d.buffer[uint16(end)] = byte(e.value())
 			end++
 			input, have = input>>e.width(), have-e.width()
 			e = d.literals[input&mainMask]
@@ -81,7 +81,7 @@ func (d *Decoder) decodeSymbols() error {
 		input, have = input>>e.width(), have-e.width()
 		// A match takes at most 48 bits, and input holds 64 that are right.
 		e = d.literals[input&mainMask]
-		if distance > end-uint(d.oldest) {
+		if distance > end {
 			return d.leave(next, have, end, isInvalid)
 		}
 
@@ -89,12 +89,12 @@ func (d *Decoder) decodeSymbols() error {
 		end += length
 		if distance < min(16, length) {
 			for ; to < end; to, from = to+1, from+1 {
-				d.buffer[to] = d.buffer[from]
+				d.buffer[uint16(to)] = d.buffer[uint16(from)]
 			}
 			continue
 		}
 		for {
-			*(*[16]byte)(d.buffer[to : to+16]) = [16]byte(d.buffer[from : from+16])
+			*d.wordsAt(to) = *d.wordsAt(from)
 			to, from = to+16, from+16
 			if to >= end {
 				break
@@ -117,4 +117,9 @@ func (d *Decoder) leave(next uint, have uint32, end uint, last entry) error {
 		d.endBlock()
 	}
 	return nil
+}
+
+func (d *Decoder) wordsAt(index uint) *[16]byte {
+	index %= 1 << 16
+	return (*[16]byte)(d.buffer[index : index+16])
 }

@@ -28,7 +28,7 @@ func (z *zlibStream) legSize() int {
 }
 
 func (z *zlibStream) scout(ctx context.Context, offset uint64) {
-	if z.seekable() || z.passed.Load() >= offset {
+	if len(z.packed.data) < 3*z.legSize() || z.seekable() || z.passed.Load() >= offset {
 		return
 	}
 	goal := int(float64(len(z.packed.data)) * float64(offset) / float64(z.chunks.size))

@@ -36,12 +36,11 @@ func (f *file) descriptors() *descriptors {
 }
 
 // follow moves the symbol of a descriptor to its code. It leaves others as they are.
-func (d *descriptors) follow(s symbol) symbol {
+func (d *descriptors) follow(s *symbol) {
 	into := uint64(s.value) - d.section.Addr
-	if d.file.sectionAt(uint32(s.section)) != d.section || into >= uint64(len(d.data)) || len(d.data[into:]) < d.file.wordSize() {
-		return s
+	if s.home != d.section || into >= uint64(len(d.data)) || len(d.data[into:]) < d.file.wordSize() {
+		return
 	}
 	s.value = source.Address(d.file.word(d.data[into:], 0))
-	s.section = elf.SHN_ABS
-	return s
+	s.section, s.home = elf.SHN_ABS, nil
 }

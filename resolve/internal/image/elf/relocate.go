@@ -111,7 +111,9 @@ func (f *file) applyAll(data []byte, rel *elf.Section) error {
 		if !r.hasAddend {
 			p.sign = 1 // the addend is in the field
 		}
-		value := uint64(symbols.at(int(r.symbol)).value) + r.addend
+		var target symbol
+		symbols.read(int(r.symbol), &target)
+		value := uint64(target.value) + r.addend
 		p.apply(data[r.offset:], value, f.header.ByteOrder)
 	}
 	return nil

@@ -3,7 +3,9 @@ package elf
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"iter"
+	"math/bits"
 
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/section"
@@ -24,6 +26,7 @@ type symbol struct {
 	name    image.NameIndex
 	section elf.SectionIndex
 	info    byte
+	home    *elf.Section // that holds it, or nil
 }
 
 // SymbolTables returns the full and the dynamic table, as far as they exist.
@@ -45,20 +48,21 @@ func (f *file) VariableTables() (tables []image.SymbolTable) {
 		return nil // its sections of data all lie at one address
 	}
 	for _, table := range f.SymbolTables() {
-		if all, ok := table.(symbolTable); ok {
+		if all, ok := table.(*symbolTable); ok {
 			tables = append(tables, variableTable{all})
 		}
 	}
 	return tables
 }
 
-type variableTable struct{ symbolTable }
+type variableTable struct{ *symbolTable }
 
 func (t variableTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
+		var s symbol
 		for i := range t.Len() {
-			s := t.at(i)
-			if elf.ST_TYPE(s.info) != elf.STT_OBJECT || s.size == 0 || t.home(s) == nil {
+			t.read(i, &s)
+			if elf.ST_TYPE(s.info) != elf.STT_OBJECT || s.size == 0 || s.home == nil {
 				continue
 			}
 			extent := source.Range{Start: s.value, End: s.value + source.Address(s.size)}
@@ -78,37 +82,38 @@ func (f *file) sectionAt(index uint32) *elf.Section {
 	return f.header.Sections[index]
 }
 
-func (f *file) symbolTable(s *elf.Section) symbolTable {
+func (f *file) symbolTable(s *elf.Section) *symbolTable {
 	if s == nil {
-		return symbolTable{file: f}
+		return &symbolTable{file: f}
 	}
-	return symbolTable{f, f.stored(s), f.stored(f.sectionAt(s.Link))}
+	return &symbolTable{f, f.stored(s), f.stored(f.sectionAt(s.Link))}
 }
 
-func (t symbolTable) entrySize() int { return 8 + 2*t.file.wordSize() }
+func (t *symbolTable) entrySize() int { return 8 + 2*t.file.wordSize() }
 
-func (t symbolTable) Len() int { return len(t.entries) / t.entrySize() }
+func (t *symbolTable) Len() int { return len(t.entries) / t.entrySize() }
 
-func (t symbolTable) Symbols() iter.Seq[image.Symbol] {
+func (t *symbolTable) Symbols() iter.Seq[image.Symbol] {
 	return func(yield func(image.Symbol) bool) {
 		descriptors := t.file.descriptors()
+		var s symbol
 		for i := range t.Len() {
-			s := t.at(i)
+			t.read(i, &s)
 			if descriptors != nil {
-				s = descriptors.follow(s)
+				descriptors.follow(&s)
 			}
-			if t.isCode(s) && s.name != 0 && !t.isMarker(s) && !yield(t.function(s)) {
+			if t.isCode(&s) && s.name != 0 && !t.isMarker(&s) && !yield(t.function(&s)) {
 				return
 			}
 		}
 	}
 }
 
-func (t symbolTable) function(s symbol) image.Symbol {
+func (t *symbolTable) function(s *symbol) image.Symbol {
 	start := t.file.Code.WithoutThumbBit(s.value)
 	end := start + source.Address(s.size)
-	if home := t.home(s); s.size == 0 && home != nil {
-		end = source.Address(home.Addr + home.Size)
+	if s.size == 0 && s.home != nil {
+		end = source.Address(s.home.Addr + s.home.Size)
 	}
 	return image.Symbol{
 		Range: source.Range{Start: start, End: end}, Name: s.name,
@@ -117,7 +122,7 @@ func (t symbolTable) function(s symbol) image.Symbol {
 }
 
 // isMarker recognises mapping symbols, such as ARM's $t, and assembler-local labels.
-func (t symbolTable) isMarker(s symbol) bool {
+func (t *symbolTable) isMarker(s *symbol) bool {
 	if elf.ST_TYPE(s.info) != elf.STT_NOTYPE {
 		return false
 	}
@@ -125,48 +130,53 @@ func (t symbolTable) isMarker(s symbol) bool {
 	return bytes.HasPrefix(name, []byte("$")) || bytes.HasPrefix(name, []byte(".L"))
 }
 
-func (t symbolTable) at(i int) symbol {
+// read fills in a symbol where it lies, which is several times quicker than to return one.
+func (t *symbolTable) read(i int, s *symbol) {
 	f := t.file
 	entry := t.entries[i*t.entrySize():]
-	details := entry[12:]
+	order := binary.LittleEndian
+	s.name = image.NameIndex(order.Uint32(entry))
 	if f.is64() {
-		details = entry[4:]
+		s.info, s.section = entry[4], elf.SectionIndex(order.Uint16(entry[6:]))
+		s.value, s.size = source.Address(order.Uint64(entry[8:])), order.Uint64(entry[16:])
+	} else {
+		s.value, s.size = source.Address(order.Uint32(entry[4:])), uint64(order.Uint32(entry[8:]))
+		s.info, s.section = entry[12], elf.SectionIndex(order.Uint16(entry[14:]))
 	}
-	s := symbol{
-		value:   source.Address(f.word(entry, 1)),
-		size:    f.word(entry, 2),
-		name:    image.NameIndex(f.header.ByteOrder.Uint32(entry)),
-		section: elf.SectionIndex(f.header.ByteOrder.Uint16(details[2:])),
-		info:    details[0],
+	if f.BigEndian {
+		s.swapBytes(f.wordSize())
 	}
-	if home := t.home(s); f.Linkage == image.Unlinked && home != nil {
-		s.value += source.Address(home.Addr)
+	s.home = nil
+	if s.section != elf.SHN_UNDEF && s.section < elf.SHN_LORESERVE {
+		s.home = f.sectionAt(uint32(s.section))
 	}
-	return s
+	if f.Linkage == image.Unlinked && s.home != nil {
+		s.value += source.Address(s.home.Addr)
+	}
 }
 
-// home returns the section that holds a symbol, or nil.
-func (t symbolTable) home(s symbol) *elf.Section {
-	if s.section == elf.SHN_UNDEF || s.section >= elf.SHN_LORESERVE {
-		return nil
-	}
-	return t.file.sectionAt(uint32(s.section))
+func (s *symbol) swapBytes(wordSize int) {
+	spare := 64 - 8*wordSize
+	s.name = image.NameIndex(bits.ReverseBytes32(uint32(s.name)))
+	s.section = elf.SectionIndex(bits.ReverseBytes16(uint16(s.section)))
+	s.value = source.Address(bits.ReverseBytes64(uint64(s.value)) >> spare)
+	s.size = bits.ReverseBytes64(s.size) >> spare
 }
 
 // isCode reports whether a symbol is a function or a label in code.
-func (t symbolTable) isCode(s symbol) bool {
+func (t *symbolTable) isCode(s *symbol) bool {
 	kind := elf.ST_TYPE(s.info)
 	if s.section == elf.SHN_UNDEF || kind != elf.STT_FUNC && kind != elf.STT_GNU_IFUNC && kind != elf.STT_NOTYPE {
 		return false
 	}
-	if home := t.home(s); home != nil {
-		return isCode(home) && uint64(s.value)-home.Addr < home.Size
+	if s.home != nil {
+		return isCode(s.home) && uint64(s.value)-s.home.Addr < s.home.Size
 	}
 	return kind != elf.STT_NOTYPE && t.file.Text.Contains(s.value)
 }
 
 // Name leaves out any @version.
-func (t symbolTable) Name(offset image.NameIndex) []byte {
+func (t *symbolTable) Name(offset image.NameIndex) []byte {
 	name := t.names[min(uint64(offset), uint64(len(t.names))):]
 	name, _, _ = bytes.Cut(name[:min(len(name), section.MaxString)], []byte{0})
 	name, _, _ = bytes.Cut(name, []byte{'@'})
@@ -174,7 +184,7 @@ func (t symbolTable) Name(offset image.NameIndex) []byte {
 }
 
 // dynamicSymbols finds the dynamic table as the loader does, with no sections.
-func (f *file) dynamicSymbols() symbolTable {
+func (f *file) dynamicSymbols() *symbolTable {
 	tags := map[elf.DynTag]uint64{}
 	for _, p := range f.header.Progs {
 		if entries, err := f.slice(p.Off, p.Filesz); err == nil && p.Type == elf.PT_DYNAMIC {
@@ -184,7 +194,7 @@ func (f *file) dynamicSymbols() symbolTable {
 			}
 		}
 	}
-	table := symbolTable{f, f.loadedAt(tags[elf.DT_SYMTAB]), f.loadedAt(tags[elf.DT_STRTAB])}
+	table := &symbolTable{f, f.loadedAt(tags[elf.DT_SYMTAB]), f.loadedAt(tags[elf.DT_STRTAB])}
 	// Only the hash tables know how many symbols there are.
 	count := f.countByGNUHash(f.loadedAt(tags[elf.DT_GNU_HASH]))
 	if hash := f.loadedAt(tags[elf.DT_HASH]); len(hash) >= 8 {
