@@ -1,6 +1,7 @@
 package format
 
 import (
+	"encoding/binary"
 	"fmt"
 	"unicode"
 	"unicode/utf8"
@@ -39,17 +40,24 @@ func appendPrintable(out []byte, text string) []byte {
 // plainPrefix returns how much of text is printable ASCII. C++ names make up
 // most of the output, so it tests eight bytes at a time.
 func plainPrefix(text string) (n int) {
-	const ones = 0x0101010101010101
-	for ; n+8 <= len(text); n += 8 {
-		b := text[n : n+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		if (word|(word+ones)|(word-' '*ones))&(0x80*ones) != 0 {
+	for ; n+32 <= len(text); n += 32 {
+		b := text[n : n+32]
+		if unprintable(b)|unprintable(b[8:])|unprintable(b[16:])|unprintable(b[24:]) != 0 {
 			break
 		}
+	}
+	for n+8 <= len(text) && unprintable(text[n:]) == 0 {
+		n += 8
 	}
 	for n < len(text) && text[n] >= ' ' && text[n] <= '~' {
 		n++
 	}
 	return n
+}
+
+// unprintable is zero if the first eight bytes are printable ASCII.
+func unprintable(text string) uint64 {
+	const ones = 0x0101010101010101
+	word := binary.LittleEndian.Uint64([]byte(text[:8]))
+	return (word | (word + ones) | (word - ' '*ones)) & (0x80 * ones)
 }

@@ -45,14 +45,19 @@ func (r *Resolver) answersOf(o *object.Object) *answers {
 	return r.asked
 }
 
+// rememberAnswers indexes those of the latest passes, or forgets all if they are outdated or too many.
 func (r *Resolver) rememberAnswers(outdated bool) {
-	remembered := 0
-	for _, a := range r.answers {
-		remembered += len(a.earlier) + len(a.latest)
-		if outdated || remembered > r.budget.answers {
+	for _, a := range r.fresh {
+		r.remembered += len(a.latest)
+	}
+	if outdated || r.remembered > r.budget.answers {
+		for _, a := range r.answers {
 			a.latest, a.earlier = nil, nil
 		}
-		if a.earlier == nil && len(a.latest) > 0 {
+		r.remembered = 0
+	}
+	for _, a := range r.fresh {
+		if a.earlier == nil {
 			a.earlier = make(map[source.Address]*source.Query, len(a.latest))
 		}
 		for i := range a.latest {
@@ -60,6 +65,7 @@ func (r *Resolver) rememberAnswers(outdated bool) {
 		}
 		a.latest = nil
 	}
+	r.fresh = nil
 }
 
 // ask answers a frame from an earlier pass, or leaves it for [Resolver.answer].

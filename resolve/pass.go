@@ -2,14 +2,13 @@ package resolve
 
 import (
 	"cmp"
-	"fmt"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"iter"
+	"slices"
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/address"
 	"btfilt/resolve/internal/names"
+	"btfilt/resolve/internal/parallel"
 	"btfilt/resolve/internal/place"
 	"btfilt/resolve/internal/source"
 )
@@ -88,28 +87,27 @@ func (r *Resolver) answer(p *pass) {
 		in.wanted = append(in.wanted, wanted{placed.step.Back(source.Address(f.ELFAddress)), f})
 	}
 
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, in := range asked {
-		workers.Go(func() error {
-			r.options.Progress(fmt.Sprintf("reading %s", in.Path))
-			in.answerWanted()
-			return nil
-		})
-	}
-	_ = workers.Wait() // trouble is kept with each object's answers
+	parallel.Share(len(asked), func(jobs iter.Seq[int]) {
+		for i := range jobs {
+			r.options.Progress("reading " + asked[i].Path)
+			asked[i].answerWanted()
+		}
+	})
+	r.fresh = append(r.fresh, asked...)
 
-	var mangled []*string
+	var shares [][]source.Query
 	for _, in := range asked {
-		for _, q := range in.latest {
-			for i := range q.Chain {
-				if r.speller.changes(q.Chain[i].Function) {
-					mangled = append(mangled, &q.Chain[i].Function)
-				}
+		const queriesInAShare = 64
+		shares = slices.AppendSeq(shares, slices.Chunk(in.latest, queriesInAShare))
+	}
+	// With long C++ names, spelling them is much of the work.
+	parallel.Share(len(shares), func(jobs iter.Seq[int]) {
+		for i := range jobs {
+			for j := range shares[i] {
+				r.speller.spellChain(shares[i][j].Chain)
 			}
 		}
-	}
-	r.speller.spellAll(mangled)
+	})
 }
 
 // finish gives a frame that its object could not name the best that can be had.

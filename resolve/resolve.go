@@ -60,8 +60,10 @@ type Resolver struct {
 
 	objects    *place.Objects
 	answers    map[*object.Object]*answers
-	asked      *answers // those of the object that was asked last
-	log        *Log     // the latest, until it is closed
+	asked      *answers   // those of the object that was asked last
+	fresh      []*answers // those whose latest are not remembered yet
+	remembered int        // answers, of all objects
+	log        *Log       // the latest, until it is closed
 	speller    speller
 	complaints complaints
 }
@@ -121,10 +123,10 @@ func (r *Resolver) refresh(style Style) {
 	closed := r.objects.Refresh(r.budget.isCrowded())
 	if closed {
 		clear(r.answers)
-		r.asked = nil
+		r.asked, r.fresh = nil, nil
 	}
 	restyled := r.speller.use(style, r.budget.spelled)
-	r.rememberAnswers(restyled)
+	r.rememberAnswers(restyled || closed)
 	if r.live != nil {
 		r.live.Refresh()
 	}

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -34,41 +33,55 @@ func (s Style) internal() names.Style {
 // is demangled already.
 func (s Style) Spell(name string) string { return names.Function(name, s.internal()) }
 
-// A speller demangles each name once.
+// A speller demangles each name once. It can spell on all cores at a time.
 type speller struct {
-	style Style
+	style  Style
+	shards [32]spellings // by the length of a name
+	size   atomic.Int64  // of their text
+}
+
+type spellings struct {
+	mu    sync.Mutex
 	known map[string]string
-	size  int // of known's text
 }
 
 // use starts afresh if the style is new, or over maxSize bytes are kept.
 func (s *speller) use(style Style, maxSize int) (changed bool) {
-	changed = s.known == nil || style != s.style || s.size > maxSize
+	changed = style != s.style || s.size.Load() > int64(maxSize)
 	if changed {
-		*s = speller{style: style, known: map[string]string{}}
+		*s = speller{style: style}
 	}
 	return changed
 }
 
-func (s *speller) changes(name string) bool {
-	return s.style == Short || s.style != Mangled && names.IsMangled(name)
-}
-
 func (s *speller) spell(name string) string {
-	if !s.changes(name) {
+	if s.style != Short && (s.style == Mangled || !names.IsMangled(name)) {
 		return name
 	}
-	spelled, ok := s.known[name]
-	if !ok {
+	shard := &s.shards[len(name)%len(s.shards)]
+	spelled, known := shard.get(name)
+	if !known {
 		spelled = s.style.Spell(name)
-		s.remember(name, spelled)
+		shard.put(name, spelled)
+		s.size.Add(int64(len(name) + len(spelled)))
 	}
 	return spelled
 }
 
-func (s *speller) remember(name, spelled string) {
+func (s *spellings) get(name string) (spelled string, known bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spelled, known = s.known[name]
+	return spelled, known
+}
+
+func (s *spellings) put(name, spelled string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[string]string{}
+	}
 	s.known[name] = spelled
-	s.size += len(name) + len(spelled)
 }
 
 // respell returns a logged frame with its names in the style of all others. The
@@ -89,50 +102,5 @@ func (s *speller) respell(logged *parse.Frame) *parse.Frame {
 func (s *speller) spellChain(chain []parse.Location) {
 	for i := range chain {
 		chain[i].Function = s.spell(chain[i].Function)
-	}
-}
-
-// spellAll replaces each name by its spelling. With long C++ names this is the
-// larger part of the work, so it runs on all cores.
-func (s *speller) spellAll(uses []*string) {
-	var fresh []string
-	index := map[string]int{}
-	which := make([]int, len(uses))
-	for i, use := range uses {
-		n, seen := index[*use]
-		if !seen {
-			n = len(fresh)
-			index[*use] = n
-			fresh = append(fresh, *use)
-		}
-		which[i] = n
-	}
-
-	spelled := make([]string, len(fresh))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(fresh)) {
-		workers.Go(func() {
-			for {
-				n := int(next.Add(1)) - 1
-				if n >= len(fresh) {
-					return
-				}
-				spelled[n] = s.known[fresh[n]]
-				if spelled[n] == "" {
-					spelled[n] = s.style.Spell(fresh[n])
-				}
-			}
-		})
-	}
-	workers.Wait()
-
-	for n, name := range fresh {
-		if _, ok := s.known[name]; !ok {
-			s.remember(name, spelled[n])
-		}
-	}
-	for i, use := range uses {
-		*use = spelled[which[i]]
 	}
 }

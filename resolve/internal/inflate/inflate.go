@@ -95,13 +95,20 @@ func (d *Decoder) Reset(in []byte, from Mark) error {
 // until nothing in its window has been copied from there. Only a decoder that knows
 // better can tell when that is, by arriving at an [Mark.Equal] mark.
 func (d *Decoder) Guess(in []byte, from, to int) bool {
-	if d.Reset(in, Mark{History: make([]byte, Window)}) != nil {
-		return false
-	}
+	d.in = in
+	zeros := make([]byte, Window)
 	for bit := uint64(from) * 8; bit < uint64(to)*8; bit++ {
-		d.bit, d.block = bit, bit
-		if d.mayBeAtHeader() && d.readHeader() == nil {
-			return true
+		d.bit = bit
+		if !d.mayBeAtHeader() || d.readHeader() != nil {
+			continue
+		}
+		// The codes of a few evenly used symbols, such as hex digits, can spell a sound header.
+		start := Mark{Block: bit, Bit: bit, History: zeros}
+		if d.Reset(in, start) != nil {
+			continue
+		}
+		if _, err := d.Next(); err == nil {
+			return d.Reset(in, start) == nil
 		}
 	}
 	return false

@@ -20,6 +20,7 @@ type WorkingSet struct {
 
 	mu      sync.Mutex
 	queue   []int // of the resident blocks, oldest first
+	least   int   // blocks that it has been widened by
 	returns int   // of evicted blocks
 }
 
@@ -49,6 +50,15 @@ func (w *WorkingSet) Visit(offset uint64) (extent uint64) {
 	return blockSize - at%blockSize
 }
 
+// Widen makes room for so many bytes.
+func (w *WorkingSet) Widen(size uint64) {
+	if w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.least = max(w.least, int(size/blockSize))
+	}
+}
+
 func (w *WorkingSet) admit(i int) {
 	const returnsPerBlock, maxBlocks = 32, 128
 	w.mu.Lock()
@@ -60,7 +70,7 @@ func (w *WorkingSet) admit(i int) {
 		w.returns++
 	}
 	w.queue = append(w.queue, i)
-	if len(w.queue) <= runtime.GOMAXPROCS(0)+min(1+w.returns/returnsPerBlock, maxBlocks) {
+	if len(w.queue) <= runtime.GOMAXPROCS(0)+min(1+w.least+w.returns/returnsPerBlock, maxBlocks) {
 		return
 	}
 	oldest := w.queue[0]

@@ -154,9 +154,10 @@ func (s *Section) Scout(ctx context.Context, offset uint64) {
 	}
 }
 
-// Expect says that much of size bytes at offset will be read, so that they
-// should be kept if they are inflated on the way to something else.
+// Expect says that much of size bytes at offset will be read, in any order, so
+// that they should be kept once they are paged in, or inflated on the way to something else.
 func (s *Section) Expect(offset, size uint64) {
+	s.resident.Widen(size)
 	if s.chunks != nil && s.check(offset, size) == nil {
 		s.chunks.expect(s.base+offset, size)
 	}

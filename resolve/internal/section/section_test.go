@@ -154,7 +154,7 @@ func TestZstdGivesUpRewindingUntilThePrefetch(t *testing.T) {
 // scouted returns a section of several legs, which a scout has been through.
 func scouted(t *testing.T, line func(*rand.Rand) string) (s Section, plain []byte) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for len(plain) < 14<<20 {
+	for len(plain) < 16<<20 {
 		plain = append(plain, line(random)...)
 	}
 	var packed bytes.Buffer
@@ -180,7 +180,7 @@ func TestTheFrontLeapsAlongATrail(t *testing.T) {
 
 // Each line's prefix is copied from an earlier one, so a guess at it stays wrong.
 func TestATrailThatStaysWrongIsNotTaken(t *testing.T) {
-	s, plain := scouted(t, func(r *rand.Rand) string { return fmt.Sprintf("_ZN4shop4Till%x", r.Uint64()) })
+	s, plain := scouted(t, func(r *rand.Rand) string { return fmt.Sprintf("_ZN4shop4Till%x%x", r.Uint64(), r.Uint64()) })
 	if len(s.chunks.stream.(*zlibStream).trails.byLeg[1]) == 0 {
 		t.Fatal("the scout left no trail")
 	}

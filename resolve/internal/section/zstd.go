@@ -29,12 +29,13 @@ type zstdStream struct {
 	packed Section
 	chunks *chunks
 
-	mu      sync.Mutex
-	decoder *zstd.Decoder
-	input   bytes.Reader
-	next    int // the chunk at which the decoder stands
-	rewinds int
-	err     error // at that chunk
+	mu       sync.Mutex
+	decoder  *zstd.Decoder
+	input    bytes.Reader
+	next     int // the chunk at which the decoder stands
+	furthest int // that a reader has waited for since it last started
+	rewinds  int
+	err      error // at that chunk
 }
 
 func (z *zstdStream) inflate(i int) (data []byte, err error) {
@@ -51,26 +52,29 @@ func (z *zstdStream) stepToward(i int) ([]byte, error) {
 	if data := z.chunks.held(i); data != nil {
 		return data, nil
 	}
-	if z.next > i {
+	z.furthest = max(z.furthest, i)
+	z.chunks.all[i].expected.Store(true)
+	// Like a lift, it takes the readers that it has to their chunks before it turns back.
+	if z.next > i && (z.next > z.furthest || z.err != nil) {
 		if z.rewinds == maxRewinds {
 			return nil, fmt.Errorf("%w to keep its %d MiB, and zstd can only be read from its start", ErrNoMemory, z.chunks.size>>20)
 		}
 		z.rewinds++
 		z.close()
-		z.next, z.err = 0, nil
+		z.next, z.furthest, z.err = 0, i, nil
 	}
 	at := z.next
 	data, err := z.step()
-	if err != nil {
-		return nil, err
-	}
-	if at == i || z.chunks.wanted(at) {
+	if err == nil && z.chunks.wanted(at) {
 		z.chunks.keep(at, data)
 	}
-	if at < i {
-		return nil, nil
+	switch {
+	case err != nil && at <= i:
+		return nil, err
+	case at == i:
+		return data, nil
 	}
-	return data, nil
+	return nil, nil
 }
 
 func (z *zstdStream) step() ([]byte, error) {

@@ -28,14 +28,15 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 	full, splitErr := d.withEntries(u)
 	table, tableErr := u.outline.visit(u, full, d.text)
 	if u.outline.visits == 1 {
-		if !full.Info.Seekable() {
-			full.Info.Expect(full.offset, full.size) // another worker may be on its way past
+		// Names lie all over a unit, and a worker that inflates may be on its way past.
+		if len(g.addresses) > maxSought || !full.Info.Seekable() {
+			full.Info.Expect(full.offset, full.size)
 		}
 		// Most units are never visited again.
 		defer full.Info.Done(full.offset, full.size)
 		defer u.Line.Done(table.offset, table.size)
 	}
-	functions, walkErr := s.walk.findFunctions(full, d.text, u.outline.functions, g.addresses)
+	functions, walkErr := s.walk.findFunctions(full, d.text, &u.outline, g.addresses)
 	namer := &s.namer
 	namer.start(full)
 	for i := range functions.all[1:] {

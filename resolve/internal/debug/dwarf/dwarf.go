@@ -10,15 +10,12 @@ package dwarf
 import (
 	"cmp"
 	"iter"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
+	"btfilt/resolve/internal/parallel"
 	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
@@ -167,27 +164,15 @@ func (d *Data) answerBy(load func() (index, error), open []*source.Query, ahead 
 // answerAll returns the error of the first group that has one, whichever ran first.
 func answerAll(groups []*group, answer answerer) error {
 	errs := make([]error, len(groups))
-	var next atomic.Int64
-	var workers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(groups)) {
-		workers.Go(func() (last error) {
-			var s scratch
-			for {
-				i := int(next.Add(1) - 1)
-				if i >= len(groups) {
-					return last
-				}
-				errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) })
-				if errs[i] != nil {
-					markDamaged(groups[i].queries, errs[i])
-					last = errs[i]
-				}
+	parallel.Share(len(groups), func(jobs iter.Seq[int]) {
+		var s scratch
+		for i := range jobs {
+			errs[i] = mapped.Guard(func() error { return answer(groups[i], &s) })
+			if errs[i] != nil {
+				markDamaged(groups[i].queries, errs[i])
 			}
-		})
-	}
-	if workers.Wait() == nil {
-		return nil
-	}
+		}
+	})
 	return cmp.Or(errs...)
 }
 

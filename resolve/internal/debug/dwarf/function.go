@@ -75,7 +75,7 @@ type walk struct {
 
 // findFunctions returns what it found even if it met damage. If the unit's
 // subprograms are known, it reads only those that it needs.
-func (w *walk) findFunctions(u *unit, text Text, subprograms index, addresses []source.Address) (functions, error) {
+func (w *walk) findFunctions(u *unit, text Text, known *outline, addresses []source.Address) (functions, error) {
 	w.unit = u
 	w.addresses = addresses
 	w.missing = len(addresses)
@@ -83,8 +83,8 @@ func (w *walk) findFunctions(u *unit, text Text, subprograms index, addresses []
 	w.ranges.bytesRead = 0
 	w.all = zeroed(w.all, 1)
 	w.innermost = zeroed(w.innermost, len(addresses))
-	if subprograms != nil {
-		for _, offset := range subprograms.holding(addresses) {
+	if subprograms, isListed := known.holding(addresses, u, text); isListed {
+		for _, offset := range subprograms {
 			if err := w.run(offset, inNamespaces); err != nil {
 				return w.functions, u.damage(err)
 			}

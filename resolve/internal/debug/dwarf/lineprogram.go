@@ -35,22 +35,32 @@ type stretch struct {
 // pieces returns the code that the table covers, as stretches that are each a
 // short run of the program.
 func (t *lineTable) pieces(text Text) (pieces []stretch, err error) {
-	const programBytes = 1024
-	everything := func(start source.Address) source.Address { return start }
-	err = t.run(nil, text, everything, func(s stretch) (source.Address, bool) {
-		if last := len(pieces) - 1; last >= 0 && pieces[last].End == s.Start && s.resume-pieces[last].resume < programBytes {
-			pieces[last].End = s.End
-		} else {
+	const programBytes, codeBytes = 512, 64
+	isFirst := false // of its sequence
+	begin := func(start source.Address) source.Address {
+		isFirst = true
+		return start
+	}
+	err = t.run(nil, text, begin, func(s stretch) (source.Address, bool) {
+		last := len(pieces) - 1
+		switch {
+		case s.End <= s.Start && isFirst:
+		case isFirst:
+			pieces, isFirst = append(pieces, s), false
+		case s.resume-pieces[last].resume < programBytes:
+			pieces[last].End = max(pieces[last].End, s.End)
+		default:
+			pieces[last].End = max(pieces[last].End, s.Start)
 			pieces = append(pieces, s)
 		}
-		return s.End, true
+		return s.End + codeBytes, true
 	})
 	return pieces, err
 }
 
 // run executes the line program from its start, or from a stretch to the end of
 // its sequence. It calls visit for each stretch that holds an
-// address of interest. The first of those in a sequence comes from begin, and each
+// address of interest, and for the last of a sequence while there is one. The first of those in a sequence comes from begin, and each
 // further one from visit, which also says whether to go on at all. Sequences that
 // start outside text were discarded by the linker.
 func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
@@ -127,7 +137,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 			if text.Contains(address) {
 				next = begin(address)
 			}
-		case address > next:
+		case address > next, ends && next != nowhere:
 			last.End = address
 			var more bool
 			next, more = visit(last)

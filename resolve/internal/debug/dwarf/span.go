@@ -53,6 +53,16 @@ func (x index) holding(addresses []source.Address) (offsets []uint64) {
 	return slices.Compact(offsets)
 }
 
+func (x index) holdsAll(addresses []source.Address) bool {
+	for _, a := range addresses {
+		after := sort.Search(len(x), func(i int) bool { return x[i].Start > a })
+		if after == 0 || x[after-1].reach <= a {
+			return false
+		}
+	}
+	return true
+}
+
 // A group is the queries that one unit or line table may answer, by address.
 type group struct {
 	offset    uint64
