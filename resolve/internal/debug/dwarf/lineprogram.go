@@ -58,11 +58,11 @@ func (t *lineTable) pieces(text Text) (pieces []stretch, err error) {
 	return pieces, err
 }
 
-// run executes the line program from its start, or from a stretch to the end of
-// its sequence. It calls visit for each stretch that holds an
-// address of interest, and for the last of a sequence while there is one. The first of those in a sequence comes from begin, and each
-// further one from visit, which also says whether to go on at all. Sequences that
-// start outside text were discarded by the linker.
+// run executes the line program from its start, or from a stretch to the end of its
+// sequence. It calls visit for each stretch that holds the next address of interest, and for
+// a sequence's last if that address lies further on. A sequence's first such address comes
+// from begin, and each further one from visit, which also says whether to go on at all.
+// Sequences that start outside text were discarded by the linker.
 func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) source.Address, visit func(stretch) (source.Address, bool)) error {
 	c := t.cursor()
 	c.seek(t.program)
@@ -165,6 +165,7 @@ func (t *lineTable) run(from *stretch, text Text, begin func(source.Address) sou
 func (t *lineTable) hurry(c *cursor, address *source.Address, at *position, last *stretch, limit source.Address) {
 	data, i := c.data, c.at
 	now, line, file, column := *address, at.line, at.file, at.column
+common:
 	for i < len(data)-3 {
 		op, operand := data[i], data[i+1]
 		if op >= t.opcodeBase || op == opCopy {
@@ -183,18 +184,18 @@ func (t *lineTable) hurry(c *cursor, address *source.Address, at *position, last
 			continue
 		}
 		number, size := shortNumber(operand, data[i+2])
-		if number >= longNumber {
-			break
-		}
-		if op == opSetColumn {
+		switch {
+		case number >= longNumber:
+			break common
+		case op == opSetColumn:
 			column = number
-		} else if op == opAdvanceLine {
+		case op == opAdvanceLine:
 			spare := 32 - 7*size
 			line += uint32(int32(number<<spare) >> spare)
-		} else if op == opSetFile {
+		case op == opSetFile:
 			file = number
-		} else {
-			break
+		default:
+			break common
 		}
 		i += 1 + size
 	}
