@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -21,6 +22,7 @@ import (
 type binary struct {
 	path, debugFile string
 	debugDir        string // the build-ID store that leads btfilt to debugFile, if any
+	hasPDB          bool   // beside debugFile, in the place of DWARF
 }
 
 // A source provides a binary, fetching or building it the first time.
@@ -39,6 +41,27 @@ func python(b *bench) (binary, error) {
 	return selfContained(filepath.Join(root, "usr/bin/python3.11d")), err
 }
 
+// windowsPython is CPython as MSVC built it.
+func windowsPython(b *bench) (binary, error) {
+	const version, build = "3.12.14", "hb12b558_0_cpython"
+	// Installing it would rewrite a path inside the PDB, which breaks that.
+	dir, err := b.once("python-windows", func(dir string) error {
+		return tool(dir, "env", "CONDA_PKGS_DIRS="+dir, "micromamba", "create", "-qy", "-r", "root", "-n", "windows", "--download-only",
+			"--no-deps", "--platform", "win-64", "--override-channels", "-c", "conda-forge", "python="+version+"="+build)
+	})
+	if err != nil {
+		return binary{}, err
+	}
+	dll := ""
+	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) == "python312.dll" {
+			dll = path
+		}
+		return err
+	})
+	return binary{path: dll, debugFile: dll, hasPDB: true}, err
+}
+
 // plainCeph has its debug sections uncompressed, as a build tree does.
 func plainCeph(b *bench) (binary, error) {
 	packed, err := ceph(b)
@@ -52,7 +75,7 @@ func plainCeph(b *bench) (binary, error) {
 		}
 		return tool("", "llvm-objcopy"+b.llvmSuffix, "--decompress-debug-sections", packed.debugFile, dir+inStore)
 	})
-	return binary{packed.path, store + inStore, store}, err
+	return binary{path: packed.path, debugFile: store + inStore, debugDir: store}, err
 }
 
 // clangBuilt is GoogleMock's test suite. Clang writes neither .debug_aranges
@@ -100,7 +123,7 @@ func (b *bench) packaged(path string, packages ...string) (binary, error) {
 	if err != nil {
 		return binary{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return binary{path, filepath.Join(store, ".build-id", id[:2], id[2:]+".debug"), store}, nil
+	return binary{path: path, debugFile: filepath.Join(store, ".build-id", id[:2], id[2:]+".debug"), debugDir: store}, nil
 }
 
 func buildID(path string) (string, error) {

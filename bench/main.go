@@ -3,7 +3,7 @@
 package main
 
 import (
-	"cmp"
+	"embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 )
+
+//go:embed all:gimli
+var gimliSource embed.FS
 
 // A bench is the tools under test and the folder that keeps their inputs.
 type bench struct {
@@ -25,7 +28,6 @@ func main() {
 	var b bench
 	flag.StringVar(&b.work, "work", filepath.Join(os.TempDir(), "btfilt-bench"), "`folder` for inputs, which later runs reuse")
 	flag.StringVar(&b.btfilt, "btfilt", "", "`binary` to time (default: build this checkout)")
-	flag.StringVar(&b.gimli, "gimli", installedGimli(), "gimli's addr2line `binary`")
 	flag.StringVar(&b.llvmSuffix, "llvm", newestLLVM(), "`suffix` of LLVM's tools")
 	flag.IntVar(&b.laps, "laps", 5, "`runs` of each tool, of which the best counts")
 	scale := flag.Bool("scale", false, "run the scaling workloads too")
@@ -45,11 +47,16 @@ func main() {
 	}
 }
 
-// installedGimli looks where cargo installs, since addr2line on PATH is usually GNU's.
-func installedGimli() string {
-	home, _ := os.UserHomeDir()
-	path, _ := exec.LookPath(filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "bin", "addr2line"))
-	return path
+// buildGimli builds the program in bench/gimli, against Debian's copies of the crates.
+func (b *bench) buildGimli() error {
+	dir, err := b.once("gimli", func(dir string) error {
+		if err := os.CopyFS(dir, gimliSource); err != nil {
+			return err
+		}
+		return tool(filepath.Join(dir, "gimli"), "cargo", "build", "--release", "--offline")
+	})
+	b.gimli = filepath.Join(dir, "gimli/target/release/gimli-peer")
+	return err
 }
 
 func newestLLVM() string {
@@ -96,8 +103,11 @@ func (b *bench) run(chosen []workload) (err error) {
 			return err
 		}
 	}
+	if err := b.buildGimli(); err != nil {
+		return err
+	}
 
-	fmt.Println("| Workload | btfilt | llvm-symbolizer | gimli addr2line | Faster by | Share of memory |")
+	fmt.Println("| Workload | btfilt | llvm-symbolizer | gimli | Faster by | Share of memory |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|")
 	for _, w := range chosen {
 		row, err := b.row(w)

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +18,7 @@ import (
 // A race is one job, as each tool is given it.
 type race struct {
 	btfilt, llvm *entrant
-	gimli        *entrant // nil if it is not installed, or cannot do the job
+	gimli        *entrant // nil if it cannot do the job
 	// btfilt has to print as many lines as the log has, and one for most frames.
 	logLines, frames int
 }
@@ -24,8 +26,10 @@ type race struct {
 type entrant struct {
 	command []string
 	stdin   string // a file
-	cache   string // a folder that each run starts with a copy of; none means no cache
-	best    cost
+	// questions take the place of stdin. Each waits for the answer to the one before.
+	questions []string
+	cache     string // a folder that each run starts with a copy of; none means no cache
+	best      cost
 }
 
 type cost struct {
@@ -39,7 +43,7 @@ func (c cost) min(other cost) cost {
 
 func (e *entrant) cell() string {
 	if e == nil {
-		return "not run"
+		return ""
 	}
 	return fmt.Sprintf("%.3f s, %.0f MiB", e.best.wall.Seconds(), e.best.peakMiB)
 }
@@ -94,15 +98,42 @@ func (b *bench) lap(e *entrant, stdout io.Writer) (cost, error) {
 	var stderr strings.Builder
 	cmd := exec.Command("time", append([]string{"-f", `\n%M`}, e.command...)...)
 	cmd.Env = append(os.Environ(), "BTFILT_CACHE="+cache, "DEBUGINFOD_URLS=")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	cmd.Stderr = &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if e.questions != nil {
+		err = converse(cmd, e.questions, cmp.Or(stdout, io.Discard))
+	} else {
+		cmd.Stdin, cmd.Stdout = stdin, stdout
+		err = cmd.Run()
+	}
+	if err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%.2000s", e.command[0], err, &stderr)
 	}
 	wall := time.Since(start)
 	said := strings.TrimSpace(stderr.String())
 	kiB, err := strconv.ParseFloat(said[strings.LastIndexByte(said, '\n')+1:], 64)
 	return cost{wall, kiB / 1024}, err
+}
+
+// converse runs a tool that ends each answer with an empty line.
+func converse(cmd *exec.Cmd, questions []string, transcript io.Writer) error {
+	ask, askErr := cmd.StdinPipe()
+	hear, hearErr := cmd.StdoutPipe()
+	if err := errors.Join(askErr, hearErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	answers := bufio.NewReader(io.TeeReader(hear, transcript))
+	var err error
+	for i := 0; i < len(questions) && err == nil; i++ {
+		_, err = fmt.Fprintln(ask, questions[i])
+		for line := ""; line != "\n" && err == nil; {
+			line, err = answers.ReadString('\n')
+		}
+	}
+	return errors.Join(err, ask.Close(), cmd.Wait())
 }
 
 type lineCounter int

@@ -30,6 +30,9 @@ func usualWorkloads() []workload {
 		{"crash-zlib-again", secondCrash},
 		{"crash-libc", symbolizing(libc, depth, 1)},
 		{"profile-c", symbolizing(python, 50_000, 1)},
+		{"crash-pdb", symbolizing(windowsPython, depth, 1)},
+		{"profile-pdb", symbolizing(windowsPython, 50_000, 1)},
+		{"dialogue", dialogue},
 		{"passthrough", passingThrough(256)},
 	}
 }
@@ -66,8 +69,8 @@ func (b *bench) symbolize(from source, frames, logs int, seed uint64) (*race, er
 		llvm:   &entrant{command: []string{"llvm-symbolizer" + b.llvmSuffix, "-e", bin.debugFile}, stdin: b.input("addresses")},
 		frames: frames,
 	}
-	if b.gimli != "" {
-		r.gimli = &entrant{command: []string{b.gimli, "-f", "-i", "-C", "-e", bin.debugFile}, stdin: b.input("addresses")}
+	if !bin.hasPDB {
+		r.gimli = &entrant{command: []string{b.gimli, bin.debugFile}, stdin: b.input("addresses")}
 	}
 	if bin.debugDir != "" {
 		r.btfilt.command = append(r.btfilt.command, "--debug-dir", bin.debugDir)
@@ -80,6 +83,26 @@ func (b *bench) symbolize(from source, frames, logs int, seed uint64) (*race, er
 		r.btfilt.command = append(r.btfilt.command, b.input(name))
 	}
 	return r, b.writeInputs(files)
+}
+
+// dialogue asks each tool one address at a time, as perf and the sanitizers do.
+func dialogue(b *bench) (*race, error) {
+	const questions = 2000
+	bin, err := plainCeph(b)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := b.draw(bin.path, questions, 1)
+	asked := func(command ...string) *entrant {
+		return &entrant{command: command, questions: addresses}
+	}
+	return &race{
+		btfilt: asked(b.btfilt, "--as", "llvm-symbolizer", "-e", bin.debugFile),
+		llvm:   asked("llvm-symbolizer"+b.llvmSuffix, "-e", bin.debugFile),
+		gimli:  asked(b.gimli, bin.debugFile, "dialogue"),
+		// An answer has two lines for each function, and an empty one.
+		logLines: 2 * questions, frames: questions,
+	}, err
 }
 
 // secondCrash starts with the cache that another crash of the program left.
