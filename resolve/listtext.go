@@ -27,7 +27,7 @@ func readList(contents io.Reader, size, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	limited := &io.LimitedReader{R: decoded, N: limit}
-	text, err := appendUpTo(nil, limited, takenOnTrust)
+	text, err := io.ReadAll(io.LimitReader(limited, takenOnTrust))
 	if err != nil || len(text) < takenOnTrust {
 		return text, err
 	}
