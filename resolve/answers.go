@@ -10,7 +10,6 @@ import (
 	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/object"
 	"btfilt/resolve/internal/place"
-	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -125,7 +124,7 @@ func (a *answers) noteCause(err error) {
 	switch {
 	case errors.Is(err, mapped.ErrPanic):
 		problem = InternalError
-	case errors.Is(err, section.ErrNoMemory):
+	case errors.Is(err, mapped.ErrNoMemory):
 		problem = OutOfMemory
 	case errors.Is(err, dwarf.ErrMissing):
 		cause.Advice = "put it beside the object or under --debug-dir"

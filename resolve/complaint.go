@@ -137,7 +137,7 @@ func (c *complaint) wording() (what, advice string) {
 	case c.problem == InternalError:
 		return "btfilt failed", "please report this bug; your files may be fine"
 	case c.problem == OutOfMemory:
-		return "debug info was not read", "raise the memory limit, or decompress it with objcopy --decompress-debug-sections"
+		return "debug info was not read", "raise the memory limit"
 	case c.problem == WrongBinary:
 		return "wrong binary", "give the build that ran with -e or --debug-dir"
 	case c.problem == UnknownLoadAddress && c.object == "":

@@ -10,7 +10,10 @@ import (
 // Tune suits the heap to a short run that allocates briskly, and to the process's
 // limits. It returns the room that they and GOMEMLIMIT leave for the heap.
 func Tune() Size {
-	limits := readLimits()
+	limits, cores := readLimits().afterThreads(runtime.GOMAXPROCS(0))
+	if cores < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(cores)
+	}
 	room := limits.room()
 	if room != Unlimited {
 		// The collector's limit is soft, and freed memory does not always serve again.

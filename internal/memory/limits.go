@@ -3,6 +3,25 @@ package memory
 // limits are what is left under each kind of limit.
 type limits struct {
 	cgroup, data, addresses Size
+	// threadSize is what each further thread takes of the last two.
+	threadSize Size
+}
+
+// afterThreads returns on how many of the cores there is room to run, and what their threads leave.
+func (l limits) afterThreads(cores int) (left limits, used int) {
+	const idleThreads = 3 // in system calls
+	tightest := min(l.data, l.addresses)
+	if l.threadSize == 0 || tightest == Unlimited {
+		return l, cores
+	}
+	used = int(max(1, min(Size(cores), tightest/8/l.threadSize)))
+	threads := Size(used+idleThreads) * l.threadSize
+	for _, limit := range []*Size{&l.data, &l.addresses} {
+		if *limit != Unlimited {
+			*limit -= min(*limit, threads)
+		}
+	}
+	return l, used
 }
 
 // room returns how large the heap may grow.

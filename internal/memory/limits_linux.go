@@ -11,10 +11,24 @@ import (
 func readLimits() limits {
 	root := os.DirFS("/")
 	return limits{
-		cgroup:    cgroupRoom(root),
-		data:      leftUnder(unix.RLIMIT_DATA, root, "VmData:"),
-		addresses: leftUnder(unix.RLIMIT_AS, root, "VmSize:"),
+		cgroup:     cgroupRoom(root),
+		data:       leftUnder(unix.RLIMIT_DATA, root, "VmData:"),
+		addresses:  leftUnder(unix.RLIMIT_AS, root, "VmSize:"),
+		threadSize: threadSize(),
 	}
+}
+
+// threadSize is that of the stack which the C library gives a thread. Go's own are tiny.
+func threadSize() Size {
+	const withoutLimit = 2 << 20
+	var stack unix.Rlimit
+	switch {
+	case !hasCLibrary:
+		return 0
+	case unix.Getrlimit(unix.RLIMIT_STACK, &stack) != nil || stack.Cur >= uint64(Unlimited):
+		return withoutLimit
+	}
+	return Size(stack.Cur)
 }
 
 // leftUnder takes what Go's runtime has mapped already off a limit of the process.

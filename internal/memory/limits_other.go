@@ -2,6 +2,6 @@
 
 package memory
 
-func readLimits() limits { return limits{Unlimited, Unlimited, Unlimited} }
+func readLimits() limits { return limits{cgroup: Unlimited, data: Unlimited, addresses: Unlimited} }
 
 func claimAddresses(limits, Size) {}

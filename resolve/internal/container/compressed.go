@@ -9,7 +9,6 @@ import (
 	"btfilt/resolve/internal/cabinet"
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/resolve/internal/section"
 )
 
 // maxUnpacked has room for a kernel with its debug info.
@@ -106,7 +105,7 @@ func unpackCabinet(file *mapped.File, wanted func(head []byte) bool, fits func(s
 		return err
 	}
 	if !fits(packed.Size()) {
-		return fmt.Errorf("%w for the %d MiB in this cabinet", section.ErrNoMemory, packed.Size()>>20)
+		return fmt.Errorf("%w for the %d MiB in this cabinet", mapped.ErrNoMemory, packed.Size()>>20)
 	}
 	contents, err := packed.All()
 	if err == nil {

@@ -3,8 +3,10 @@ package locate
 import (
 	"cmp"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"iter"
 	"path"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/debuginfod"
 	"btfilt/resolve/internal/image"
+	"btfilt/resolve/internal/mapped"
 )
 
 const systemDebugDir = "/usr/lib/debug"
@@ -32,6 +35,16 @@ func (f *Finder) debugBlobs(name string) (blobs []container.Blob) {
 
 // inStores returns the files that .build-id folders hold for an ID.
 func (f *Finder) inStores(id, suffix string) (files []*image.File) {
+	for _, blob := range f.storeBlobs(id, suffix) {
+		file := f.open(blob)
+		if file != nil && file.HasID(id) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (f *Finder) storeBlobs(id, suffix string) []container.Blob {
 	if raw, err := hex.DecodeString(id); err != nil || len(raw) < 2 {
 		return nil
 	}
@@ -48,13 +61,7 @@ func (f *Finder) inStores(id, suffix string) (files []*image.File) {
 			blobs = append(blobs, blob)
 		}
 	}
-	for _, blob := range blobs {
-		file := f.open(blob)
-		if file != nil && file.HasID(id) {
-			files = append(files, file)
-		}
-	}
-	return files
+	return blobs
 }
 
 // folders returns a file's folder and, if a link led there, its real one.
@@ -103,7 +110,29 @@ func (f *Finder) toolchainsDebugFile(object *image.File) (best *image.File, refu
 			best = file
 		}
 	}
-	return best, refused
+	return best, cmp.Or(refused, f.obstacle(f.storeBlobs(object.BuildID, ".debug")), f.obstacle(f.linkedBlobs(object, link)))
+}
+
+// obstacle says why one of blobs cannot be opened, though it is there.
+func (f *Finder) obstacle(blobs []container.Blob) error {
+	for _, blob := range blobs {
+		if _, err := f.Open(blob); errors.Is(err, mapped.ErrNoMemory) || errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("%s: %w", blob.Path(), err)
+		}
+	}
+	return nil
+}
+
+// linkedBlobs returns where an object's debug link may lead.
+func (f *Finder) linkedBlobs(object *image.File, link string) (blobs []container.Blob) {
+	if link == "" {
+		return nil
+	}
+	for _, folder := range folders(object) {
+		blobs = append(blobs, f.atPaths(filepath.Join(folder, link), filepath.Join(folder, ".debug", link))...)
+		blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
+	}
+	return blobs
 }
 
 // debugCandidates follows gdb's order, after the files that the user gave.
@@ -114,14 +143,7 @@ func (f *Finder) debugCandidates(object *image.File, link string) iter.Seq[*imag
 				return
 			}
 		}
-		var blobs []container.Blob
-		for _, folder := range folders(object) {
-			if link != "" {
-				blobs = append(blobs, f.atPaths(filepath.Join(folder, link), filepath.Join(folder, ".debug", link))...)
-				blobs = append(blobs, f.debugBlobs(path.Join(f.withoutRoot(folder), link))...)
-			}
-		}
-		blobs = append(blobs, f.packages.ByPath(object.Path+".gsym"))
+		blobs := append(f.linkedBlobs(object, link), f.packages.ByPath(object.Path+".gsym"))
 		for file := range f.each(blobs, link, object.Path) {
 			if !yield(file) {
 				return

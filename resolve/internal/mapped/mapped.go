@@ -10,12 +10,16 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"btfilt/internal/patherr"
 )
 
 // ErrNotRegular is returned for a folder, FIFO, socket or device.
 var ErrNotRegular = errors.New("not a regular file")
+
+// ErrNoMemory is returned for contents that there is no room to map or to hold.
+var ErrNoMemory = errors.New("not enough memory")
 
 // ErrChanged is returned for a file that was written to while it was in use.
 var ErrChanged = errors.New("the file changed while it was being read")
@@ -95,6 +99,9 @@ func Map(f *os.File, start, size int64) (*File, error) {
 		return &File{}, nil
 	}
 	mapping, err := mapFile(f, start-skipped, int(skipped+size))
+	if errors.Is(err, syscall.ENOMEM) {
+		return nil, fmt.Errorf("%w to map its %d MiB", ErrNoMemory, size>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot be mapped: %w", err)
 	}
@@ -146,7 +153,7 @@ func (f *File) Close() {
 	if f.whole != nil {
 		f.whole.Close()
 	} else {
-		Release(f.mapping)
+		unmap(f.mapping)
 	}
 	f.Data, f.mapping = nil, nil
 }

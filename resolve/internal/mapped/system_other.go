@@ -17,11 +17,7 @@ func mapFile(f *os.File, start int64, size int) ([]byte, error) {
 	return data, err
 }
 
-// Reserve returns zeroed memory.
-func Reserve(size int) ([]byte, error) { return make([]byte, size), nil }
-
-// Release gives back what [Reserve] returned.
-func Release([]byte) {}
+func unmap([]byte) {}
 
 // Evict does nothing here.
 func Evict([]byte) {}

@@ -17,15 +17,8 @@ func mapFile(f *os.File, start int64, size int) ([]byte, error) {
 	return unix.Mmap(int(f.Fd()), start, size, unix.PROT_READ, unix.MAP_PRIVATE)
 }
 
-// Reserve returns zeroed memory that costs nothing until it is written. Unlike
-// make, it fails with an error, and the garbage collector does not count it.
-func Reserve(size int) ([]byte, error) {
-	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
-}
-
-// Release gives back what [Reserve] returned.
-func Release(memory []byte) {
-	_ = unix.Munmap(memory) // fails only for an empty slice
+func unmap(mapping []byte) {
+	_ = unix.Munmap(mapping) // fails only for an empty slice
 }
 
 // Evict lets part of a [File]'s data leave this process's memory. It stays readable.

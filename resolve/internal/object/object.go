@@ -81,7 +81,10 @@ func (o *Object) files() []*image.File {
 }
 
 func (o *Object) loadDWARF() (source.Source, error) {
-	debug, _ := o.debug()
+	debug, refused := o.debug()
+	if errors.Is(refused, mapped.ErrNoMemory) {
+		return nil, refused
+	}
 	if debug == nil || !debug.HasDWARF() {
 		return nil, o.Damage
 	}

@@ -2,11 +2,13 @@ package place
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"btfilt/resolve/internal/image"
 	"btfilt/resolve/internal/locate"
+	"btfilt/resolve/internal/mapped"
 	"btfilt/resolve/internal/names"
 )
 
@@ -86,7 +88,7 @@ func (p *Placer) choose(name locate.Name, group []*frame) choice {
 	if chosen.target == nil && chosen.problem == NoProblem {
 		chosen.problem = NoObject
 		if search.Obstacle != nil {
-			chosen.cause = &Cause{Detail: search.Obstacle.Error()}
+			chosen = obstructed(search.Obstacle)
 		}
 		return chosen
 	}
@@ -214,6 +216,14 @@ func (p *Placer) bestOf(tier []locate.Candidate, group []*frame) (best []option)
 		}
 	}
 	return best
+}
+
+func obstructed(obstacle error) choice {
+	problem := NoObject
+	if errors.Is(obstacle, mapped.ErrNoMemory) {
+		problem = OutOfMemory
+	}
+	return choice{problem: problem, cause: &Cause{Detail: obstacle.Error()}}
 }
 
 func severalBuilds(one, other *target) choice {

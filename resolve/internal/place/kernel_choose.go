@@ -43,7 +43,7 @@ func (p *Placer) chooseKernelFile(name locate.Name, group []*frame) choice {
 		p.remember(name, chosen)
 		return chosen
 	case search.Obstacle != nil:
-		return choice{problem: NoObject, cause: &Cause{Detail: search.Obstacle.Error()}}
+		return obstructed(search.Obstacle)
 	case name.Release != "":
 		return choice{problem: NoObject, cause: &Cause{Advice: "give that of " + name.Release + " with -e, or its folder with --debug-dir"}}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
+
+	"btfilt/resolve/internal/mapped"
 )
 
 const (
@@ -83,7 +85,7 @@ func (c *chunks) from(offset, size uint64) ([]byte, error) {
 		return piece, err
 	}
 	if size > wholeSize && !c.pool.Fits(size) {
-		return nil, ErrNoMemory
+		return nil, mapped.ErrNoMemory
 	}
 	joined := make([]byte, size)
 	for done := copy(joined, piece); done < len(joined); done += copy(joined[done:], piece) {

@@ -1,13 +1,9 @@
 package section
 
 import (
-	"errors"
 	"sync"
 	"sync/atomic"
 )
-
-// ErrNoMemory is returned for a read that a pool has no room for.
-var ErrNoMemory = errors.New("not enough memory")
 
 // A Pool bounds the inflated chunks of many sections. Past its budget it drops those
 // that have gone unread for longest. A reader keeps what it was handed.

@@ -16,6 +16,7 @@ import (
 	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/inflate"
+	"btfilt/resolve/internal/mapped"
 )
 
 // sample returns text that compresses about as well as debug info, and its zlib stream.
@@ -123,7 +124,7 @@ func TestAPoolHoldsNoMoreThanItsBudget(t *testing.T) {
 				t.Fatalf("%s: %d bytes are held at %d (error %v)", s.Name(), pool.held, offset, err)
 			}
 		}
-		if _, err := s.Read(0, s.Size()); !errors.Is(err, ErrNoMemory) {
+		if _, err := s.Read(0, s.Size()); !errors.Is(err, mapped.ErrNoMemory) {
 			t.Errorf("%s: reading it whole gave %v", s.Name(), err)
 		}
 		assertReads(t, s, plain)
@@ -142,7 +143,7 @@ func TestZstdGivesUpRewindingUntilThePrefetch(t *testing.T) {
 	for i := uint64(0); i < 4*maxRewinds && err == nil; i++ {
 		_, err = s.Read(i%2*chunkSize, 1)
 	}
-	if !errors.Is(err, ErrNoMemory) {
+	if !errors.Is(err, mapped.ErrNoMemory) {
 		t.Errorf("got %v", err)
 	}
 	s.Prefetch(t.Context())

@@ -13,6 +13,7 @@ import (
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/inflate"
+	"btfilt/resolve/internal/mapped"
 )
 
 // A smaller section is inflated in less time than its marks take to save.
@@ -139,6 +140,7 @@ func (z *zlibStream) advanceFront(goal int, offset uint64) (data []byte, err err
 		z.front = newRunner(&z.packed, &z.marks)
 		z.front.startAt(z.marks.before(z.passed.Load()))
 	}
+	z.frontErr = mapped.ErrChanged // stays if reading the file faults, which leaves the front anywhere
 	data, z.frontErr = z.advance(z.front, goal)
 	if z.frontErr != nil {
 		return nil, z.frontErr

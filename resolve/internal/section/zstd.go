@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"btfilt/resolve/internal/mapped"
 )
 
 const (
@@ -57,7 +59,7 @@ func (z *zstdStream) stepToward(i int) ([]byte, error) {
 	// Like a lift, it takes the readers that it has to their chunks before it turns back.
 	if z.next > i && (z.next > z.furthest || z.err != nil) {
 		if z.rewinds == maxRewinds {
-			return nil, fmt.Errorf("%w to keep its %d MiB, and zstd can only be read from its start", ErrNoMemory, z.chunks.size>>20)
+			return nil, fmt.Errorf("%w to keep its %d MiB, and zstd can only be read from its start", mapped.ErrNoMemory, z.chunks.size>>20)
 		}
 		z.rewinds++
 		z.close()
@@ -89,6 +91,7 @@ func (z *zstdStream) step() ([]byte, error) {
 	start, end := z.chunks.extent(z.next)
 	data := make([]byte, end-start)
 	z.packed.resident.Visit(z.packed.size - uint64(z.input.Len()))
+	z.err = mapped.ErrChanged // stays if reading the file faults
 	_, z.err = io.ReadFull(z.decoder, data)
 	if z.err == nil {
 		z.next++

@@ -7,7 +7,6 @@ import (
 
 	"btfilt/parse"
 	"btfilt/resolve/internal/mapped"
-	"btfilt/resolve/internal/section"
 )
 
 // Address is a link-time virtual address, the kind that debug info and symbol
@@ -72,7 +71,7 @@ func (q *Query) HasLine() bool { return len(q.Chain) > 0 && q.Chain[0].Line != 0
 func (q *Query) Fail(err error) {
 	q.Damaged = true
 	q.Panicked = q.Panicked || errors.Is(err, mapped.ErrPanic)
-	q.Starved = q.Starved || errors.Is(err, section.ErrNoMemory)
+	q.Starved = q.Starved || errors.Is(err, mapped.ErrNoMemory)
 }
 
 // A Source fills in only what earlier sources left missing. It never changes a
