@@ -44,7 +44,7 @@ func (*textWriter) Close() error { return nil }
 // Write renders on all cores: answers lie all over memory, and fetching them
 // takes as long as finding them did.
 func (t *textWriter) Write(batch *resolve.Batch) error {
-	const least, most = 256, 2048 // marks in a share
+	const least, most = 256, 512 // marks in a share
 	all := t.marks(batch)
 	done := batch.Start
 	share := min(max(least, len(all)/len(t.annotators)+1), most)

@@ -22,7 +22,7 @@ type budget struct {
 
 func newBudget(limit uint64) budget {
 	// A frame with its chain of inlined calls and their names takes about this much.
-	const frameSize = 2 << 10
+	const frameSize = 4 << 10
 	limit = cmp.Or(limit, math.MaxInt64)
 	share := func(part, most uint64) uint64 { return max(1, min(limit/part, most)) }
 	return budget{

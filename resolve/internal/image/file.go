@@ -31,8 +31,8 @@ type File struct {
 	*mapped.File
 	Image
 	Description
-	// Slot is the place in the cache for this version of this file.
-	Slot cache.Slot
+	// Room has the place in the cache for this version of this file.
+	Room
 	// Slices are all the images in its blob, itself among them. A fat file has several.
 	Slices []*File
 }
@@ -45,7 +45,7 @@ func Open(format Format, data *mapped.File, root Room) (*File, error) {
 		return nil, err
 	}
 	description := contents.Describe()
-	file := &File{File: data, Image: contents, Description: description, Slot: roomFor(description.BuildID).Slot}
+	file := &File{File: data, Image: contents, Description: description, Room: roomFor(description.BuildID)}
 	file.Slices = []*File{file}
 	return file, nil
 }

@@ -88,7 +88,9 @@ func (o *Object) loadDWARF() (source.Source, error) {
 	if debug == nil || !debug.HasDWARF() {
 		return nil, o.Damage
 	}
-	return dwarf.New(sectionsOf(debug, ""), textPastDummies(debug), companions{o, debug}, debug.Slot), nil
+	data := dwarf.New(sectionsOf(debug, ""), textPastDummies(debug), companions{o, debug}, debug.Slot)
+	data.MaxKept = debug.Pool.Budget() / 4
+	return data, nil
 }
 
 func (o *Object) loadLines() (source.Source, error) {

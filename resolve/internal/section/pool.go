@@ -34,6 +34,14 @@ func NewPool(budget uint64) *Pool {
 // Fits reports whether so many bytes can be held with room to spare for others.
 func (p *Pool) Fits(size uint64) bool { return p == nil || size <= p.budget/2 }
 
+// Budget returns how many bytes it may hold, or zero for no pool.
+func (p *Pool) Budget() uint64 {
+	if p == nil {
+		return 0
+	}
+	return p.budget
+}
+
 func (p *Pool) add(c *chunk, data []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

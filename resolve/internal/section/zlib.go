@@ -42,10 +42,10 @@ func Zlib(packed Section, size uint64, pool *Pool, slot cache.Slot) Section {
 	})
 }
 
-// spacingFor keeps a section's marks within twice its packed size, and a quarter of a pool's budget.
+// spacingFor keeps a section's marks within twice its packed size, and a sixth of a pool's budget.
 func spacingFor(size, packedSize uint64, pool *Pool) uint64 {
 	const least = 240 << 10
-	room := max(1, min(2*packedSize, pool.budget/4))
+	room := max(1, min(2*packedSize, pool.budget/6))
 	return max(least, size*inflate.Window/room)
 }
 

@@ -35,6 +35,7 @@ type abbrevTable struct {
 	sparse map[uint64]*abbrev
 	// strides repeat what skimming needs of dense, in less memory.
 	strides []stride
+	size    uint64 // in the section
 }
 
 func (t *abbrevTable) lookup(code uint64) *abbrev {
@@ -74,6 +75,7 @@ func (e encoding) readAbbrevs(c *cursor, count int) *abbrevTable {
 		}
 		t.sparse[code] = new(a)
 	}
+	t.size = c.offset()
 	t.dense = slices.Clone(dense)
 	t.strides = stridesOf(dense)
 	return t

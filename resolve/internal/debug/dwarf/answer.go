@@ -26,6 +26,7 @@ func (d *Data) answerFromUnit(g *group, s *scratch) error {
 		return err
 	}
 	full, splitErr := d.withEntries(u)
+	defer d.settle(u, full)
 	table, tableErr := u.outline.visit(u, full, d.text)
 	if u.outline.visits == 1 {
 		// Names lie all over a unit, and a worker that inflates may be on its way past.

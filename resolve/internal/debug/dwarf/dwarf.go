@@ -12,6 +12,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/mapped"
@@ -39,6 +40,10 @@ type Companions interface {
 // Data is the debug info of one object.
 type Data struct {
 	*Sections
+	// MaxKept bounds the bytes that are kept about units from one visit to the next. Zero is no bound.
+	MaxKept uint64
+	kept    atomic.Int64
+
 	file       *file
 	text       Text
 	companions Companions

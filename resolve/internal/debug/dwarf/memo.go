@@ -9,6 +9,13 @@ type memo[K comparable, V any] struct {
 	results map[K]func() (V, error)
 }
 
+// forget leaves the value to those who have it, and computes it afresh for others.
+func (m *memo[K, V]) forget(key K) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.results, key)
+}
+
 func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	m.mu.Lock()
 	result := m.results[key]

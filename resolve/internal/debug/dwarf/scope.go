@@ -83,6 +83,7 @@ func (s *scopes) readUpTo(r ref) {
 		r.unit.skipTree(&c, abbrevs, a)
 		if a.hasChildren && a.tag.isScope() {
 			s.found = append(s.found, scope{uint32(start), uint32(c.offset()), a.tag})
+			r.unit.scopeCount.Add(1)
 		}
 	}
 	s.next, s.err = c.offset(), c.err

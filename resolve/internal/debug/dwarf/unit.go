@@ -18,7 +18,7 @@ type file struct {
 	starts  func() ([]uint64, error)
 	units   memo[uint64, *unit]
 	abbrevs memo[abbrevKey, *abbrevTable]
-	// abbrevBytes counts what has been read into abbrevs.
+	// abbrevBytes counts the tables in abbrevs that are larger than the unit that they were read for.
 	abbrevBytes atomic.Uint64
 }
 
@@ -87,9 +87,13 @@ type unit struct {
 	base                                               source.Address // of range lists
 	strOffsetsBase, addrBase, rngListsBase, rangesBase uint64
 
-	abbrevs func() (*abbrevTable, error)
-	scopes  memo[uint64, *scopes]
-	outline outline // only for the one worker that is answering from this unit
+	abbrevs    func() (*abbrevTable, error)
+	scopes     memo[uint64, *scopes]
+	scopeCount atomic.Int64
+
+	// These are only for the one worker that is answering from this unit.
+	outline outline
+	charged int64 // to [Data.kept]
 }
 
 func (f *file) unit(offset uint64) (*unit, error) {
@@ -167,17 +171,20 @@ func (u *unit) firstAbbrev() (table *abbrevTable, err error) {
 	return table, err
 }
 
+func (u *unit) abbrevKey() abbrevKey { return abbrevKey{u.abbrevOffset, u.encoding} }
+
+// owns reports whether a table is cheap to read for each visit to u. One that dwz shares among all units is not.
+func (u *unit) owns(table *abbrevTable) bool { return table.size <= u.size }
+
 func (u *unit) allAbbrevs() (*abbrevTable, error) {
-	return u.file.abbrevs.get(abbrevKey{u.abbrevOffset, u.encoding}, func() (table *abbrevTable, err error) {
+	return u.file.abbrevs.get(u.abbrevKey(), func() (table *abbrevTable, err error) {
 		if isExcessive(u.file.abbrevBytes.Load(), u.Abbrev.Size()) {
 			return nil, errExcessive
 		}
-		var size uint64
-		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) {
-			table = u.readAbbrevs(c, maxAbbrevs)
-			size = c.offset()
-		})
-		u.file.abbrevBytes.Add(size)
+		err = u.decode(&u.Abbrev, u.abbrevOffset, func(c *cursor) { table = u.readAbbrevs(c, maxAbbrevs) })
+		if table != nil && !u.owns(table) {
+			u.file.abbrevBytes.Add(table.size)
+		}
 		return table, err
 	})
 }
