@@ -9,7 +9,7 @@ type limits struct {
 
 // afterThreads returns on how many of the cores there is room to run, and what their threads leave.
 func (l limits) afterThreads(cores int) (left limits, used int) {
-	const idleThreads = 3 // in system calls
+	const idleThreads = 2 // in system calls
 	tightest := min(l.data, l.addresses)
 	if l.threadSize == 0 || tightest == Unlimited {
 		return l, cores
@@ -27,7 +27,7 @@ func (l limits) afterThreads(cores int) (left limits, used int) {
 // room returns how large the heap may grow.
 func (l limits) room() Size {
 	// With less, there is no point in trying to be careful.
-	const least = 16 << 20
+	const least = 8 << 20
 	room := min(l.cgroup, l.data)
 	if l.addresses != Unlimited {
 		room = min(room, l.addresses/3) // the rest is for mapping objects

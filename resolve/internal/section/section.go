@@ -55,6 +55,11 @@ func compressed(packed Section, size uint64, pool *Pool, open func(*chunks) stre
 	if limit := min(max(smallSize, maxRatio*packed.size), maxSize); size > limit {
 		return Broken(packed.name, fmt.Errorf("claims to inflate to %d bytes, over the limit of %d for its size", size, limit))
 	}
+	// Reading a large program takes some memory, however few chunks are kept.
+	const leastBudget = 3 << 20
+	if size > smallSize && pool != nil && pool.budget < leastBudget {
+		return Broken(packed.name, fmt.Errorf("%w to inflate its %d MiB", mapped.ErrNoMemory, size>>20))
+	}
 	c := newChunks(size, pool)
 	c.stream = open(c)
 	return Section{name: packed.name, size: size, chunks: c}
