@@ -18,8 +18,8 @@ func IsBinaryProfile(in *bufio.Reader) bool { return binprofile.Sniff(in) }
 
 // ReadBinaryProfile reads such a stream to its end, and returns batches that have a trace
 // for each distinct stack, and no text. A trace's Line is its number among them.
-func ReadBinaryProfile(in *bufio.Reader) (iter.Seq[*Batch], error) {
-	read, err := binprofile.Read(in)
+func ReadBinaryProfile(in *bufio.Reader, options Options) (iter.Seq[*Batch], error) {
+	read, err := binprofile.Read(in, options.share(3, 1<<20, 2<<30))
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func inWords(size int, order binary.AppendByteOrder, period uint64, records ...u
 }
 
 func readBinary(data []byte) (batches []*parse.Batch, err error) {
-	all, err := parse.ReadBinaryProfile(bufio.NewReader(bytes.NewReader(data)))
+	all, err := parse.ReadBinaryProfile(bufio.NewReader(bytes.NewReader(data)), parse.Options{})
 	if err != nil {
 		return nil, err
 	}

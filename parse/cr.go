@@ -27,13 +27,13 @@ func (p *Parser) scanCRLines(atEnd bool) {
 	if n := bytes.IndexByte(p.text[p.searched:], '\n'); n >= 0 {
 		end = p.searched + n
 	}
-	if atEnd || end-p.scanned > maxLine {
+	if atEnd || end-p.scanned > p.maxLine {
 		p.cr = crEndsLines
 	}
 	if p.cr == crEndsLines {
 		p.readCRLines(p.text[p.scanned:end])
 	}
-	if end < len(p.text) || end-p.scanned > maxLine {
+	if end < len(p.text) || end-p.scanned > p.maxLine {
 		p.cr = crInLines
 	}
 }
@@ -46,7 +46,7 @@ func (p *Parser) readCRLines(unread []byte) {
 	unread = bytes.TrimRight(unread, "\r")
 	for {
 		line, rest, found := bytes.Cut(unread, []byte("\r"))
-		if !found || len(line) > maxLine {
+		if !found || len(line) > p.maxLine {
 			break
 		}
 		p.scanner.Read(&scan.RawLine{

@@ -2,18 +2,13 @@ package parse
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"math"
 
 	"btfilt/parse/internal/dialect"
 	"btfilt/parse/internal/scan"
 	"btfilt/parse/internal/unwrap"
-)
-
-const (
-	// maxOpen is how much text an unfinished trace can hold back.
-	maxOpen = 64 << 20
-	// maxLine is the longest raw line that is searched for frames.
-	maxLine = 8 << 20
 )
 
 // Options adjust a [Parser].
@@ -22,11 +17,40 @@ type Options struct {
 	// and any line with an address a row of a [Candidate]. Without it, such a line
 	// must name an object or follow a heading.
 	BareAddresses bool
+	// Memory is how many bytes the whole program may use, or zero for any amount.
+	// With little, long traces are reported in shorter parts.
+	Memory uint64
+}
+
+// share returns a part of the memory, between two sizes.
+func (o Options) share(part, least, most uint64) uint64 {
+	return min(max(least, cmp.Or(o.Memory, math.MaxUint64)/part), most)
+}
+
+// limits bound what a parser holds.
+type limits struct {
+	// An unfinished trace can hold back so much text, in so many lines.
+	maxOpen, maxOpenLines int
+	// maxLine is the longest raw line that is searched for frames.
+	maxLine int
+}
+
+func limitsFor(o Options) limits {
+	// A line that is a frame takes about a third of this on its way out.
+	const perLine = 8 << 10
+	return limits{
+		maxOpen:      int(o.share(32, 1<<20, 64<<20)),
+		maxOpenLines: int(o.share(perLine, 1000, math.MaxInt32)),
+		maxLine:      int(o.share(32<<20, 1, 8) << 20),
+	}
 }
 
 // A Parser cuts one log into batches. What it finds does not depend on how the
 // input is divided among calls to Feed.
 type Parser struct {
+	limits
+	linesAtCut int // how many had been read when text was last handed out
+
 	text     []byte // not yet handed out in a batch
 	start    int64  // offset of text in the log
 	scanned  int    // text[:scanned] is whole lines that were read
@@ -45,18 +69,19 @@ type Parser struct {
 // NewParser returns a parser for one log.
 func NewParser(options Options) *Parser {
 	if options.BareAddresses {
-		return &Parser{scanner: scan.New(dialect.WithBareAddresses())}
+		return &Parser{limits: limitsFor(options), scanner: scan.New(dialect.WithBareAddresses())}
 	}
-	return &Parser{scanner: scan.New(dialect.ForLogs())}
+	return &Parser{limits: limitsFor(options), scanner: scan.New(dialect.ForLogs())}
 }
 
 // Feed reads more of the log, and returns as much of it as no unfinished trace
 // is part of, or nil. It keeps no reference to input.
 func (p *Parser) Feed(input []byte) *Batch {
+	heldLines := p.scanner.Lines() - p.linesAtCut
 	p.text = append(p.text, input...)
 	p.scanCRLines(false)
 	p.scanLines()
-	if p.scanned > maxOpen {
+	if p.scanned > p.maxOpen || heldLines > p.maxOpenLines {
 		return p.cutAll()
 	}
 	if p.scanner.Holds() {
@@ -126,7 +151,7 @@ func (p *Parser) scanLines() {
 		p.scanned, p.searched = end+1, end+1
 	}
 	p.searched = len(p.text)
-	if p.overlong || p.searched-p.scanned > maxLine {
+	if p.overlong || p.searched-p.scanned > p.maxLine {
 		p.markOverlong()
 		p.scanned = p.searched
 	}
@@ -135,7 +160,7 @@ func (p *Parser) scanLines() {
 // passLines passes over all the lines before the next hint or escape at once, and
 // reports whether there were any. The first of them would end at an offset.
 func (p *Parser) passLines(firstEnd, firstEscape int) bool {
-	limit := min(p.scanner.UnhintedUpTo(p.scanned), firstEscape, p.scanned+maxLine)
+	limit := min(p.scanner.UnhintedUpTo(p.scanned), firstEscape, p.scanned+p.maxLine)
 	if limit <= firstEnd || p.overlong {
 		return false
 	}
@@ -154,7 +179,7 @@ func (p *Parser) lineUpTo(end int) []byte {
 		raw = raw[:len(raw)-1]
 		p.lineBreak = unwrap.CRLF
 	}
-	if p.overlong || end-p.scanned > maxLine {
+	if p.overlong || end-p.scanned > p.maxLine {
 		p.markOverlong()
 		p.overlong = false
 		return nil
@@ -164,7 +189,7 @@ func (p *Parser) lineUpTo(end int) []byte {
 
 func (p *Parser) markOverlong() {
 	if !p.overlong {
-		p.scanner.Assembler.Notice(fmt.Sprintf("line %d is longer than %d MiB, and was not searched for frames", p.scanner.Lines()+1, maxLine>>20))
+		p.scanner.Assembler.Notice(fmt.Sprintf("line %d is longer than %d MiB, and was not searched for frames", p.scanner.Lines()+1, p.maxLine>>20))
 	}
 	p.overlong = true
 }
@@ -196,6 +221,7 @@ func (p *Parser) cut(length, count int) *Batch {
 	p.unflushed = p.unflushed || count > 0
 	if length > 0 {
 		p.above = bytes.Clone(p.lineAbove())
+		p.linesAtCut = p.scanner.Lines()
 		// The batch keeps the old buffer.
 		p.text = bytes.Clone(p.text[length:])
 	}

@@ -15,7 +15,7 @@ import (
 //
 // It gathers many batches for each pass. To follow a stream that pauses, use a [Log].
 func (r *Resolver) Read(in io.Reader, style Style) iter.Seq2[*Batch, error] {
-	return r.Resolve(parsed(in, parse.Options{BareAddresses: len(r.options.Objects) > 0}), style)
+	return r.Resolve(parsed(in, parse.Options{BareAddresses: len(r.options.Objects) > 0, Memory: r.options.Memory}), style)
 }
 
 // Resolve is like [Resolver.Read] for batches from any source, such as a reader
@@ -101,15 +101,15 @@ func parsed(in io.Reader, options parse.Options) iter.Seq2[*parse.Batch, error] 
 		}
 		contents := unpack.Buffer(decoded)
 		if parse.IsBinaryProfile(contents) {
-			yieldProfile(contents, yield)
+			yieldProfile(contents, options, yield)
 		} else {
 			yieldLog(contents, parse.NewParser(options), yield)
 		}
 	}
 }
 
-func yieldProfile(in *bufio.Reader, yield func(*parse.Batch, error) bool) {
-	batches, err := parse.ReadBinaryProfile(in)
+func yieldProfile(in *bufio.Reader, options parse.Options, yield func(*parse.Batch, error) bool) {
+	batches, err := parse.ReadBinaryProfile(in, options)
 	if err != nil {
 		yield(nil, err)
 		return

@@ -34,7 +34,7 @@ func (f *filter) run(ctx context.Context, in input) error {
 	if in.isStdin && term.IsTerminal(int(os.Stdin.Fd())) {
 		f.console.notice("waiting for a log on standard input; paste one and press Ctrl-D, or see btfilt --help")
 	}
-	r := startReading(in.logs(f.stdout))
+	r := startReading(in.logs(f.stdout, f.parseOptions()))
 	defer r.stop()
 	for ctx.Err() == nil {
 		log, ok := r.next(ctx)
@@ -58,6 +58,11 @@ func (f *filter) run(ctx context.Context, in input) error {
 	return nil
 }
 
+func (f *filter) parseOptions() parse.Options {
+	given := &f.config.resolveOptions
+	return parse.Options{BareAddresses: len(given.Objects) > 0 || f.resolver.HasCore(), Memory: given.Memory}
+}
+
 func (f *filter) failToRead(log logs.Log, err error) {
 	f.console.fail(fmt.Errorf("%s: %w", log.Name, err))
 	f.unread.Add(1)
@@ -70,7 +75,7 @@ func (f *filter) runLog(ctx context.Context, in input, log logs.Log, r *reader) 
 	parsed := make(chan delivery, readAhead)
 	stages, ctx := errgroup.WithContext(ctx)
 	feed := feeder{
-		parser: parse.NewParser(parse.Options{BareAddresses: len(f.config.resolveOptions.Objects) > 0 || f.resolver.HasCore()}),
+		parser: parse.NewParser(f.parseOptions()),
 		piped:  log.Live,
 		echoed: f.config.format.Echoes,
 		out:    parsed,

@@ -11,6 +11,7 @@ import (
 
 	"btfilt/internal/logs"
 	"btfilt/internal/walk"
+	"btfilt/parse"
 )
 
 // An input is a file, a folder, standard input, or addresses from the command line.
@@ -76,7 +77,7 @@ func (in input) isOutput(output fs.FileInfo) bool {
 }
 
 // logs takes standard output's file as it was before the run.
-func (in input) logs(output fs.FileInfo) iter.Seq[logs.Log] {
+func (in input) logs(output fs.FileInfo, options parse.Options) iter.Seq[logs.Log] {
 	name := in.String()
 	switch {
 	case in.addresses != "":
@@ -84,11 +85,11 @@ func (in input) logs(output fs.FileInfo) iter.Seq[logs.Log] {
 	case in.isOutput(output):
 		return slices.Values([]logs.Log{{Name: name, Err: walk.ErrAlsoOutput}})
 	case in.isStdin:
-		return logs.Among(name, walk.Opened(name, os.Stdin))
+		return logs.Among(name, walk.Opened(name, os.Stdin), options)
 	case in.path == "":
 		return slices.Values([]logs.Log{{Name: name, Err: fs.ErrNotExist}})
 	}
-	return logs.Among(name, walk.Path(in.path, output))
+	return logs.Among(name, walk.Path(in.path, output), options)
 }
 
 // nameInOutput is empty for a log that has no path.

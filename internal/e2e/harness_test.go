@@ -89,7 +89,7 @@ func btfilt(t testing.TB, stdin string, args ...string) result {
 	t.Helper()
 	r := outcome(t, command(t, args...), stdin)
 	if r.status != 0 || strings.Contains(r.stderr, "internal error") {
-		t.Fatalf("btfilt %q exited with %d:\n%s", args, r.status, r.stderr)
+		t.Fatalf("btfilt %q exited with %d:\n%s", args[:min(len(args), 20)], r.status, r.stderr)
 	}
 	return r
 }

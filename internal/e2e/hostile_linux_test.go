@@ -274,3 +274,23 @@ func TestObjectCutShortWhileItIsRead(t *testing.T) {
 	t.Cleanup(func() { <-done })
 	assertEqual(t, strings.Count(btfilt(t, "", inputs...).stdout, "over\n"), len(inputs))
 }
+
+func TestADebugFileThatCannotBeMappedIsNamed(t *testing.T) {
+	t.Parallel()
+	if detectsRaces() {
+		t.Skip("the race detector needs more address space")
+	}
+	dir := t.TempDir()
+	app := readImage(t, stripped.app()).saveAs(t, dir, "app")
+	debug := readImage(t, stripped.file("app.debug")).saveAs(t, dir, "app.debug")
+	if err := os.Truncate(debug, 16<<30); err != nil { // a hole, which takes no space
+		t.Fatal(err)
+	}
+	plain := command(t, "--format=json")
+	cmd := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -v 8000000 && exec "$@"`, "sh"}, plain.Args...)...)
+	cmd.Env = plain.Env
+	r := outcome(t, cmd, complete.log(t, app))
+	assertEqual(t, r.status, 0)
+	assertContains(t, r.stdout, `"problem":"out-of-memory"`)
+	assertOneMessage(t, r.stderr, "app.debug: not enough memory to map its 16384 MiB")
+}

@@ -101,13 +101,19 @@ type floodResult struct {
 const floodEnd = "\nthe end\n"
 
 // pour streams a flood through btfilt, under caps on memory and processor time.
-func pour(t *testing.T, f flood) (r floodResult) {
+func pour(t *testing.T, f flood) floodResult {
+	t.Helper()
+	return pourWithin(t, 1000, f)
+}
+
+func pourWithin(t *testing.T, dataMiB int, f flood) (r floodResult) {
 	t.Helper()
 	if testing.Short() || detectsRaces() {
 		t.Skip("too large")
 	}
 	cmd := command(t, "-d", sampleBin())
-	capped := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -d 1000000 && ulimit -t 60 && exec "$@"`, "sh"}, cmd.Args...)...)
+	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t 60 && exec "$@"`, dataMiB<<10)
+	capped := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", caps, "sh"}, cmd.Args...)...)
 	capped.Dir = cmd.Dir
 	p := startPiped(t, capped)
 	go func() { // a failed write shows as missing output
@@ -160,6 +166,25 @@ func TestAMillionFramesAreAllAnnotated(t *testing.T) {
 	r := pour(t, flood{"", strings.Repeat("./shop(+0x1281) [0x55f0518e1281]\n", 1000), 1000, floodEnd})
 	assertEqual(t, r.lines, 2_000_000+strings.Count(floodEnd, "\n"))
 	assertContains(t, r.stderr, "the trace at line 1 has over 100000 frames")
+}
+
+func TestASmallContainerLosesNoLog(t *testing.T) {
+	t.Parallel()
+	const frame = "./shop(+0x1281) [0x55f0518e1281]\n"
+	crash, annotated := sampleLog(t, "crash.log"), annotatedSample(t)
+	for name, test := range map[string]struct {
+		flood
+		lines int
+	}{
+		"many traces":               {flood{"", strings.Repeat(crash, 100), 500, floodEnd}, 50_000 * strings.Count(annotated, "\n")},
+		"one long trace":            {flood{"", strings.Repeat(frame, 1000), 300, floodEnd}, 600_000},
+		"a long line after a trace": {flood{frame, strings.Repeat("x", 1<<20), 200, floodEnd}, 2},
+	} {
+		r := pourWithin(t, 224, test.flood)
+		if want := test.lines + strings.Count(floodEnd, "\n"); r.lines != want {
+			t.Errorf("%s: %d lines, want %d", name, r.lines, want)
+		}
+	}
 }
 
 func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {

@@ -33,7 +33,7 @@ type Log struct {
 }
 
 // Among yields the logs among the files of an input. It is an error if there are none.
-func Among(input string, files iter.Seq[walk.File]) iter.Seq[Log] {
+func Among(input string, files iter.Seq[walk.File], options parse.Options) iter.Seq[Log] {
 	return func(yield func(Log) bool) {
 		ahead := bufio.NewReaderSize(nil, sampleSize)
 		allSkipped := true
@@ -42,7 +42,7 @@ func Among(input string, files iter.Seq[walk.File]) iter.Seq[Log] {
 			switch {
 			case f.Content == nil:
 			case f.Kind.Class == unpack.Unknown && isBinaryProfile(f):
-				log.Profile, log.Err = parse.ReadBinaryProfile(f.Content)
+				log.Profile, log.Err = parse.ReadBinaryProfile(f.Content, options)
 			case f.Inside:
 				log.Text, log.Skipped, log.Err = found(f, ahead)
 			default:

@@ -13,13 +13,14 @@ import (
 	"btfilt/internal/testenv"
 	"btfilt/internal/unpack"
 	"btfilt/internal/walk"
+	"btfilt/parse"
 )
 
 // first returns what is made of one file, and the log's text.
 func first(contents io.Reader, inside bool) (logs.Log, string) {
 	in := unpack.Buffer(contents)
 	file := walk.File{Name: "f", Inside: inside, Kind: unpack.Peek(in), Content: in}
-	for log := range logs.Among("in", slices.Values([]walk.File{file})) {
+	for log := range logs.Among("in", slices.Values([]walk.File{file}), parse.Options{}) {
 		var text []byte
 		if log.Text != nil {
 			text, log.Err = io.ReadAll(log.Text)
@@ -93,7 +94,7 @@ func TestAnObjectThatIsGivenGetsAdvice(t *testing.T) {
 
 func TestAnInputWithNoLogFails(t *testing.T) {
 	t.Parallel()
-	got := slices.Collect(logs.Among("in", slices.Values([]walk.File{{Name: "in/link", Inside: true, Skipped: "a link"}})))
+	got := slices.Collect(logs.Among("in", slices.Values([]walk.File{{Name: "in/link", Inside: true, Skipped: "a link"}}), parse.Options{}))
 	if len(got) != 2 || got[1].Name != "in" || got[1].Err == nil {
 		t.Errorf("got %+v", got)
 	}

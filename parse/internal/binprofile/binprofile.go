@@ -66,8 +66,6 @@ const (
 	maxDepth = 100_000
 	// maxSize bounds the time that a small compressed file can take.
 	maxSize = 4 << 30
-	// maxHeld bounds the memory for what is distinct in a profile.
-	maxHeld = 2 << 30
 )
 
 var (
@@ -77,13 +75,14 @@ var (
 
 func damaged(cause error) error { return fmt.Errorf("the profile is damaged: %w", cause) }
 
-// Read takes all of a stream that [Sniff] has accepted. Its errors are worded to follow a file's name.
-func Read(in *bufio.Reader) (*Profile, error) {
+// Read takes all of a stream that [Sniff] has accepted, and keeps up to maxHeld bytes of
+// what is distinct in it. Its errors are worded to follow a file's name.
+func Read(in *bufio.Reader, maxHeld uint64) (*Profile, error) {
 	if words, ok := sniffWords(in); ok {
-		return readGperftools(&cursor{in: in}, words)
+		return readGperftools(&cursor{in: in, maxHeld: maxHeld}, words)
 	}
 	if sniffProtobuf(in) {
-		return readProtobuf(&cursor{in: in})
+		return readProtobuf(&cursor{in: in, maxHeld: maxHeld})
 	}
 	return nil, errors.New("it is no binary profile")
 }
@@ -99,6 +98,7 @@ func Sniff(in *bufio.Reader) bool {
 type cursor struct {
 	in         *bufio.Reader
 	read, held uint64
+	maxHeld    uint64
 	buffer     []byte
 	err        error
 }
@@ -131,8 +131,8 @@ func (c *cursor) take(count int) []byte {
 // hold accounts for memory that is about to be taken.
 func (c *cursor) hold(size int) {
 	c.held += uint64(size)
-	if c.held > maxHeld {
-		c.fail(fmt.Errorf("the profile's distinct stacks need more than the limit of %d GiB of memory", maxHeld>>30))
+	if c.held > c.maxHeld {
+		c.fail(fmt.Errorf("the profile's distinct stacks need more than the limit of %d MiB of memory", c.maxHeld>>20))
 	}
 }
 

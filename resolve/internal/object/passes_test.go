@@ -1,6 +1,8 @@
 package object
 
 import (
+	"bytes"
+	"compress/zlib"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"btfilt/internal/testenv"
 	"btfilt/resolve/internal/cache"
 	"btfilt/resolve/internal/debug/dwarf"
+	"btfilt/resolve/internal/section"
 	"btfilt/resolve/internal/source"
 )
 
@@ -64,5 +67,58 @@ func TestManySmallPassesAgreeWithOne(t *testing.T) {
 	}
 	if lines == 0 {
 		t.Error("no address had an answer")
+	}
+}
+
+// straddling returns a copy of a section that is inflated in two chunks, which meet at an offset.
+func straddling(t *testing.T, s section.Section, offset uint64) section.Section {
+	const chunkBoundary = 1 << 20
+	data, err := s.Read(0, s.Size())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packed bytes.Buffer
+	w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
+	_, _ = w.Write(make([]byte, chunkBoundary-offset))
+	_, _ = w.Write(data)
+	w.Close()
+	whole := section.Zlib(section.Plain(s.Name(), packed.Bytes()), chunkBoundary-offset+s.Size(), nil, cache.Slot{})
+	return whole.Part(chunkBoundary-offset, s.Size())
+}
+
+func TestAnswersDoNotDependOnWindowsOrOnWhatIsKept(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow, and not concurrent")
+	}
+	for _, name := range []string{"gcc-dwarf5", "clang-dwarf5"} {
+		file := fixture(t, name+"/app")
+		answers := func(sections *dwarf.Sections, maxKept uint64, passes int) []source.Query {
+			data := dwarf.New(sections, dwarf.Text{Ranges: file.Text}, only{sections}, cache.Slot{})
+			data.MaxKept = maxKept
+			queries := spread(file, 300, 3)
+			for part := range slices.Chunk(queries, len(queries)/passes) {
+				if err := data.Answer(part); err != nil {
+					t.Fatal(err)
+				}
+			}
+			return queries
+		}
+		want := answers(sectionsOf(file, ""), 0, 1)
+		if !slices.ContainsFunc(want, func(q source.Query) bool { return len(q.Chain) > 1 }) {
+			t.Fatalf("%s: no address is in an inlined call", name)
+		}
+		if diff := cmp.Diff(want, answers(sectionsOf(file, ""), 1, 100), cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%s (-keeping units +forgetting them):\n%s", name, diff)
+		}
+		const cuts = 23
+		for cut := range uint64(cuts) {
+			s := *sectionsOf(file, "")
+			for _, part := range []*section.Section{&s.Info, &s.Abbrev, &s.Line, &s.Str, &s.RngLists} {
+				*part = straddling(t, *part, part.Size()*cut/cuts)
+			}
+			if diff := cmp.Diff(want, answers(&s, 0, 1+int(cut%3)), cmpopts.EquateEmpty()); diff != "" {
+				t.Fatalf("%s (-whole +cut at %d of %d):\n%s", name, cut, cuts, diff)
+			}
+		}
 	}
 }
