@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,7 @@ type draft struct {
 	count               int  // of frames, those handed out in an earlier batch included
 	number              int  // the last frame's
 	taken               bool // by a batch
+	beganAt             int  // the Line of its first part, if it is a later one
 
 	// printer is the dialect of its first frame.
 	printer   *dialect.Dialect
@@ -273,12 +275,13 @@ func (s *stream) hearFrame() {
 func (s *stream) makeRoom() {
 	old := s.draft
 	if old.count == maxFrames {
-		s.Notice(fmt.Sprintf("the trace at line %d has over %d frames, and is reported in parts", old.Line, maxFrames))
+		s.Notice(fmt.Sprintf("the trace at line %d has over %d frames, and is reported in parts", cmp.Or(old.beganAt, old.Line), maxFrames))
 	}
 	if !old.taken && len(old.Frames) < maxFrames {
 		return
 	}
 	d := new(*old)
+	d.beganAt = cmp.Or(old.beganAt, old.Line)
 	d.Line = s.line.Number
 	d.firstLine = s.line.Offset
 	d.Frames = nil
