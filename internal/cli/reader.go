@@ -29,7 +29,7 @@ type reader struct {
 }
 
 func startReading(all iter.Seq[logs.Log]) *reader {
-	const chunkSize = 256 << 10
+	const chunkSize = 512 << 10
 	r := &reader{
 		opened:   make(chan logs.Log),
 		requests: make(chan struct{}, 1),

@@ -30,7 +30,7 @@ func Tune() Size {
 // pace sets when the next collection runs, and runs again after it. A collection
 // costs as much as the heap has pointers, so a heap of plain bytes may grow less.
 func pace() {
-	const leastGrowth = 8 << 20
+	const leastGrowth = 4 << 20
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(samples)
 	live, withPointers := samples[0].Value.Uint64(), samples[1].Value.Uint64()

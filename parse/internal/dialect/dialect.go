@@ -69,7 +69,7 @@ type Dialect struct {
 	// object stands in where a frame names none.
 	object string
 	// furniture, if set, matches the lines that stand around any of its stacks.
-	furniture lazyPattern
+	furniture *lazyPattern
 	rules     []rule
 }
 

@@ -44,14 +44,27 @@ type compiledRule struct {
 	dialectIndex      int
 	readsNumber       bool
 	follows           Follows // if it has a next part
-	line, before, one lazyPattern
+	line, before, one *lazyPattern
 }
 
 // A lazyPattern is compiled on first use; most logs need very few.
-type lazyPattern func() *pattern.Pattern
+type lazyPattern struct {
+	expr     string
+	once     sync.Once
+	compiled *pattern.Pattern
+}
 
-func lazy(expr string) lazyPattern {
-	return sync.OnceValue(func() *pattern.Pattern { return pattern.MustCompile(expandFields(expr), fieldCalled) })
+// lazy returns nil for no expression.
+func lazy(expr string) *lazyPattern {
+	if expr == "" {
+		return nil
+	}
+	return &lazyPattern{expr: expr}
+}
+
+func (p *lazyPattern) get() *pattern.Pattern {
+	p.once.Do(func() { p.compiled = pattern.MustCompile(expandFields(p.expr), fieldCalled) })
+	return p.compiled
 }
 
 var (
@@ -76,6 +89,11 @@ func newAddressGrammar() *Grammar {
 func newGrammar(listed []*Dialect, others *Dialect) *Grammar {
 	dialects := append(slices.Clip(listed), others)
 	g := &Grammar{Dialects: dialects, Unhinted: make([]pattern.Set, len(dialects)), traits: map[string]model.Traits{}}
+	count := 0
+	for _, d := range dialects {
+		count += len(d.rules)
+	}
+	g.rules = make([]compiledRule, 0, count)
 	for _, fallbacks := range [...]bool{false, true} {
 		for i, d := range listed {
 			g.traits[d.Name] = d.Traits
@@ -125,7 +143,7 @@ func (g *Grammar) add(r rule, dialectIndex int) {
 		r.do = addFrame
 	}
 	compiled := compiledRule{rule: r, dialect: g.Dialects[dialectIndex], readsNumber: readsNumber(r.pattern)}
-	compiled.line, compiled.before, compiled.one = lazy(r.pattern), lazy(r.above), lazy(r.each)
+	compiled.line, compiled.before, compiled.one = &lazyPattern{expr: r.pattern}, lazy(r.above), lazy(r.each)
 	compiled.dialectIndex = dialectIndex
 	if r.next != "" {
 		compiled.follows.Wakes = []int{slices.IndexFunc(g.Dialects, func(d *Dialect) bool { return d.part == r.next })}

@@ -12,8 +12,8 @@ import (
 // Patterns are compiled on first use, so a wrong one would panic only on a user's log.
 func TestEveryPatternCompiles(t *testing.T) {
 	for _, r := range WithBareAddresses().rules {
-		for expr, compile := range map[string]lazyPattern{r.pattern: r.line, r.above: r.before, r.each: r.one} {
-			if expr != "" && compile() == nil {
+		for expr, p := range map[string]*lazyPattern{r.pattern: r.line, r.above: r.before, r.each: r.one} {
+			if expr != "" && p.get() == nil {
 				t.Errorf("%s: %#q is no pattern", r.dialect.Name, expr)
 			}
 		}

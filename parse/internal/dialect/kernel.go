@@ -96,7 +96,7 @@ func addTaskFrame(m *match) {
 }
 
 // kernelFurniture matches what stands around any stack, and says nothing of its cause.
-func kernelFurniture() lazyPattern {
+func kernelFurniture() *lazyPattern {
 	const (
 		labels    = `CPU|Pid|Tainted|Hardware name|Workqueue|Modules linked in|Code|Stack|Krnl \w+ ?|Kernel Offset|pstate|Flags|Sched_ext`
 		registers = `[A-Za-z]{1,5}\d{0,2} {0,2}: +(?:0x)?[0-9a-f]{4,}(?:[: (]|$)`

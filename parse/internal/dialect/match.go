@@ -17,9 +17,9 @@ type captures struct {
 }
 
 // find leaves c without fields if it fails, provided that it had none before.
-func (c *captures) find(p lazyPattern, text []byte) (found bool) {
+func (c *captures) find(p *lazyPattern, text []byte) (found bool) {
 	c.text = text
-	c.whole, found = p().Match(text, c.spans[:])
+	c.whole, found = p.get().Match(text, c.spans[:])
 	return found
 }
 
