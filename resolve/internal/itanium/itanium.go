@@ -1,6 +1,6 @@
 // Package itanium demangles the common kinds of C++ name quickly, and declines
 // the rest. What it does print is what github.com/ianlancetaylor/demangle prints
-// by default, which a test checks over real libraries.
+// by default or in its LLVM style, which a test checks over real libraries.
 //
 // That package copies a subtree for each back reference, and on a large C++
 // program took half of btfilt's time. This one shares nodes and allocates only
@@ -22,23 +22,25 @@ const (
 type kind uint8
 
 const (
-	plain       kind = iota // text
-	nested                  // a::b
-	template                // a<list>
-	tagged                  // a[abi:text]
-	constructor             // text and then a, which is the class's name
-	closure                 // {lambda(list)#text}
-	suffixed                // a and then text, such as " const"
-	pointer                 // to a
-	lvalue                  // reference to a
-	rvalue                  // reference to a
-	function                // returning a, taking list
-	array                   // of text times a
-	encoding                // function b, returning a if that is not none, taking list, qualified by text
-	pack                    // list
-	element                 // of the pack a that is being expanded
-	expansion               // of a, for each element of the pack b
-	cast                    // (a)text
+	plain         kind = iota // text
+	nested                    // a::b
+	template                  // a<list>
+	tagged                    // a[abi:text]
+	constructor               // text and then a, which is the class's name
+	closure                   // {lambda(list)#text}
+	suffixed                  // a and then text, such as " const"
+	pointer                   // to a
+	lvalue                    // reference to a
+	rvalue                    // reference to a
+	function                  // returning a, taking list
+	array                     // of text times a
+	encoding                  // function b, returning a if that is not none, taking list, qualified by text
+	pack                      // list
+	element                   // of the pack a that is being expanded
+	expansion                 // of a, for each element of the pack b
+	cast                      // (a)text
+	operation                 // text on b, and on a if that is not none
+	parenthesized             // (a)
 )
 
 // A ref is an index into demangler.nodes, whose first element stands for none.
@@ -53,8 +55,18 @@ type node struct {
 	kind     kind
 }
 
+// A Style is a tool whose spelling is followed.
+type Style uint8
+
+// The styles.
+const (
+	GNU Style = iota
+	LLVM
+)
+
 // A demangler's memory is reused from name to name.
 type demangler struct {
+	style    Style
 	rest     string // of the input
 	declined bool
 	depth    int
@@ -83,7 +95,7 @@ type candidate struct {
 var demanglers = sync.Pool{New: func() any { return new(demangler) }}
 
 // Demangle returns the readable form of a function's name, or false if it declines.
-func Demangle(name string) (string, bool) {
+func Demangle(name string, style Style) (string, bool) {
 	rest, mangled := strings.CutPrefix(name, "_Z")
 	if !mangled {
 		return "", false
@@ -91,7 +103,7 @@ func Demangle(name string) (string, bool) {
 	d := demanglers.Get().(*demangler)
 	defer demanglers.Put(d)
 	*d = demangler{
-		rest: rest, index: -1, nodes: append(d.nodes[:0], node{}),
+		style: style, rest: rest, index: -1, nodes: append(d.nodes[:0], node{}),
 		lists: d.lists[:0], unclosed: d.unclosed[:0], earlier: d.earlier[:0], out: d.out[:0],
 	}
 	root := d.encoding(true)

@@ -13,18 +13,21 @@ import (
 // examples are spelled as c++filt spells them.
 func examples() map[string]string {
 	return map[string]string{
-		"_ZN4cart6rejectEiPFvPKcE":                          "cart::reject(int, void (*)(char const*))",
-		"_ZN4cart12_GLOBAL__N_18validateEv":                 "cart::(anonymous namespace)::validate()",
-		"_ZNSt6vectorIiSaIiEE12emplace_backIJRiEEES3_DpOT_": "int& std::vector<int, std::allocator<int> >::emplace_back<int&>(int&)",
-		"_ZZ4mainENKUliE0_clEi":                             "main::{lambda(int)#2}::operator()(int) const",
-		"_ZN3BoxILm4ELb1EED2Ev":                             "Box<4ul, true>::~Box()",
-		"_Z4nameB5cxx11RA5_Kc":                              "name[abi:cxx11](char const (&) [5])",
+		"_ZN4cart6rejectEiPFvPKcE":                                            "cart::reject(int, void (*)(char const*))",
+		"_ZN4cart12_GLOBAL__N_18validateEv":                                   "cart::(anonymous namespace)::validate()",
+		"_ZNSt6vectorIiSaIiEE12emplace_backIJRiEEES3_DpOT_":                   "int& std::vector<int, std::allocator<int> >::emplace_back<int&>(int&)",
+		"_ZZ4mainENKUliE0_clEi":                                               "main::{lambda(int)#2}::operator()(int) const",
+		"_ZN3BoxILm4ELb1EED2Ev":                                               "Box<4ul, true>::~Box()",
+		"_Z3putI3BoxENSt9enable_ifIXaasrT_4fitsnt8is_emptyIS2_EEvE4typeERS2_": "std::enable_if<Box::fits&&(!(is_empty<Box>)), void>::type put<Box>(Box&)",
+		"_Z3putILi3EEv3BoxIXT_EE":                                             "void put<3>(Box<3>)",
+		"_Z3putIiEv3BoxIXeqsrSt4rankIT_E5valueLi1EEE":                         "void put<int>(Box<std::rank<int>::value==(1)>)",
+		"_Z4nameB5cxx11RA5_Kc":                                                "name[abi:cxx11](char const (&) [5])",
 	}
 }
 
 func TestExamples(t *testing.T) {
 	for name, want := range examples() {
-		if got, _ := Demangle(name); got != want {
+		if got, _ := Demangle(name, GNU); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -45,15 +48,30 @@ func realNames(t testing.TB) (names []string) {
 	return names
 }
 
+// agrees reports whether a name is taken, and fails if the library spells it otherwise.
+// The two can differ on whether a nonsensical name is one.
+func agrees(t *testing.T, name string, style Style) bool {
+	got, ok := Demangle(name, style)
+	if !ok {
+		return false
+	}
+	options := []demangle.Option{demangle.NoRust}
+	if style == LLVM {
+		options = append(options, demangle.LLVMStyle)
+	}
+	want, err := demangle.ToString(name, options...)
+	if err == nil && got != want {
+		t.Errorf("%s:\n got %s\nwant %s", name, got, want)
+	}
+	return err == nil
+}
+
 func TestAgreesWithTheLibrary(t *testing.T) {
 	names := realNames(t)
 	taken := 0
 	for _, name := range names {
-		if got, ok := Demangle(name); ok {
+		if agrees(t, name, GNU) && agrees(t, name, LLVM) {
 			taken++
-			if got != demangle.Filter(name) {
-				t.Fatalf("%s: got %q, want %q", name, got, demangle.Filter(name))
-			}
 		}
 	}
 	if taken <= len(names)/2 {
@@ -61,26 +79,20 @@ func TestAgreesWithTheLibrary(t *testing.T) {
 	}
 }
 
-// The two can differ on whether a nonsensical name is one, but not on how to spell it.
 func FuzzDemangle(f *testing.F) {
 	for name := range examples() {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		got, ok := Demangle(name)
-		if !ok {
-			return
-		}
-		if want, err := demangle.ToString(name, demangle.NoRust); err == nil && got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+		agrees(t, name, GNU)
+		agrees(t, name, LLVM)
 	})
 }
 
 func BenchmarkDemangle(b *testing.B) {
 	names := realNames(b)
 	for which, spell := range map[string]func(string){
-		"itanium": func(name string) { Demangle(name) },
+		"itanium": func(name string) { Demangle(name, GNU) },
 		"library": func(name string) { demangle.Filter(name) },
 	} {
 		b.Run(which, func(b *testing.B) {

@@ -6,7 +6,7 @@ import (
 )
 
 // encoding reads a function's name and signature. The return type of one that
-// only encloses a local name is not shown.
+// only encloses a local name is shown by LLVM alone.
 func (d *demangler) encoding(showReturn bool) ref {
 	name, qualifiers := d.name()
 	if d.rest == "" || d.rest[0] == 'E' {
@@ -83,7 +83,7 @@ func (d *demangler) name() (r ref, qualifiers string) {
 }
 
 func (d *demangler) localName() (ref, string) {
-	outer := d.encoding(false)
+	outer := d.encoding(d.style == LLVM)
 	d.expect("E")
 	inner, qualifiers := d.name()
 	if len(d.rest) > 1 && d.rest[0] == '_' && isDigit(d.rest[1]) { // which of several of that name
@@ -152,7 +152,7 @@ func (d *demangler) unqualified(scope ref) (r ref) {
 		if d.uses != uses {
 			return d.decline()
 		}
-		n.text = strconv.Itoa(d.number(10) + 1)
+		n.text = d.closureNumber()
 		r = d.add(n)
 	default:
 		r = d.operator()
@@ -161,6 +161,18 @@ func (d *demangler) unqualified(scope ref) (r ref) {
 		r = d.add(node{kind: tagged, a: r, text: d.identifier()})
 	}
 	return r
+}
+
+// closureNumber counts from 1 for GNU. LLVM gives the first none, and the second 0.
+func (d *demangler) closureNumber() string {
+	n := d.number(10)
+	switch {
+	case d.style == GNU:
+		return strconv.Itoa(n + 1)
+	case n == 0:
+		return ""
+	}
+	return strconv.Itoa(n - 1)
 }
 
 func (d *demangler) identifier() string {

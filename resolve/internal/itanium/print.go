@@ -37,7 +37,7 @@ func (d *demangler) print(r ref) {
 			d.write(" ")
 		}
 		d.printList("<", n)
-		if d.endsIn('>') {
+		if d.endsIn('>') && d.style == GNU {
 			d.write(" ")
 		}
 		d.write(">")
@@ -48,8 +48,17 @@ func (d *demangler) print(r ref) {
 		d.write(n.text)
 		d.print(n.a)
 	case closure:
-		d.printList("{lambda(", n)
-		d.write(")#" + n.text + "}")
+		d.printClosure(n)
+	case operation:
+		if n.a != none {
+			d.printOperand(n.a)
+		}
+		d.write(n.text)
+		d.printOperand(n.b)
+	case parenthesized:
+		d.write("(")
+		d.print(n.a)
+		d.write(")")
 	case suffixed:
 		d.printSimple(n.a)
 		if d.actual(n.a).kind != suffixed { // const twice is const
@@ -76,6 +85,16 @@ func (d *demangler) print(r ref) {
 	default:
 		d.decline()
 	}
+}
+
+func (d *demangler) printClosure(n *node) {
+	if d.style == LLVM {
+		d.printList("'lambda"+n.text+"'(", n)
+		d.write(")")
+		return
+	}
+	d.printList("{lambda(", n)
+	d.write(")#" + n.text + "}")
 }
 
 // printSimple prints a type that needs nothing after the name it declares.

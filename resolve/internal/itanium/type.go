@@ -17,6 +17,8 @@ func (d *demangler) typ() ref {
 		return d.word(builtin(code))
 	}
 	switch {
+	case d.style == LLVM && d.take("Dn"):
+		return d.word("std::nullptr_t")
 	case d.take("Dn"):
 		return d.word("decltype(nullptr)")
 	case d.take("Da"):
@@ -116,6 +118,8 @@ func (d *demangler) argument() ref {
 	switch {
 	case d.take("L"):
 		return d.literal()
+	case d.take("X"):
+		return d.expressionArgument()
 	case d.take("J"):
 		d.depth++
 		if d.depth > maxDepth {

@@ -114,16 +114,25 @@ func decode(symbol string, style Style) (string, bool) {
 	if text, ok := decodeLegacyRust(symbol, style); ok {
 		return text, true
 	}
-	if style == Readable {
-		if text, ok := itanium.Demangle(symbol); ok {
-			return text, true
-		}
-	}
-	text, ok := decodeCXXByLibrary(symbol, style)
+	text, ok := decodeCXX(symbol, style)
 	if style == LLVM { // which puts no blank before an operator's template arguments
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "operator<< <", "operator<<<"), "operator< <", "operator<<")
 	}
 	return text, ok
+}
+
+func decodeCXX(symbol string, style Style) (text string, ok bool) {
+	switch style {
+	case Readable:
+		text, ok = itanium.Demangle(symbol, itanium.GNU)
+	case LLVM:
+		text, ok = itanium.Demangle(symbol, itanium.LLVM)
+	default:
+	}
+	if ok {
+		return text, true
+	}
+	return decodeCXXByLibrary(symbol, style)
 }
 
 func (s Style) options() []demangle.Option {
