@@ -168,6 +168,9 @@ func (s *Section) Expect(offset, size uint64) {
 	}
 }
 
+// Linger says that reads will keep coming, so that what is paged in should stay.
+func (s *Section) Linger() { s.resident.Widen(s.size) }
+
 // Done says that size bytes at offset will not be read again soon.
 func (s *Section) Done(offset, size uint64) {
 	if s.chunks != nil && s.check(offset, size) == nil && !s.chunks.irreplaceable {

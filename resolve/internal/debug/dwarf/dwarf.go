@@ -41,8 +41,8 @@ type Companions interface {
 type Data struct {
 	*Sections
 	// MaxKept bounds the bytes that are kept about units from one visit to the next. Zero is no bound.
-	MaxKept uint64
-	kept    atomic.Int64
+	MaxKept      uint64
+	kept, passes atomic.Int64
 
 	file       *file
 	text       Text
@@ -84,6 +84,7 @@ func New(sections *Sections, text Text, companions Companions, slot cache.Slot) 
 
 // Answer implements [source.Source]. Damage costs only the addresses it touches.
 func (d *Data) Answer(queries []source.Query) error {
+	d.countPass()
 	ahead := d.readAhead(len(queries))
 	defer ahead.stop()
 	open, named := takeOpen(queries)
