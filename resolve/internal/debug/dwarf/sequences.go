@@ -11,7 +11,7 @@ import (
 
 // A line program has no index, and running it is most of the work on a few addresses.
 // But it has a sequence for each section that was linked in, which starts by setting
-// the address that the unit's ranges start at too. Searching for that is ten times quicker.
+// an address in one of the unit's ranges. Searching for that is ten times quicker.
 
 const (
 	// maxPrelude is the most bytes that can stand between the start of a sequence and its address.
@@ -20,8 +20,8 @@ const (
 	maxSought = 64
 )
 
-// sequencesOf returns, in order, the sequences that start where any of some ranges
-// does. It returns nil if it is unsure of any.
+// sequencesOf returns, in order, the sequences that start in any of some ranges; gcc's
+// cold code can have its first row some bytes in. It returns nil if it is unsure of any.
 func (t *lineTable) sequencesOf(ranges []source.Range) (found []stretch) {
 	if len(ranges) > maxSought {
 		return nil
@@ -31,7 +31,7 @@ func (t *lineTable) sequencesOf(ranges []source.Range) (found []stretch) {
 		c := t.cursor()
 		c.seek(at + uint64(len(opening)))
 		address := source.Address(c.uint(t.unit.addressSize))
-		i := slices.IndexFunc(ranges, func(r source.Range) bool { return r.Start == address })
+		i := slices.IndexFunc(ranges, func(r source.Range) bool { return r.Contains(address) })
 		if i < 0 {
 			continue
 		}
@@ -40,9 +40,9 @@ func (t *lineTable) sequencesOf(ranges []source.Range) (found []stretch) {
 		case len(found) == maxSought:
 			return nil
 		case isFirst:
-			found = append(found, stretch{Range: ranges[i], resume: start, isSequence: true})
-		case !slices.ContainsFunc(found, func(s stretch) bool { return s.Start == address }):
-			return nil // gas can set the same address again, but only after the first time
+			found = append(found, stretch{Range: source.Range{Start: address, End: ranges[i].End}, resume: start, isSequence: true})
+		case !slices.ContainsFunc(found, func(s stretch) bool { return s.Contains(address) }):
+			return nil // gas can set the address again, but only after the first time
 		}
 	}
 	return found

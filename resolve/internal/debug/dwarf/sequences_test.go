@@ -7,7 +7,7 @@ import (
 	"btfilt/resolve/internal/source"
 )
 
-// The unit starts at 0x1000, so that is the sequence that is searched for. Each program
+// The unit's code is from 0x1000 to 0x2000. Each program
 // follows a long sequence of other code, which makes searching worthwhile.
 func TestASequenceIsSearchedFor(t *testing.T) {
 	long := cat(setAddress(0x9000), bytes.Repeat(copyRow(), 64<<10), endSequence())
@@ -25,7 +25,7 @@ func TestASequenceIsSearchedFor(t *testing.T) {
 			cat(setAddress(0x1000), copyRow(), setAddress(0x1000), advanceLine(3), copyRow(), advancePC(16), endSequence()), answers{0x1004: "a.c:4"}, true},
 		"the address is set in the middle of another": {
 			cat(setAddress(0x9000), endSequence(), advanceLine(40), sequence(0x1000, 0x1010, 5)), answers{0x1004: "a.c:45"}, false},
-		"the code lies in a later sequence": {cat(sequence(0x1000, 0x1010, 5), sequence(0x1800, 0x1810, 6)), answers{0x1804: "a.c:6"}, false},
+		"the code lies in a later sequence": {cat(sequence(0x1000, 0x1010, 5), sequence(0x1800, 0x1810, 6)), answers{0x1804: "a.c:6"}, true},
 		"an operand looks like the opcode": {
 			cat(setAddress(0x9000), disguise(setAddress(0x1000)), endSequence(), sequence(0x1000, 0x1010, 5)), answers{0x1004: "a.c:5"}, false},
 	} {
