@@ -29,10 +29,11 @@ type Object struct {
 	debug    func() (*image.File, error)
 	symbols  func() (*symtab.Table, error)
 	// allSymbols adds what only looking for a name needs.
-	allSymbols func() *symtab.Table
-	variables  func() *symtab.Table
-	dwarf      func() (source.Source, error)
-	sources    []namedSource
+	allSymbols  func() *symtab.Table
+	variables   func() *symtab.Table
+	dwarf       func() (source.Source, error)
+	sources     []namedSource
+	firstAnswer sync.Once
 }
 
 // A namedSource is loaded only if it helps with some query.
@@ -157,6 +158,9 @@ func (o *Object) Symbols() *symtab.Table { return o.allSymbols() }
 
 // Answer implements [source.Source]. A source that fails leaves its addresses to the next.
 func (o *Object) Answer(queries []source.Query) (firstErr error) {
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	o.firstAnswer.Do(func() { ahead.Go(o.loadSymbolsOfLarge) })
 	for _, s := range o.sources {
 		if !anyOf(queries, s.helps) {
 			continue
@@ -184,6 +188,18 @@ func (o *Object) Answer(queries []source.Query) (firstErr error) {
 			o.finder.Served(file)
 		}
 		return o.inContext(firstErr)
+	})
+}
+
+// loadSymbolsOfLarge uses a core that would idle while a large program's units are indexed.
+// In C++ some function nearly always needs its symbol, for want of a linkage name.
+func (o *Object) loadSymbolsOfLarge() {
+	const large = 64 << 20
+	_ = mapped.Guard(func() error { // Answer reports any fault
+		if debug, _ := o.debug(); debug != nil && len(debug.Data) > large && debug.HasDWARF() {
+			o.Symbols()
+		}
+		return nil
 	})
 }
 
