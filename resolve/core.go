@@ -18,7 +18,9 @@ func (r *Resolver) readCore(path string, contents io.ReaderAt) error {
 	if core.Loss != nil {
 		r.options.Notice(path + ": " + core.Loss.Error())
 	}
-	r.spaces = append(r.spaces, space.New(core.Mappings))
+	dumped := space.New(core.Mappings)
+	dumped.IsCore = true
+	r.spaces = append(r.spaces, dumped)
 	r.hasCore = true
 	if core.VDSO != nil {
 		r.finder.AdoptBlob(container.Bytes(elf.VDSOName, core.VDSO))

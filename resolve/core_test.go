@@ -70,6 +70,19 @@ func TestACorePlacesOneBareAddress(t *testing.T) {
 	}
 }
 
+func TestACoreOfAnotherRunDoesNotVouchForItsObject(t *testing.T) {
+	core := imagetest.Dump{Program: dumpedProgram, Path: "/srv/app", Bias: dumpedBias}.Core(t)
+	options := Options{Maps: []string{testenv.Write(t, filepath.Join(t.TempDir(), "core"), string(core))}, Objects: []string{testenv.Path(dumpedProgram)}}
+	// In the build that ran, the call was at another distance from the function's start.
+	frames, notices := resolvePE(t, options, parse.Frame{
+		Object: "/srv/app", Kind: parse.SymbolRelative, Symbol: "_ZN4shop4Till5totalEi", SymbolOffset: 1, HasSymbolOffset: true,
+		Address: parse.Address(dumpedBias + returnFromTotal(t)), HasAddress: true,
+	})
+	if frames[0].Problem != WrongBinary || !strings.Contains(notices, "check that the core is of the run") {
+		t.Errorf("got %+v, and %q", frames[0], notices)
+	}
+}
+
 func TestOnlyACoreMayBeOverTheLimitOfAMap(t *testing.T) {
 	core := imagetest.Dump{Program: dumpedProgram, Path: "/srv/app", Bias: dumpedBias}.Core(t)
 	for start, want := range map[string]string{string(core): "", "1000 10 f\n": "larger than the limit", "\x04\x22\x4d\x18": "lz4"} {

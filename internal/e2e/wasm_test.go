@@ -69,6 +69,17 @@ func TestFindingAModuleAndItsDebugFile(t *testing.T) {
 	}
 }
 
+func TestTheSameCodeUnderAnotherBuildIDIsPassedOver(t *testing.T) {
+	right := testenv.Read(t, builtWasm("till.wasm"))
+	before, after, _ := strings.Cut(right, "build_id")
+	moved := before + "build_id" + after[:1] + "other" + after[1+len("other"):]
+	folder := t.TempDir()
+	testenv.Write(t, filepath.Join(folder, "a/till.wasm"), strings.ReplaceAll(moved, "till.c", "move.c"))
+	testenv.Write(t, filepath.Join(folder, "b/till.wasm"), right)
+	r := btfilt(t, testenv.Read(t, builtWasm("nameless.txt")), "-e", builtWasm("stripped.wasm"), "-d", folder)
+	assertContains(t, r.stdout, fmt.Sprint("till.c:", testenv.Line(t, "wasm/till.c", "ring")))
+}
+
 func TestNamesAloneFromAModule(t *testing.T) {
 	assertEqual(t, wasmPlaces(t, testenv.Read(t, builtWasm("nameless.txt")), "-e", builtWasm("names.wasm")), []string{"split:0", "pay:0", "ring:0"})
 	const safari = "<?>.wasm-function[1]@[wasm code]\n<?>.wasm-function[2]@[wasm code]\n"

@@ -53,6 +53,18 @@ func TestAnotherBuildIsRefusedByItsCallSites(t *testing.T) {
 	}
 }
 
+// A debug file has no code that could show it to be stale, but its object does.
+func TestAStaleObjectTakesItsDebugFileWithIt(t *testing.T) {
+	t.Parallel()
+	var log strings.Builder
+	for _, c := range stripped.calls(t) {
+		fmt.Fprintf(&log, "/srv/bin/app(+%#x) [%#x]\n", c.returnsTo+4, 0x55550004+c.returnsTo)
+	}
+	got, stderr := shortChains(t, log.String(), "-d", layout{"app": stripped.app(), "app.debug": stripped.file("app.debug")}.create(t))
+	assertEqual(t, got, stripped.refused(t, "wrong-binary"))
+	assertOneMessage(t, stderr, "wrong binary: most of the return addresses follow no call")
+}
+
 func TestAnotherBuildIsRefusedByItsSymbols(t *testing.T) {
 	t.Parallel()
 	got, stderr := shortChains(t, "app(_ZN4shop4Till5totalEi+0x8) [0x55550778]\n", "-e", complete.app())

@@ -198,7 +198,7 @@ func (l *llvm) parse(line string) request {
 	case r.module != "" && isNumber:
 		r.address = number
 	case r.module != "" && word != "" && (word[0] < '0' || word[0] > '9'):
-		r.kind, r.symbol = code, word
+		r.symbol = word
 		at := strings.LastIndexByte(word, '+')
 		if offset, hasOffset := parseNumber(word[at+1:]); at > 0 && hasOffset {
 			r.symbol, r.address = word[:at], offset

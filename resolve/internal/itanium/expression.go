@@ -3,15 +3,18 @@ package itanium
 import "strings"
 
 // expression reads the conditions that enable_if is given, such as
-// !is_array<T>::value. LLVM puts their parentheses by other rules, so it gets none.
+// !is_array<T>::value.
 func (d *demangler) expression() ref {
-	if d.style == LLVM || d.depth > maxDepth {
+	if d.depth > maxDepth {
 		return d.decline()
 	}
 	d.depth++
 	defer func() { d.depth-- }()
 	switch {
 	case d.take("L"):
+		if d.style == LLVM {
+			return d.literal()
+		}
 		return d.add(node{kind: parenthesized, a: d.literal()})
 	case d.take("nt"):
 		return d.add(node{kind: operation, text: "!", b: d.expression()})
@@ -32,6 +35,9 @@ func (d *demangler) expression() ref {
 }
 
 func (d *demangler) binary(operator string) ref {
+	if d.style == LLVM {
+		operator = " " + operator + " "
+	}
 	return d.add(node{kind: operation, text: operator, a: d.expression(), b: d.expression()})
 }
 
@@ -48,10 +54,12 @@ func (d *demangler) unresolvedName() ref {
 
 // expressionArgument reads what stands between a template's X and E.
 func (d *demangler) expressionArgument() (r ref) {
-	switch d.peek() {
-	case 'T':
+	switch {
+	case d.peek() == 'T':
 		r = d.parameter()
-	case 'L':
+	case d.take("sp"):
+		r = d.expansionOf((*demangler).parameter)
+	case d.peek() == 'L':
 		return d.decline()
 	default:
 		r = d.expression()
@@ -60,8 +68,13 @@ func (d *demangler) expressionArgument() (r ref) {
 	return r
 }
 
-func (d *demangler) printOperand(r ref) {
-	if kind := d.nodes[r].kind; kind != template && kind != operation {
+func (d *demangler) printOperand(r ref, within *node) {
+	n := &d.nodes[r]
+	switch {
+	case d.style == GNU && (n.kind == template || n.kind == operation):
+	case d.style == LLVM && n.kind == operation && (n.a != none || within.a == none):
+		d.decline() // LLVM goes by precedence
+	default:
 		d.print(r)
 		return
 	}

@@ -51,10 +51,10 @@ func (d *demangler) print(r ref) {
 		d.printClosure(n)
 	case operation:
 		if n.a != none {
-			d.printOperand(n.a)
+			d.printOperand(n.a, n)
 		}
 		d.write(n.text)
-		d.printOperand(n.b)
+		d.printOperand(n.b, n)
 	case parenthesized:
 		d.write("(")
 		d.print(n.a)

@@ -72,15 +72,7 @@ func (d *demangler) compoundType() (r ref, isNew bool) {
 		d.expect("_")
 		return d.add(node{kind: array, text: size, a: d.typ()}), true
 	case d.take("Dp"):
-		outer := d.lastPack
-		d.lastPack = none
-		n := node{kind: expansion, a: d.typ()}
-		n.b = d.lastPack
-		d.lastPack = outer
-		if n.b == none {
-			return d.decline(), false
-		}
-		return d.add(n), true
+		return d.expansionOf((*demangler).typ), true
 	case isDigit(d.peek()) || strings.IndexByte("NZS", d.peek()) >= 0:
 		name, qualifiers := d.name()
 		if qualifiers == "" {
@@ -88,6 +80,19 @@ func (d *demangler) compoundType() (r ref, isNew bool) {
 		}
 	}
 	return d.decline(), false
+}
+
+// expansionOf reads something that is repeated for each element of the pack that it uses.
+func (d *demangler) expansionOf(read func(*demangler) ref) ref {
+	outer := d.lastPack
+	d.lastPack = none
+	n := node{kind: expansion, a: read(d)}
+	n.b = d.lastPack
+	d.lastPack = outer
+	if n.b == none {
+		return d.decline()
+	}
+	return d.add(n)
 }
 
 // parameter reads a reference to an argument of the current template.
@@ -115,6 +120,10 @@ func (d *demangler) arguments(name ref) ref {
 }
 
 func (d *demangler) argument() ref {
+	// Since version 18, clang can say of what type a parameter is. That is not shown.
+	if d.take("Tn") || d.take("TpTn") {
+		d.typ()
+	}
 	switch {
 	case d.take("L"):
 		return d.literal()

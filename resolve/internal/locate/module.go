@@ -129,15 +129,16 @@ func firstWord(name string) string {
 	return word
 }
 
-// describesModule prefers the code to the build ID, which wasm-opt keeps as it rewrites the code.
+// describesModule wants the same code too, since wasm-opt keeps the build ID as it rewrites that.
 func describesModule(debug, module *image.File, meant bool) bool {
+	haveIDs := debug.BuildID != "" && module.BuildID != ""
 	switch {
+	case haveIDs && debug.BuildID != module.BuildID:
+		return false
 	case debug.Code.Present():
 		return sameCode(debug, module)
-	case debug.BuildID != "" && module.BuildID != "":
-		return debug.BuildID == module.BuildID
 	}
-	return meant
+	return haveIDs || meant
 }
 
 // moduleDebugCandidates yields files, and whether the module's link leads to each. It fetches no URL.

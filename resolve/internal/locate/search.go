@@ -2,6 +2,7 @@ package locate
 
 import (
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -92,17 +93,29 @@ func (s *Search) Tier(i int) []Candidate {
 }
 
 // withCode swaps a debug-only file for its object, if that is at hand. The
-// debug file is then found again by its build ID.
+// debug file is then found again by its build ID or debuglink.
 func (s *Search) withCode(file *image.File) *image.File {
-	if file.Code.Present() || file.BuildID == "" {
+	if file.Code.Present() {
 		return file
 	}
 	for other := range s.mayHaveCodeOf(file) {
 		if slice := sliceWithID(other, file.BuildID); slice != nil && slice.Code.Present() {
 			return slice
 		}
+		if file.BuildID == "" && other != nil && other.Code.Present() && linksTo(other, file) {
+			return other
+		}
 	}
 	return file
+}
+
+func linksTo(object, debug *image.File) (links bool) {
+	_ = mapped.Guard(func() error { // a file that changed is not the one
+		link, crc := object.DebugLink()
+		links = link != "" && !object.HasPDB && crc32.ChecksumIEEE(debug.Data) == crc
+		return nil
+	})
+	return links
 }
 
 // mayHaveCodeOf opens no more files than it must, since each may have to be unpacked.
@@ -115,12 +128,17 @@ func (s *Search) mayHaveCodeOf(debug *image.File) iter.Seq[*image.File] {
 			}
 		}
 		var blobs []container.Blob
+		var names []string
 		for _, sp := range s.spellings {
 			for _, root := range append(slices.Clip(f.dirs), f.host) {
 				blobs = append(blobs, root.At(sp.path)...)
 			}
+			// With no logged ID only the code can show another build, which is worth a search.
+			if s.name.BuildID == "" {
+				names = append(names, sp.path)
+			}
 		}
-		f.each(blobs)(yield)
+		f.each(blobs, names...)(yield)
 	}
 }
 

@@ -53,7 +53,8 @@ func (p *Placer) chooseClean(name locate.Name, group []*frame) (choice, bool) {
 	}
 	c := tier[0]
 	if name.BuildID != "" {
-		return choice{target: p.objects.target(c.File), logged: c.Logged}, c.File.HasID(name.BuildID)
+		chosen := choice{target: p.objects.target(c.File), logged: c.Logged}
+		return chosen, c.File.HasID(name.BuildID) && (!group[0].byCore || p.fitOf(chosen.target, group).clean())
 	}
 	o := p.option(c, group)
 	return o.choice(), len(tier) == 1 && !c.Guess && o.fit.clean() && p.rivalOf(o, search, group) == nil
@@ -81,7 +82,7 @@ func (p *Placer) choose(name locate.Name, group []*frame) choice {
 	search := p.objects.search(name)
 	var chosen choice
 	if name.BuildID != "" {
-		chosen = p.chooseByBuildID(search, name, group)
+		chosen = p.holdAgainstCore(p.chooseByBuildID(search, name, group), group)
 	} else {
 		chosen = p.chooseByFit(search, group)
 	}
@@ -141,6 +142,21 @@ func (p *Placer) chooseByBuildID(search *locate.Search, name locate.Name, group 
 	p.objects.finder.Served(file) // it has been spoken of
 	kind, id := comparableID(file, name.BuildID)
 	return choice{problem: WrongBinary, cause: &Cause{Detail: fmt.Sprintf("%s has %s %s, and the log has %s", file.Path, kind, id, name.BuildID)}}
+}
+
+// holdAgainstCore refuses the object of a core that is from another run than the log.
+func (p *Placer) holdAgainstCore(chosen choice, group []*frame) choice {
+	if chosen.target == nil || !group[0].byCore {
+		return chosen
+	}
+	fit := p.fitOf(chosen.target, group)
+	if !fit.refutes() {
+		return chosen
+	}
+	p.objects.finder.Served(chosen.target.File)
+	refusal := wrongBinary(chosen.target, fit)
+	refusal.cause.Advice = "it is the build that the core names; check that the core is of the run that wrote the log"
+	return refusal
 }
 
 // cannotTell reports whether nothing can hold a file against a logged ID: the Event

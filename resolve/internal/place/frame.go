@@ -16,6 +16,8 @@ type frame struct {
 	name      locate.Name
 	mapping   *parse.Mapping
 	generated bool // it lies in memory that no object was loaded into
+	// byCore is set if its build ID is only that of a core file, so that its object has yet to fit.
+	byCore bool
 
 	grouped bool
 	target  *target // the object, once it is known

@@ -33,6 +33,7 @@ func (p *Placer) consultMap(f *frame, table *space.Space) {
 	if f.mapping != nil && (!f.mapping.Executable || isOtherImage(f.mapping, f.logged)) {
 		f.mapping = nil
 	}
+	f.byCore = f.mapping != nil && table != nil && table.IsCore && f.logged.BuildID == "" && ownMapping(p.trace.Mappings, f.logged) == nil
 	if Needed(f.logged) {
 		p.findName(f)
 	}

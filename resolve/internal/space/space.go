@@ -15,6 +15,9 @@ import (
 
 // A Space is the mappings of one process. A nil one has none.
 type Space struct {
+	// IsCore is set if it is a core file's, which need not be of the run that wrote a log.
+	IsCore bool
+
 	mappings []parse.Mapping
 	byName   map[string][]*parse.Mapping // the executable ones by nameKey, once a name is asked for
 }
