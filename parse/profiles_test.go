@@ -70,6 +70,14 @@ func perfCases() []profileCase {
 		{"a tracepoint", "shop 12 [003] 4.000001: sched:sched_switch: prev_pid=12\n" + entry, []string{`perf 0 of "sched:sched_switch" command:shop` + frame}},
 		{"no event", "shop 12 4.000001:         77 \n" + entry, []string{`perf 77 of "" command:shop` + frame}},
 		{"one line", "    shop 12 4.000001:  9 cpu_core/cycles/P:            401200 (/shop)\n", []string{`perf 9 of "cpu_core/cycles/P" command:shop | abs @0x401200 in /shop exact`}},
+		{"misc", "shop 12 K      4.000001:         77 cycles: \n" + entry, []string{`perf 77 of "cycles" command:shop` + frame}},
+		{"no thread", "my shop     250000   cpu-clock: \n" + entry + "\n  page-faults: \n" + entry,
+			[]string{`perf 250000 of "cpu-clock" command:my shop` + frame, `perf 0 of "page-faults"` + frame}},
+		{"no thread, after an event", "shop PERF_RECORD_EXIT(8:8):(1:1)\nshop     250000   cpu-clock: \n" + entry, []string{`perf 250000 of "cpu-clock" command:shop` + frame}},
+		{"the data's address", "shop 12 4.000001:  9 page-faults:     7fe9e2a45000 [unknown] (//anon)           401200 f(int) (/shop)\n",
+			[]string{`perf 9 of "page-faults" command:shop | abs @0x401200 f(int) in /shop exact`}},
+		{"an inlined call with its caller's name", "shop 12 4.000001: 9 cycles:\n" + strings.Repeat("\t            11f8 hot (/shop)\n", 2),
+			[]string{`perf 9 of "cycles" command:shop | abs-or-file @0x11f8 hot in /shop exact`}},
 		{"an address is no period", "12 4.000001:            401200\n", []string{`perf 0 of "" | abs @0x401200 exact`}},
 	}
 }
@@ -103,6 +111,9 @@ func bccCases() []profileCase {
 			[]string{"bcc off-cpu=9* command:dd | abs @0xffffffff81000010 schedule in [kernel.kallsyms] exact", "bcc off-cpu=8* command:kworker/0:1 | name schedule exact"}},
 		{"stackcount", stackCountHeading + "  b'vfs_read+0x4'\n  add\n    b'shop' [812]\n    3\n\n  401100           [unknown]\n    7\n\nDetaching...\n",
 			[]string{"bcc calls=3* command:shop pid:812 | symbol vfs_read +4 exact | name add", "bcc calls=7* | abs @0x401100 exact"}},
+		{"idle intervals", stackCountHeading + strings.Repeat("\n10:11:13\n", 40) + "  add\n    3\n", []string{"bcc calls=3* | name add exact"}},
+		{"warnings", profileHeading + "    add\nWARNING: Couldn't find .text section in /shop\nWARNING: BCC can't handle sym look ups for /shop    main\n" + process + "        3\n",
+			[]string{"bcc samples=3* command:my shop pid:812 | name add exact | name main"}},
 		{"text with no count", profileHeading + "Usage:\n    one\n    two\n", nil},
 		{"text with no heading", "Totals\n  apples\n  pears\n    3\n", nil},
 		{"a crash below the heading", stackCountHeading + "  ./shop(+0x1281) [0x55f0518e1281]\n", []string{"glibc | elf 0x1281 @0x55f0518e1281 in ./shop"}},
@@ -148,6 +159,9 @@ func TestProfilesThatAreCutShort(t *testing.T) {
 		goHeap:                                   "its memory statistics",
 		"goroutine profile: total 4\n3" + goWait: "its last stack",
 		block[:len(block)-9]:                     "its last stack",
+		block + "262 ":                           "its last stack",
+		bpftraceHeading + "@[\n    main+1\n":     "the count of its last stack",
+		profileHeading + "    main\n    sta":     "the count of its last stack",
 	} {
 		parser := parse.NewParser(parse.Options{})
 		parser.Feed([]byte(log))

@@ -134,6 +134,13 @@ func TestPerfNamesAreEvidence(t *testing.T) {
 		sample := fmt.Sprintf("1 cpu-clock:  %16x %s (%s)\n", run.frames[5].address()-1, name, run.shop.path)
 		assertEqual(t, traces(t, opening+sample)[0].Frames[0].Problem, problem)
 	}
+
+	// Samples that have no callers show another build together, also where one fits by chance.
+	log := opening
+	for back, name := range []string{"main", "renamed", "renamed", "renamed"} {
+		log += fmt.Sprintf("1 cpu-clock:  %16x %s (%s)\n", run.frames[5].address()-uint64(1+back), name, run.shop.path) + perfStamp(7, 4)
+	}
+	assertEqual(t, traces(t, log)[0].Frames[0].Problem, "wrong-binary")
 }
 
 func TestPerfTellsGeneratedCodeFromJunk(t *testing.T) {

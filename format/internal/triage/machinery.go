@@ -138,6 +138,7 @@ func isGoLibrary(name, file string) bool {
 		" html image index internal io iter log maps math mime net os path plugin reflect regexp runtime slices sort strconv strings sync" +
 		" syscall testing text time unicode unique vendor weak "
 	return strings.Contains(file, "/src/runtime/") || strings.HasPrefix(file, "runtime/") ||
+		strings.Contains(file, "/src/internal/runtime/") || strings.HasPrefix(file, "internal/runtime/") ||
 		strings.Contains(standard, " "+top+" ") && (strings.Contains(file, "/src/"+top+"/") || strings.HasPrefix(file, top+"/"))
 }
 

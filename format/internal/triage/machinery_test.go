@@ -47,6 +47,7 @@ func TestMachinery(t *testing.T) {
 
 		{"sort.Slice", "/usr/local/go/src/sort/slice.go", true},
 		{"net/http.HandlerFunc.ServeHTTP", "net/http/server.go", true},
+		{"runtime.mapassign_fast64", "internal/runtime/maps/runtime_fast64.go", true},
 		{"panic", "/usr/local/go/src/runtime/panic.go", true},
 		{"sort.Orders", "/home/ann/shop/sort/orders.go", false},
 		{"shop.Run", "/home/ann/src/shop/run.go", false},

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 )
 
 // This file tells whether a profile has come to its end.
+
+// lastLines is how far from the log's end a cut shows, since the piece of a line may be past recognising.
+const lastLines = 2
 
 // A cut is a profile that has not.
 type cut struct {
@@ -25,7 +29,9 @@ func (a *Assembler) noteCut(line int, before string) {
 
 // leaveProfile is for when no more of the speaker's profile can come.
 func (s *stream) leaveProfile() {
-	switch w := &s.weighing; {
+	switch w, d := &s.weighing, s.draft; {
+	case d != nil && d.uncounted != nil && d.count > 0 && d.state != idle && s.transcript.Now()-d.heard <= lastLines:
+		s.noteCut(cmp.Or(w.line, d.Line), "the count of its last stack")
 	case w.Trailer != "":
 		s.noteCut(w.line, "its "+w.Trailer)
 	case w.Total > 0:
@@ -49,13 +55,19 @@ func (s *stream) endProfileWithMap() {
 // EndInsideLine is for a log whose last line has no terminator, once that is read.
 func (a *Assembler) EndInsideLine() {
 	now := a.transcript.Now()
-	const lastLines = 2 // the piece of a line may be past recognising
 	// All the code lies below the stack.
 	isStack := func(m model.Mapping) bool { return m.Object == "[stack]" }
 	if t := a.table; t != nil && t.profileLine > 0 && now-t.heard <= lastLines && !slices.ContainsFunc(t.Mappings, isStack) {
 		a.noteCut(t.profileLine, "the end of its memory map")
 	}
-	if s := a.current; s != nil && s.weighing.EndsWithEmptyLine && s.draft != nil && s.draft.printer == s.weighing.producer && now-s.heard <= lastLines {
+	s := a.current
+	if s == nil || !s.weighing.EndsWithEmptyLine || s.draft == nil || s.draft.printer != s.weighing.producer {
+		return
+	}
+	// After the empty line, a number starts the next stack. A prompt does not.
+	piece := a.transcript.LineAbove(s.Speaker)
+	startsStack := len(piece) > 0 && piece[0] >= '0' && piece[0] <= '9'
+	if now-s.heard <= lastLines || startsStack && now-s.heard == lastLines+1 {
 		a.noteCut(s.weighing.line, "the end of its last stack")
 	}
 }

@@ -28,10 +28,11 @@ func (s *stream) changeProcess(e *dialect.Event) {
 
 func (s *stream) startSample(e *dialect.Event) {
 	if e.Sample.HasThread {
-		s.sample = model.Profile{
-			Sampled: true, Thread: e.Sample.Thread, Time: e.Sample.Time,
-			Event: e.Sample.Event, Period: e.Sample.Period, Labels: s.labelsOf(e.Sample.Command),
-		}
+		s.sample.Thread, s.sample.Time = e.Sample.Thread, e.Sample.Time
+	}
+	if e.Sample.HasThread || e.Sample.Event != "" {
+		s.sample.Sampled, s.sample.Labels = true, s.labelsOf(e.Sample.Command)
+		s.sample.Event, s.sample.Period = e.Sample.Event, e.Sample.Period
 	}
 	s.startReport(e.Dialect, byFrame)
 	s.report.pid = e.PID
@@ -76,6 +77,7 @@ func (s *stream) followsSourceLine() bool {
 }
 
 func (s *stream) startSampleAtFrame(e *dialect.Event) {
+	e.Sample = dialect.ThreadlessSample(s.transcript.LineAbove(s.Speaker))
 	s.startSample(e)
 	s.addSampledFrame(e)
 }
@@ -88,7 +90,8 @@ func (s *stream) addSampledFrame(e *dialect.Event) {
 			f.Position = model.Exact
 		}
 		// With --call-graph dwarf, an address is repeated for each inlined function.
-		if previous.Address == f.Address && bytes.HasSuffix(s.transcript.LineAbove(s.Speaker), []byte("(inlined)")) {
+		// That is not marked if perf has given them one name. For callers it looks like recursion.
+		if previous.Address == f.Address && (d.count == 1 && f.Symbol != "" || bytes.HasSuffix(s.transcript.LineAbove(s.Speaker), []byte("(inlined)"))) {
 			f.Position = previous.Position
 			d.Frames = d.Frames[:n-1]
 		}

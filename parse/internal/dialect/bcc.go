@@ -5,7 +5,7 @@ import "btfilt/parse/internal/model"
 const (
 	bccTimed   = "bcc-timed"
 	bccCounted = "bcc-counted"
-	// bccWindow allows for the intervals in which nothing was counted.
+	// bccWindow allows for other output between the stacks.
 	bccWindow = 30
 	// An address fills 16 columns.
 	bccAddress = `(?<address>[0-9a-f]{16}) |(?<address>[0-9a-f]{1,15})  +`
@@ -41,6 +41,9 @@ func bccProfile() *Dialect {
 		rule{pattern: `^ {4}--$`, do: startPart},
 		rule{pattern: `^ {4}- {16}(?:b')?{command}'? ?(?:\({pid}\))?$`, do: giveProcess},
 		rule{pattern: `^ {8}{count}$`, do: giveCount},
+		// These go to standard error in the middle of a stack, and the second ends no line.
+		rule{pattern: `^WARNING: Couldn't find \.text section in `, do: keepCounting},
+		rule{pattern: `^WARNING: BCC can't handle sym look ups for \S+ {4}` + bccSymbol, do: addBareFrame},
 		rule{pattern: `^ {4}(?:0x{address}(?: |$)|` + bccAddress + `)?(?:` + bccSymbol + `|$)`, do: addBareFrame},
 	)
 	d.EndsWithCommand = true
@@ -57,6 +60,7 @@ func bccStackCount() *Dialect {
 		rule{pattern: `^ {4}--$`, do: startPart},
 		rule{pattern: `^ {4}(?:b')?{command}'? ?\[{pid}\]$`, do: giveProcess},
 		rule{pattern: `^ {4}{count}$`, do: giveCount},
+		rule{pattern: `^(?:\d\d:\d\d:\d\d *)?$`, do: ignore}, // all that an idle interval prints
 		rule{pattern: `^  (?:` + bccAddress + `)?` + bccSymbol, do: addBareFrame},
 	)
 }
@@ -67,6 +71,9 @@ func addBareFrame(m *match) {
 	e.Plain = true
 	nameKernel(&e.Frame)
 }
+
+// keepCounting is for a line that stands in a stack and adds nothing to it.
+func keepCounting(m *match) { m.yield(Keys).Profile = &model.Profile{} }
 
 func giveProcess(m *match) {
 	e := m.yield(Keys)

@@ -17,7 +17,8 @@ const (
 	perfPeriod = `(?: +\d+)?(?: +\S+:)?`
 	perfThread = `^(?:.*? )??(?:{pid}/)?{thread}(?: +\[\d+\])?` + perfPeriod
 	// An address fills 16 columns, which tells it from the numbers before it.
-	perfColumns = 16
+	perfColumns   = 16
+	periodColumns = 10
 )
 
 // perf is the output of perf script. Before 6.12 it prints the callchain's
@@ -29,9 +30,14 @@ const (
 // Its lines hold no keyword, so they are looked for at the start of a log and
 // after any event.
 func perf() *Dialect {
-	const stamp = `^(?:.*? )??(?:{pid}/)?{thread} +(?:\[\d+\] +)?{time}:`
+	const (
+		// The letters are those of -F +misc.
+		stamp = `^(?:.*? )??(?:{pid}/)?{thread} +(?:\[\d+\] +)?(?:[KUHGgMESp]+ +)?{time}:`
+		// With -F +addr, the address of the data comes before that of the code.
+		data = `(?: +[0-9a-f]+ [^(]*\([/\[][^)]*\))?`
+	)
 	d := perfDialect(`{time}: `,
-		rule{pattern: stamp + perfPeriod + ` +{address}` + perfNames, do: startSample},
+		rule{pattern: stamp + perfPeriod + data + ` +{address}` + perfNames, do: startSample},
 		rule{pattern: stamp + `(?: |$)`, do: startSample},
 		rule{pattern: `(?:^|` + perfThread + ` +?)` + perfAddress() + perfSymbol + perfObject + `$`, do: startSample},
 	)
@@ -138,6 +144,32 @@ func (m *match) readSampleHeading(sample *Sample, heading []byte) {
 	if event, isEvent := bytes.CutSuffix(word, []byte(":")); isEvent {
 		sample.Event = m.reader.intern(event)
 	}
+	// With no tid among the fields, only its columns tell the period from one.
+	width := int(m.spans[fThread].End) - len(bytes.TrimRight(heading[:ids], " "))
+	if !sample.HasTime && sample.Period == 0 && sample.Event != "" && !m.has(fPID) && width >= periodColumns {
+		sample.Period, sample.Thread, sample.HasThread = uint64(sample.Thread), 0, false
+	}
+}
+
+// ThreadlessSample reads a heading that has an event and no thread, as "shop 250000 cpu-clock:". It is
+// too plain for a rule, so it is only read once a callchain follows. Any other line gives the zero Sample.
+func ThreadlessSample(line []byte) (sample Sample) {
+	words := strings.Fields(string(line[:min(len(line), 200)]))
+	last := func() string { return words[len(words)-1] }
+	if len(words) == 0 || !strings.HasSuffix(last(), ":") || last()[0] <= '9' {
+		return Sample{}
+	}
+	sample.Event, words = strings.TrimSuffix(last(), ":"), words[:len(words)-1]
+	if len(words) > 0 {
+		if period, err := strconv.ParseUint(last(), 10, 64); err == nil {
+			sample.Period, words = period, words[:len(words)-1]
+		}
+	}
+	if len(words) > 0 && strings.HasSuffix(last(), ":") { // the time
+		words = words[:len(words)-1]
+	}
+	sample.Command = strings.Join(words, " ")
+	return sample
 }
 
 func cutWord(text []byte) (word, rest []byte) {

@@ -3,6 +3,7 @@ package place
 import (
 	"fmt"
 
+	"btfilt/parse"
 	"btfilt/resolve/internal/object"
 	"btfilt/resolve/internal/source"
 )
@@ -21,6 +22,9 @@ type pool struct {
 	fit
 	seen   map[source.Address]bool
 	frames int
+	// lone has the addresses of samples with no callers, and renamed counts those where perf has another function.
+	lone    map[parse.Address]bool
+	renamed int
 	// refuted is set if the calls of some stack have done that by themselves.
 	refuted bool
 	// verdict is nil unless the suspect is the wrong build.
@@ -44,6 +48,9 @@ func (p *Placer) poolEvidence() {
 			pool.frames += len(group)
 			own := p.observedFit(t, group, pool.count)
 			pool.refuted = pool.refuted || own.missesTooOften()
+			if p.sample != nil && len(p.frames) == 1 {
+				pool.countLone(first.logged.Address, own.contradiction != nil)
+			}
 			pool.judge(t)
 		}
 	}
@@ -64,7 +71,7 @@ func (p *Placer) takeSuspected(first *frame) []*frame {
 
 func (p *Placer) poolOf(s suspect) *pool {
 	if p.pools[s] == nil {
-		p.pools[s] = &pool{seen: map[source.Address]bool{}}
+		p.pools[s] = &pool{seen: map[source.Address]bool{}, lone: map[parse.Address]bool{}}
 	}
 	return p.pools[s]
 }
@@ -84,12 +91,22 @@ func (p *pool) count(at source.Address, result outcome, isFirm bool) {
 	}
 }
 
+func (p *pool) countLone(at parse.Address, isRenamed bool) {
+	if !p.lone[at] && isRenamed {
+		p.renamed++
+	}
+	p.lone[at] = true
+}
+
 // judge does not let one stray stack outweigh many that fit, nor the junk that ends many stacks add up.
 func (p *pool) judge(t *target) {
 	isWrong := p.refuted && p.misses*hitsPerSlip > p.hits || p.firm >= refutingMisses && p.misses > p.hits
+	isRenamed := p.hits == 0 && p.renamed >= refutingMisses && p.renamed*hitsPerSlip > len(p.lone)
 	switch {
-	case !isWrong:
+	case !isWrong && !isRenamed:
 		p.verdict = nil
+	case p.verdict == nil && isRenamed:
+		p.verdict = &Cause{Detail: fmt.Sprintf("%s has other functions where the profile has its samples", t.Path)}
 	case p.verdict == nil:
 		p.verdict = &Cause{Detail: fmt.Sprintf("too many of the profile's return addresses follow no call in %s", t.Path)}
 	}
