@@ -21,6 +21,7 @@ func examples() map[string]string {
 		"_Z3putI3BoxENSt9enable_ifIXaasrT_4fitsnt8is_emptyIS2_EEvE4typeERS2_": "std::enable_if<Box::fits&&(!(is_empty<Box>)), void>::type put<Box>(Box&)",
 		"_Z3putILi3EEv3BoxIXT_EE":                                             "void put<3>(Box<3>)",
 		"_Z3putIiEv3BoxIXeqsrSt4rankIT_E5valueLi1EEE":                         "void put<int>(Box<std::rank<int>::value==(1)>)",
+		"_ZNKO3BoxcvbEv":                                                      "Box::operator bool() const &&",
 		"_Z4nameB5cxx11RA5_Kc":                                                "name[abi:cxx11](char const (&) [5])",
 	}
 }

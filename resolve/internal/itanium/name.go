@@ -97,6 +97,11 @@ func (d *demangler) nestedName() (r ref, qualifiers string) {
 	if d.take("K") {
 		qualifiers = " const"
 	}
+	if d.take("R") {
+		qualifiers += " &"
+	} else if d.take("O") {
+		qualifiers += " &&"
+	}
 	uses := d.uses
 	for !d.declined {
 		switch next := d.peek(); {
@@ -211,6 +216,11 @@ func (d *demangler) operator() ref {
 		}
 	}
 	switch {
+	case d.take("cvb"):
+		if d.peek() == 'I' { // which would have no return type
+			return d.decline()
+		}
+		return d.word("operator bool")
 	case d.take("nw"):
 		return d.word("operator new")
 	case d.take("dl"):

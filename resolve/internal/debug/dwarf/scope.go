@@ -106,6 +106,7 @@ func (u *unit) skipTree(c *cursor, abbrevs *abbrevTable, a *abbrev) {
 		if depth == 0 || c.err != nil {
 			return
 		}
-		abbrevs.skimLeaves(c)
+		opened, _ := abbrevs.skim(c, true)
+		depth += opened
 	}
 }

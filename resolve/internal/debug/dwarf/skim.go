@@ -13,7 +13,21 @@ type stride struct {
 	size    uint8 // of its attributes, or unskimmable
 	sibling uint8 // the offset among them of a link that can be followed, or unskimmable
 	opens   uint8 // 1 if it has children
+	// If size is unskimmable, one attribute may vary, as clang's locations and addresses do.
+	// It is a number that stands between so many bytes, and may count bytes that follow it.
+	before, after uint8
+	varying       varying
+	// hasLateSibling is set if its link comes after that. Its reader can follow it, which is quicker than skimming.
+	hasLateSibling bool
 }
+
+type varying uint8
+
+const (
+	otherwise varying = iota
+	byNumber
+	byBlock
+)
 
 const (
 	unskimmable = math.MaxUint8
@@ -31,11 +45,63 @@ func stridesOf(abbrevs []abbrev) []stride {
 			continue
 		}
 		s.size = narrow(a.size)
+		if a.size < 0 {
+			s.measureVarying(a.attributes)
+		}
 		if a.hasChildren {
 			s.opens, s.sibling = 1, narrow(a.sibling)
+			s.hasLateSibling = a.fields.has(atSibling) && a.sibling < 0
 		}
 	}
 	return strides
+}
+
+func (s *stride) measureVarying(attributes []attribute) {
+	var before, after int
+	how := otherwise
+	for _, at := range attributes {
+		switch {
+		case at.size != variable && how == otherwise:
+			before += int(at.size)
+		case at.size != variable:
+			after += int(at.size)
+		case how != otherwise:
+			return
+		case at.form == formExprloc:
+			how = byBlock
+		case at.form == formUdata, at.form == formSdata, at.form == formAddrx, at.form == formLoclistx, at.form == formRnglistx:
+			how = byNumber
+		default:
+			return
+		}
+	}
+	if before+after < unskimmable {
+		s.before, s.after, s.varying = uint8(before), uint8(after), how
+	}
+}
+
+// end returns where the attributes that start at an index of data end, or 0 if they cannot be skimmed.
+func (s *stride) end(data []byte, start int) int {
+	if s.size != unskimmable {
+		return start + int(s.size)
+	}
+	return s.varyingEnd(data, start)
+}
+
+func (s *stride) varyingEnd(data []byte, start int) int {
+	at := start + int(s.before)
+	number, size := shortNumber(data[at], data[at+1])
+	if s.varying == otherwise || number >= longNumber {
+		return 0
+	}
+	at += size + int(s.after)
+	if s.varying == byBlock {
+		at += int(number)
+	}
+	if at > len(data) {
+		return 0
+	}
+	return at
 }
 
 // longNumber is larger than any table of abbreviations.
@@ -57,11 +123,12 @@ func (t *abbrevTable) skimLeaves(c *cursor) {
 		if code-1 >= uint32(len(t.strides)) {
 			break
 		}
-		s := t.strides[code-1]
-		if s.size == unskimmable || s.opens != 0 {
+		s := &t.strides[code-1]
+		end := s.end(data, next)
+		if end == 0 || s.opens != 0 {
 			break
 		}
-		at = next + int(s.size)
+		at = end
 	}
 	c.at = at
 }
@@ -82,7 +149,7 @@ func (t *abbrevTable) skim(c *cursor, mayLeap bool) (opened int, leapt bool) {
 			opened--
 			continue
 		}
-		s := t.strides[code-1]
+		s := &t.strides[code-1]
 		if mayLeap && s.sibling != unskimmable {
 			target := uint64(binary.LittleEndian.Uint32(data[next+int(s.sibling):])) - c.before
 			if target > uint64(len(data)) || int(target) < next+int(s.sibling)+4 {
@@ -91,10 +158,11 @@ func (t *abbrevTable) skim(c *cursor, mayLeap bool) (opened int, leapt bool) {
 			at, leapt = int(target), true
 			continue
 		}
-		if s.size == unskimmable {
+		end := s.end(data, next)
+		if end == 0 || mayLeap && s.hasLateSibling {
 			break
 		}
-		at = next + int(s.size)
+		at = end
 		opened += int(s.opens)
 	}
 	c.at = at
