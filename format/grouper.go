@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"btfilt/format/internal/triage"
+	"btfilt/internal/memory"
 	"btfilt/resolve"
 )
 
@@ -35,7 +36,21 @@ func newGrouper[S any](options Options, sample func(*triage.Crash) S) grouper[S]
 
 func (g *grouper[S]) Write(batch *resolve.Batch) error {
 	g.Add(batch)
+	if g.fillsMemory() {
+		return fmt.Errorf("%d different crashes do not fit in the memory limit; raise it, or give fewer logs at a time", g.Len())
+	}
 	return nil
+}
+
+// fillsMemory reports whether the heap is full, with enough groups to be the cause.
+func (g *grouper[S]) fillsMemory() bool {
+	const largeGroup = 12 << 10
+	limit := memory.HeapLimit()
+	if memory.Size(g.Len()) < limit/largeGroup {
+		return false
+	}
+	live, _ := memory.Live()
+	return live > limit/4*3
 }
 
 // newFirst returns the groups in the order of a report.

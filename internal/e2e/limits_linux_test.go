@@ -187,6 +187,25 @@ func TestASmallContainerLosesNoLog(t *testing.T) {
 	}
 }
 
+func TestWhatDoesNotFitInMemoryGetsAMessage(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("too large")
+	}
+	var crashes strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&crashes, "==%d==ERROR: AddressSanitizer: SEGV on unknown address\n    #0 0x4011 in f%d a.c:1\n\n", i, i)
+	}
+	const longWindow = "\x28\xb5\x2f\xfd\x00\x88\x09\x00\x00x" // as zstd --long=27 writes to a pipe
+	for log, want := range map[string]string{crashes.String(): "different crashes do not fit", longWindow: "zstd window is over the 16 MiB"} {
+		cmd := command(t, "--format=summary")
+		cmd.Env = append(cmd.Env, "GOMEMLIMIT=32MiB")
+		r := outcome(t, cmd, log)
+		assertEqual(t, r.status, 1)
+		assertOneMessage(t, r.stderr, want)
+	}
+}
+
 func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 	t.Parallel()
 	piece := sampleLog(t, "crash.log") + strings.Repeat("GET /orders/123456 status=200 took=12ms from worker seven of the shop\n", 2000)

@@ -17,14 +17,14 @@ func Tune() Size {
 	room := limits.room()
 	if room != Unlimited {
 		// The collector's limit is soft, and freed memory does not always serve again.
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(room/4*3)))
+		debug.SetMemoryLimit(int64(min(HeapLimit(), room/4*3)))
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(-1)
 		claimAddresses(limits, room)
 		pace()
 	}
-	return min(room, Size(debug.SetMemoryLimit(-1)))
+	return min(room, HeapLimit())
 }
 
 // pace sets when the next collection runs, and runs again after it. A collection

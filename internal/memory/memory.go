@@ -3,6 +3,7 @@ package memory
 
 import (
 	"math"
+	"runtime/debug"
 	"runtime/metrics"
 )
 
@@ -11,6 +12,9 @@ type Size uint64
 
 // Unlimited is the room of a process that nothing limits.
 const Unlimited Size = math.MaxInt64
+
+// HeapLimit returns what the collector keeps the heap under: what [Tune] or GOMEMLIMIT has set, or [Unlimited].
+func HeapLimit() Size { return Size(debug.SetMemoryLimit(-1)) }
 
 // Live returns how much of the heap the latest collection kept, and that collection's number.
 func Live() (kept Size, collection uint64) {

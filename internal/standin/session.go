@@ -4,7 +4,10 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"math"
+	"slices"
 
+	"btfilt/internal/memory"
 	"btfilt/parse"
 	"btfilt/resolve"
 )
@@ -71,10 +74,7 @@ func (s *session) sayOnce(message string) {
 func (s *session) converse(in *lineReader) error {
 	for {
 		lines, readErr := in.waiting()
-		replies := s.resolve(lines)
-		for i := range replies {
-			_, _ = s.out.Write(s.print(s.out.AvailableBuffer(), &replies[i])) // an error sticks until Flush
-		}
+		s.answer(lines, "", "")
 		if err := s.out.Flush(); err != nil || errors.Is(readErr, io.EOF) {
 			return err
 		}
@@ -85,18 +85,25 @@ func (s *session) converse(in *lineReader) error {
 }
 
 func (s *session) answerArguments() error {
-	text, between, after := s.frame()
-	out := []byte(text)
-	replies := s.resolve(s.requests)
-	for i := range replies {
-		if i > 0 {
-			out = append(out, between...)
-		}
-		out = s.print(out, &replies[i])
-	}
-	_, _ = s.out.Write(append(out, after...)) // an error sticks until Flush
+	before, between, after := s.frame()
+	s.answer(s.requests, before, between)
+	_, _ = s.out.WriteString(after) // an error sticks until Flush
 	return s.out.Flush()
 }
+
+// answer writes some text before the first reply, and other text between the rest.
+func (s *session) answer(requests []string, before, between string) {
+	for part := range slices.Chunk(requests, passSize()) {
+		replies := s.resolve(part)
+		for i := range replies {
+			_, _ = s.out.Write(s.print(append(s.out.AvailableBuffer(), before...), &replies[i])) // an error sticks until Flush
+			before = between
+		}
+	}
+}
+
+// passSize is how many requests are resolved at a time. An answer with its details can take some kilobytes.
+func passSize() int { return int(max(100, min(math.MaxInt32, memory.HeapLimit()/(32<<10)))) }
 
 // resolve makes one pass over each object.
 func (s *session) resolve(lines []string) []reply {

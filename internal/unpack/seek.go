@@ -24,7 +24,7 @@ type contents interface {
 
 func openContents(packed *io.SectionReader) (contents, error) {
 	if Peek(Buffer(io.NewSectionReader(packed, 0, packed.Size()))).Name == "xz" {
-		return xz.Open(packed, maxWindow)
+		return xz.Open(packed, xzLimits())
 	}
 	return &replayed{packed: packed}, nil
 }

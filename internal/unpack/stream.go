@@ -39,10 +39,11 @@ func Stream(in *bufio.Reader) (io.Reader, error) {
 		return &gzipReader{in: in, member: member}, err
 	case "zstd":
 		// It then starts no goroutine: only the caller's is guarded against a mapped file that shrinks.
-		contents, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		return zstdReader{contents}, err
+		window := affordableWindow()
+		contents, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(window)))
+		return zstdReader{contents, window}, err
 	case "xz":
-		return xz.NewReader(in, maxWindow), nil
+		return xz.NewReader(in, xzLimits()), nil
 	case "bzip2":
 		return bzip2.NewReader(in), nil
 	}
@@ -50,11 +51,18 @@ func Stream(in *bufio.Reader) (io.Reader, error) {
 }
 
 // A zstdReader tells what "zstd --long=31" wrote from damage.
-type zstdReader struct{ io.Reader }
+type zstdReader struct {
+	io.Reader
+	window int
+}
 
 func (r zstdReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if errors.Is(err, zstd.ErrWindowSizeExceeded) {
+	switch {
+	case !errors.Is(err, zstd.ErrWindowSizeExceeded):
+	case r.window < maxWindow:
+		err = Unreadable(fmt.Sprintf("its zstd window is over the %d MiB that the memory limit leaves for one; unpack it first", r.window>>20))
+	default:
 		err = Unreadable(fmt.Sprintf("its zstd window is over the limit of %d MiB; unpack it first", maxWindow>>20))
 	}
 	return n, err

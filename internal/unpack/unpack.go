@@ -7,10 +7,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+
+	"btfilt/internal/memory"
+	"btfilt/internal/unpack/internal/xz"
 )
 
 // maxWindow bounds the memory that a decoder takes for itself.
 const maxWindow = 128 << 20
+
+// affordableWindow is the largest that leaves half of the heap for other work.
+func affordableWindow() int { return int(max(1<<20, min(maxWindow, memory.HeapLimit()/2))) }
+
+func xzLimits() xz.Limits {
+	// A worker has a dictionary, and what it has decoded ahead.
+	const perWorker = 128 << 20
+	workers := min(memory.Size(runtime.GOMAXPROCS(0)-1), memory.HeapLimit()/perWorker)
+	return xz.Limits{Dictionary: maxWindow, Held: affordableWindow(), Workers: int(workers)}
+}
 
 // ErrPlain is returned for data that is not compressed.
 var ErrPlain = errors.New("not gzip, zstd, xz or bzip2")

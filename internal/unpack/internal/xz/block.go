@@ -57,15 +57,24 @@ func parseBlockHeader(fields []byte) (blockHeader, error) {
 	return h, nil
 }
 
+// Limits bound the memory that decoding takes.
+type Limits struct {
+	// A larger Dictionary is refused. Of one that is larger than Held, only so much is kept,
+	// which serves data that is short or does not refer back that far.
+	Dictionary, Held int
+	// Workers is how many goroutines may decode the blocks of a [File] ahead of its reader.
+	Workers int
+}
+
 // A blockDecoder decodes one block after another in the same memory.
 type blockDecoder struct {
-	maxDictionary int
-	in            source
-	header        blockHeader
-	headerSize    int64
-	check         hash.Hash
-	seen          record // packedSize is set at the block's end
-	chunks        lzma2
+	limits     Limits
+	in         source
+	header     blockHeader
+	headerSize int64
+	check      hash.Hash
+	seen       record // packedSize is set at the block's end
+	chunks     lzma2
 }
 
 // start reads a block's header, whose first byte has been taken.
@@ -84,10 +93,10 @@ func (d *blockDecoder) start(in io.Reader, first byte, check checkKind) (err err
 	if err != nil {
 		return err
 	}
-	if d.header.dictionary > int64(d.maxDictionary) {
-		return fmt.Errorf("its dictionary is over the limit of %d MiB", d.maxDictionary>>20)
+	if d.header.dictionary > int64(d.limits.Dictionary) {
+		return fmt.Errorf("its dictionary is over the limit of %d MiB", d.limits.Dictionary>>20)
 	}
-	d.chunks.start(int(d.header.dictionary))
+	d.chunks.start(min(int(d.header.dictionary), d.limits.Held))
 	d.check, err = check.newHash()
 	return err
 }
@@ -96,6 +105,9 @@ func (d *blockDecoder) start(in io.Reader, first byte, check checkKind) (err err
 // empty, and may come with an error: [io.EOF] for a block that ended well.
 func (d *blockDecoder) next() ([]byte, error) {
 	piece, err := d.chunks.next(&d.in)
+	if errors.Is(err, errData) && min(d.header.dictionary, d.seen.size) > int64(d.limits.Held) {
+		err = fmt.Errorf("its dictionary of %d MiB does not fit in the memory limit; unpack it first", d.header.dictionary>>20)
+	}
 	ended := errors.Is(err, io.EOF)
 	for _, f := range d.header.filters {
 		piece = f.next(piece, ended)

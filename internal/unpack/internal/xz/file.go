@@ -2,7 +2,6 @@ package xz
 
 import (
 	"io"
-	"runtime"
 	"sort"
 )
 
@@ -15,22 +14,22 @@ const (
 // A File decodes xz data in any order, and passes over the blocks that are not
 // wanted. A block's check is verified when its end is read. It is for one goroutine.
 type File struct {
-	packed        *io.SectionReader
-	maxDictionary int
-	blocks        []block
-	cursors       map[int]*cursor // by block: the one being read, and those ahead of it
-	spare         []*blockDecoder
+	packed  *io.SectionReader
+	limits  Limits
+	blocks  []block
+	cursors map[int]*cursor // by block: the one being read, and those ahead of it
+	spare   []*blockDecoder
 	// The latest reads were of one stretch of the contents.
 	stretchStart, stretchEnd int64
 }
 
 // Open reads the index. If there is none at the end, the error is [io.ErrUnexpectedEOF].
-func Open(packed *io.SectionReader, maxDictionary int) (*File, error) {
+func Open(packed *io.SectionReader, limits Limits) (*File, error) {
 	blocks, err := listBlocks(packed)
 	if err != nil {
 		return nil, err
 	}
-	return &File{packed: packed, maxDictionary: maxDictionary, blocks: blocks, cursors: map[int]*cursor{}}, nil
+	return &File{packed: packed, limits: limits, blocks: blocks, cursors: map[int]*cursor{}}, nil
 }
 
 // ReadSome reads the contents at offset, which is not negative. As Read may, it can leave p part empty.
@@ -71,8 +70,7 @@ func (f *File) takeOver(i int, offset int64) *cursor {
 }
 
 func (f *File) workAhead(first, last int) {
-	otherCores := runtime.GOMAXPROCS(0) - 1
-	for i := first; i <= last && i-first < otherCores; i++ {
+	for i := first; i <= last && i-first < f.limits.Workers; i++ {
 		if f.cursors[i] == nil {
 			f.begin(i).workAhead()
 		}
@@ -81,7 +79,7 @@ func (f *File) workAhead(first, last int) {
 
 func (f *File) begin(i int) *cursor {
 	if len(f.spare) == 0 {
-		f.spare = append(f.spare, &blockDecoder{maxDictionary: f.maxDictionary})
+		f.spare = append(f.spare, &blockDecoder{limits: f.limits})
 	}
 	decoder := f.spare[len(f.spare)-1]
 	f.spare = f.spare[:len(f.spare)-1]

@@ -42,7 +42,7 @@ func openWatched(t *testing.T) (*watched, *File) {
 	t.Helper()
 	data := bytes.Repeat(noise(blockSize/32), 32)
 	w := &watched{packed: bytes.Repeat(pack(t, data, 2*blockSize), 8), contents: bytes.Repeat(data, 8)}
-	f, err := Open(io.NewSectionReader(w, 0, int64(len(w.packed))), dictionaryLimit)
+	f, err := Open(io.NewSectionReader(w, 0, int64(len(w.packed))), ample())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,6 @@ func TestHopsReadOnlyTheirBlocks(t *testing.T) {
 }
 
 func TestALongStretchIsReadAhead(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	w, f := openWatched(t)
 	w.assertReads(t, f, 0, longStretch+blockSize/2)
 	for _, i := range []int{3, 4} {

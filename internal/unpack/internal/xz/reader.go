@@ -39,9 +39,9 @@ func (t *tally) add(sum *uint64, r record) {
 
 // NewReader returns the contents of all the streams in packed, which should be
 // buffered. Data that is cut short ends in [io.ErrUnexpectedEOF].
-func NewReader(packed io.Reader, maxDictionary int) *Reader {
+func NewReader(packed io.Reader, limits Limits) *Reader {
 	r := &Reader{in: source{Reader: packed}}
-	r.block.maxDictionary = maxDictionary
+	r.block.limits = limits
 	r.step = func() error { return r.startStream(nil) }
 	return r
 }

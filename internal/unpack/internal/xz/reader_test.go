@@ -81,11 +81,11 @@ func pack(t testing.TB, data []byte, blockSize int64) []byte {
 }
 
 func streamed(packed []byte) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(NewReader(bytes.NewReader(packed), dictionaryLimit), 16<<20))
+	return io.ReadAll(io.LimitReader(NewReader(bytes.NewReader(packed), ample()), 16<<20))
 }
 
 func indexed(packed []byte) ([]byte, error) {
-	f, err := Open(io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))), dictionaryLimit)
+	f, err := Open(io.NewSectionReader(bytes.NewReader(packed), 0, int64(len(packed))), ample())
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +194,7 @@ func TestAChunkIsHandedOverBeforeMoreIsRead(t *testing.T) {
 	t.Parallel()
 	data := sample(5000)
 	packed := bytes.NewReader(pack(t, data, 1<<20))
-	if _, err := io.ReadFull(NewReader(iotest.OneByteReader(packed), dictionaryLimit), data); err != nil {
+	if _, err := io.ReadFull(NewReader(iotest.OneByteReader(packed), ample()), data); err != nil {
 		t.Fatal(err)
 	}
 	const endMark, crc64, index = 1, 8, 12
@@ -259,4 +259,21 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func ample() Limits {
+	return Limits{Dictionary: dictionaryLimit, Held: dictionaryLimit, Workers: 2}
+}
+
+func TestADictionaryThatIsNotHeldWholeServesUntilItIsNeeded(t *testing.T) {
+	noise := make([]byte, 5<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise[:64<<10])
+	tight := Limits{Dictionary: dictionaryLimit, Held: 1 << 19}
+	for tail, want := range map[string]string{"": "", string(noise[:64<<10]): "does not fit in the memory limit"} {
+		data := append(slices.Clip(noise), tail...)
+		got, err := io.ReadAll(NewReader(bytes.NewReader(packWithProgram(t, data, "--lzma2=preset=0,dict=8MiB")), tight))
+		if want == "" && (err != nil || !bytes.Equal(got, data)) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("with a tail of %d bytes: %d bytes and %v", len(tail), len(got), err)
+		}
+	}
 }
