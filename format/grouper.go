@@ -44,7 +44,7 @@ func (g *grouper[S]) Write(batch *resolve.Batch) error {
 
 // fillsMemory reports whether the heap is full, with enough groups to be the cause.
 func (g *grouper[S]) fillsMemory() bool {
-	const largeGroup = 12 << 10
+	const largeGroup = 24 << 10
 	limit := memory.HeapLimit()
 	if memory.Size(g.Len()) < limit/largeGroup {
 		return false
