@@ -136,11 +136,11 @@ func TestPerfNamesAreEvidence(t *testing.T) {
 	}
 
 	// Samples that have no callers show another build together, also where one fits by chance.
-	log := opening
+	var samples []string
 	for back, name := range []string{"main", "renamed", "renamed", "renamed"} {
-		log += fmt.Sprintf("1 cpu-clock:  %16x %s (%s)\n", run.frames[5].address()-uint64(1+back), name, run.shop.path) + perfStamp(7, 4)
+		samples = append(samples, fmt.Sprintf("1 cpu-clock:  %16x %s (%s)\n", run.frames[5].address()-uint64(1+back), name, run.shop.path))
 	}
-	assertEqual(t, traces(t, log)[0].Frames[0].Problem, "wrong-binary")
+	assertEqual(t, traces(t, opening+strings.Join(samples, perfStamp(7, 4)))[0].Frames[0].Problem, "wrong-binary")
 }
 
 func TestPerfTellsGeneratedCodeFromJunk(t *testing.T) {
