@@ -65,6 +65,25 @@ func TestAStaleObjectTakesItsDebugFileWithIt(t *testing.T) {
 	assertOneMessage(t, stderr, "wrong binary: most of the return addresses follow no call")
 }
 
+func TestGSYMFilesThatHaveNoBuildID(t *testing.T) {
+	t.Parallel()
+	convert := func(v variant) (object, gsym string) {
+		object, gsym = t.TempDir(), t.TempDir()
+		testenv.Run(t, object, "llvm-objcopy-22", "--remove-section=.note.gnu.build-id", v.app(), "app")
+		testenv.Run(t, object, "llvm-gsymutil-22", "--quiet", "--convert", "app", "--out-file", filepath.Join(gsym, "app.gsym"))
+		testenv.Run(t, object, "llvm-objcopy-22", "--strip-all", "app")
+		return object, gsym
+	}
+	object, gsym := convert(complete)
+	otherObject, otherGSYM := convert("gcc-unoptimized")
+	log := complete.log(t, "/srv/app")
+	line := fmt.Sprint("till.cc:", testenv.Line(t, "objects/src/till.cc", "total"))
+	assertContains(t, btfilt(t, log, "-d", object, "-d", gsym).stdout, line)
+	assertContains(t, btfilt(t, log, "-d", object, "-d", otherGSYM, "-e", filepath.Join(gsym, "app.gsym")).stdout, line)
+	assertOneMessage(t, btfilt(t, log, "-d", otherObject, "-d", otherGSYM).stderr, "wrong binary")
+	assertOneMessage(t, btfilt(t, log, "-d", object, "-d", otherGSYM, "-d", gsym).stderr, "no ID tells which is its own")
+}
+
 func TestAnotherBuildIsRefusedByItsSymbols(t *testing.T) {
 	t.Parallel()
 	got, stderr := shortChains(t, "app(_ZN4shop4Till5totalEi+0x8) [0x55550778]\n", "-e", complete.app())

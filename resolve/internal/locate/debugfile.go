@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"errors"
@@ -88,6 +89,7 @@ func (f *Finder) toolchainsDebugFile(object *image.File) (best *image.File, refu
 	if link != filepath.Base(link) || link == ".." {
 		link = "" // it is to be a name, and not a way out of a folder
 	}
+	var trusted *image.File // for its name alone
 	for file := range f.debugCandidates(object, link) {
 		if file == nil || file == object {
 			continue
@@ -95,13 +97,18 @@ func (f *Finder) toolchainsDebugFile(object *image.File) (best *image.File, refu
 		linked := link != "" && filepath.Base(file.Path) == link
 		// Without build IDs, only the checksum can tell a file that was renamed.
 		worthSumming := linked || link != "" && object.BuildID == "" && file.BuildID == ""
-		namesake := file.NamedAfterObject && container.ObjectName(file.Path) == container.ObjectName(object.Path)
+		namesake := isNamesake(file, object)
 		same := SameBuild(object, file) || namesake && object.BuildID == file.BuildID
 		switch {
 		case !same && (!worthSumming || crc32.ChecksumIEEE(file.Data) != crc):
 			if linked || namesake {
 				refused = fmt.Errorf("%s is from another build", file.Path)
 			}
+		case file.HasLines() && namesake && file.BuildID == "" && !slices.Contains(f.Given(), file):
+			if trusted != nil && !bytes.Equal(trusted.Data, file.Data) {
+				return nil, fmt.Errorf("%s and %s are from different builds, and no ID tells which is its own", trusted.Path, file.Path)
+			}
+			trusted = cmp.Or(trusted, file)
 		case file.HasLines():
 			return file, nil
 		case file.Damage != nil:
@@ -110,7 +117,14 @@ func (f *Finder) toolchainsDebugFile(object *image.File) (best *image.File, refu
 			best = file
 		}
 	}
+	if trusted != nil {
+		return trusted, nil
+	}
 	return best, cmp.Or(refused, f.obstacle(f.storeBlobs(object.BuildID, ".debug")), f.obstacle(f.linkedBlobs(object, link)))
+}
+
+func isNamesake(debug, object *image.File) bool {
+	return debug.NamedAfterObject && container.ObjectName(debug.Path) == container.ObjectName(object.Path)
 }
 
 // obstacle says why one of blobs cannot be opened, though it is there.

@@ -93,7 +93,7 @@ func (s *Search) Tier(i int) []Candidate {
 }
 
 // withCode swaps a debug-only file for its object, if that is at hand. The
-// debug file is then found again by its build ID or debuglink.
+// debug file is then found again by its build ID, debuglink or name.
 func (s *Search) withCode(file *image.File) *image.File {
 	if file.Code.Present() {
 		return file
@@ -102,7 +102,7 @@ func (s *Search) withCode(file *image.File) *image.File {
 		if slice := sliceWithID(other, file.BuildID); slice != nil && slice.Code.Present() {
 			return slice
 		}
-		if file.BuildID == "" && other != nil && other.Code.Present() && linksTo(other, file) {
+		if file.BuildID == "" && other != nil && other.Code.Present() && (isNamesake(file, other) && other.BuildID == "" || linksTo(other, file)) {
 			return other
 		}
 	}
