@@ -76,8 +76,10 @@ func perfCases() []profileCase {
 		{"no thread, after an event", "shop PERF_RECORD_EXIT(8:8):(1:1)\nshop     250000   cpu-clock: \n" + entry, []string{`perf 250000 of "cpu-clock" command:shop` + frame}},
 		{"the data's address", "shop 12 4.000001:  9 page-faults:     7fe9e2a45000 [unknown] (//anon)           401200 f(int) (/shop)\n",
 			[]string{`perf 9 of "page-faults" command:shop | abs @0x401200 f(int) in /shop exact`}},
-		{"an inlined call with its caller's name", "shop 12 4.000001: 9 cycles:\n" + strings.Repeat("\t            11f8 hot (/shop)\n", 2),
-			[]string{`perf 9 of "cycles" command:shop | abs-or-file @0x11f8 hot in /shop exact`}},
+		{"recursion between source lines", "shop 12 4.000001: 9 cycles:\n" + entry + strings.Repeat("  a.c:1\n\t            1200 (/shop)\n", 2),
+			[]string{`perf 9 of "cycles" command:shop` + frame + strings.Repeat(" | abs-or-file @0x1200 in /shop", 2)}},
+		{"an instruction", "shop 12 4.000001:  9 cycles:            401200 f (/shop) ilen: 2 insn: 66 90\n", []string{`perf 9 of "cycles" command:shop | abs @0x401200 f in /shop exact`}},
+		{"a command that ends in a number", "pool 12 12059 PERF_RECORD_EXIT(8:8):(1:1)\npool 12 12059 \n" + entry, []string{`perf 0 of "" command:pool 12` + frame}},
 		{"an address is no period", "12 4.000001:            401200\n", []string{`perf 0 of "" | abs @0x401200 exact`}},
 	}
 }

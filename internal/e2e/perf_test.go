@@ -122,6 +122,20 @@ func TestPerfOffsetsThatAreAlsoAddresses(t *testing.T) {
 	}
 }
 
+// With --call-graph dwarf, perf can print an inlined call under its caller's name, and with no mark.
+func TestPerfRepeatOfTheFirstAddressIsACallerOnlyAtACall(t *testing.T) {
+	t.Parallel()
+	run := loadShopRun(t)
+	twice := func(f shopFrame, at uint64) string {
+		entry := fmt.Sprintf("\t%16x [unknown] (%s)\n", at, f.path)
+		return foldedOf(t, perfStamp(7, 1)+perfMmap(7, run.shop)+perfStamp(7, 2)+"1 cycles:\n"+entry+entry+"\n")
+	}
+	main := run.frames[5]
+	const callSize = 5
+	assertEqual(t, twice(main, main.offset), "main;main 1\n")
+	assertEqual(t, twice(main, main.offset-callSize-1), "main 1\n")
+}
+
 func TestPerfNamesAreEvidence(t *testing.T) {
 	t.Parallel()
 	run := loadShopRun(t)

@@ -63,7 +63,8 @@ func (c *Collector) Add(t *resolve.Trace) {
 	}
 	c.frames = c.frames[:0]
 	for i := range t.Frames {
-		if f := &t.Frames[i]; !f.Logged.Doubtful {
+		// A profile's doubtful frame counts unless the code has shown it to be no caller.
+		if f := &t.Frames[i]; !f.Logged.Doubtful || t.Logged.Profile != nil && f.Problem != resolve.OutsideCode {
 			c.frames = append(c.frames, c.frameID(f))
 		}
 	}

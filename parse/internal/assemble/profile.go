@@ -90,11 +90,16 @@ func (s *stream) addSampledFrame(e *dialect.Event) {
 			f.Position = model.Exact
 		}
 		// With --call-graph dwarf, an address is repeated for each inlined function.
-		// That is not marked if perf has given them one name. For callers it looks like recursion.
-		if previous.Address == f.Address && (d.count == 1 && f.Symbol != "" || bytes.HasSuffix(s.transcript.LineAbove(s.Speaker), []byte("(inlined)"))) {
+		switch {
+		case previous.Address != f.Address:
+		case bytes.HasSuffix(s.transcript.LineAbove(s.Speaker), []byte("(inlined)")):
 			f.Position = previous.Position
 			d.Frames = d.Frames[:n-1]
+		case d.Frames[0].Address == f.Address && (n == 1 || previous.Doubtful):
+			// That is not marked if perf has given them one name. Only the code tells it from recursion.
+			f.Doubtful = true
 		}
+		s.hearFrame() // a source line is no gap
 	}
 	e.Kind = dialect.Frame
 	s.take(e)

@@ -13,9 +13,10 @@ import (
 const (
 	perfSymbol = `(?: (?<symbol>[^(].*?|\(anon.*?)(?:\+0x{symoffset})?)??`
 	perfObject = ` \((?<object>[/\[].*?|inlined)(?:\+0x{fileoffset})?\)`
-	perfNames  = perfSymbol + `(?:` + perfObject + `)?$`
+	perfNames  = perfSymbol + `(?:` + perfObject + `)?(?: ilen: \d+)?(?: insn:(?: [0-9a-f]{2})+)?$`
 	perfPeriod = `(?: +\d+)?(?: +\S+:)?`
-	perfThread = `^(?:.*? )??(?:{pid}/)?{thread}(?: +\[\d+\])?` + perfPeriod
+	// With no time, only its padding tells a period from the thread of a command that ends in a number.
+	perfThread = `^(?:.*? )??(?:{pid}/)?{thread}(?: +\[\d+\])?(?:  +\d+| \d{10,})?(?: +\S+:)?`
 	// An address fills 16 columns, which tells it from the numbers before it.
 	perfColumns   = 16
 	periodColumns = 10

@@ -22,8 +22,8 @@ type pool struct {
 	fit
 	seen   map[source.Address]bool
 	frames int
-	// lone has the addresses of samples with no callers, and renamed counts those where perf has another function.
-	lone    map[parse.Address]bool
+	// named has the addresses of the samples' innermost frames in it, and renamed counts those where perf has another function.
+	named   map[parse.Address]bool
 	renamed int
 	// refuted is set if the calls of some stack have done that by themselves.
 	refuted bool
@@ -48,8 +48,8 @@ func (p *Placer) poolEvidence() {
 			pool.frames += len(group)
 			own := p.observedFit(t, group, pool.count)
 			pool.refuted = pool.refuted || own.missesTooOften()
-			if p.sample != nil && len(p.frames) == 1 {
-				pool.countLone(first.logged.Address, own.contradiction != nil)
+			if p.sample != nil {
+				pool.countName(t, first)
 			}
 			pool.judge(t)
 		}
@@ -71,7 +71,7 @@ func (p *Placer) takeSuspected(first *frame) []*frame {
 
 func (p *Placer) poolOf(s suspect) *pool {
 	if p.pools[s] == nil {
-		p.pools[s] = &pool{seen: map[source.Address]bool{}, lone: map[parse.Address]bool{}}
+		p.pools[s] = &pool{seen: map[source.Address]bool{}, named: map[parse.Address]bool{}}
 	}
 	return p.pools[s]
 }
@@ -91,17 +91,22 @@ func (p *pool) count(at source.Address, result outcome, isFirm bool) {
 	}
 }
 
-func (p *pool) countLone(at parse.Address, isRenamed bool) {
-	if !p.lone[at] && isRenamed {
+func (p *pool) countName(t *target, f *frame) {
+	if p.named[f.logged.Address] {
+		return
+	}
+	p.named[f.logged.Address] = true
+	if a, result := t.follow(f); result == contradicted || result == landed && t.Code.Readable() && t.misnames(f.logged, a) {
 		p.renamed++
 	}
-	p.lone[at] = true
 }
 
 // judge does not let one stray stack outweigh many that fit, nor the junk that ends many stacks add up.
 func (p *pool) judge(t *target) {
 	isWrong := p.refuted && p.misses*hitsPerSlip > p.hits || p.firm >= refutingMisses && p.misses > p.hits
-	isRenamed := p.hits == 0 && p.renamed >= refutingMisses && p.renamed*hitsPerSlip > len(p.lone)
+	// Since perf can misread a file, its names do not count against calls that all fit.
+	callsFit := p.hits > 0 && p.misses == 0
+	isRenamed := !callsFit && p.renamed >= refutingMisses && p.renamed*hitsPerSlip > len(p.named)
 	switch {
 	case !isWrong && !isRenamed:
 		p.verdict = nil
