@@ -3,6 +3,7 @@ package resolve
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"btfilt/resolve/internal/container"
 	"btfilt/resolve/internal/image/elf"
@@ -21,7 +22,6 @@ func (r *Resolver) readCore(path string, contents io.ReaderAt) error {
 	dumped := space.New(core.Mappings)
 	dumped.IsCore = true
 	r.spaces = append(r.spaces, dumped)
-	r.hasCore = true
 	if core.VDSO != nil {
 		r.finder.AdoptBlob(container.Bytes(elf.VDSOName, core.VDSO))
 	}
@@ -29,7 +29,9 @@ func (r *Resolver) readCore(path string, contents io.ReaderAt) error {
 }
 
 // HasCore reports whether a core file is among Options.Maps, so that any bare address can be placed.
-func (r *Resolver) HasCore() bool { return r.hasCore }
+func (r *Resolver) HasCore() bool {
+	return slices.ContainsFunc(r.spaces, func(s *space.Space) bool { return s.IsCore })
+}
 
 // A forwardReader reads a stream at ascending offsets, and drops what lies between.
 type forwardReader struct {

@@ -55,7 +55,6 @@ type Resolver struct {
 	searched *holder // of what the finder says with Verbose
 	live     *process.Process
 	spaces   []*space.Space // from Options.Maps
-	hasCore  bool
 	lists    lists
 
 	objects    *place.Objects

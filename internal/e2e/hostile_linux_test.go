@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,9 +28,7 @@ func confined(t *testing.T, log string, args ...string) result {
 	if detectsRaces() {
 		t.Skip("the race detector needs more memory")
 	}
-	plain := command(t, args...)
-	cmd := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -d 700000 && ulimit -t 20 && ulimit -n 32 && exec "$@"`, "sh"}, plain.Args...)...)
-	cmd.Dir = plain.Dir
+	cmd := under(t, "ulimit -d 700000 && ulimit -t 20 && ulimit -n 32", command(t, args...))
 	p := startPiped(t, cmd)
 	go func() {
 		_, _ = io.WriteString(p.stdin, log) // a failure shows as missing output
@@ -286,9 +283,7 @@ func TestADebugFileThatCannotBeMappedIsNamed(t *testing.T) {
 	if err := os.Truncate(debug, 16<<30); err != nil { // a hole, which takes no space
 		t.Fatal(err)
 	}
-	plain := command(t, "--format=json")
-	cmd := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", `ulimit -v 8000000 && exec "$@"`, "sh"}, plain.Args...)...)
-	cmd.Env = plain.Env
+	cmd := under(t, "ulimit -v 8000000", command(t, "--format=json"))
 	r := outcome(t, cmd, complete.log(t, app))
 	assertEqual(t, r.status, 0)
 	assertContains(t, r.stdout, `"problem":"out-of-memory"`)

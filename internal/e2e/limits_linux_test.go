@@ -84,6 +84,13 @@ func TestASignalWritesOutWhatWasRead(t *testing.T) {
 	}
 }
 
+// under returns a command that runs another once a shell has set some limits.
+func under(t *testing.T, limits string, plain *exec.Cmd) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", limits + ` && exec "$@"`, "sh"}, plain.Args...)...)
+	cmd.Dir, cmd.Env = plain.Dir, plain.Env
+	return cmd
+}
+
 // A flood is a large input: an opening, a piece many times over, and a closing.
 type flood struct {
 	opening, piece string
@@ -103,18 +110,15 @@ const floodEnd = "\nthe end\n"
 // pour streams a flood through btfilt, under caps on memory and processor time.
 func pour(t *testing.T, f flood) floodResult {
 	t.Helper()
-	return pourWithin(t, 1000, f)
+	return pourWithin(t, 1_000_000, f)
 }
 
-func pourWithin(t *testing.T, dataMiB int, f flood) (r floodResult) {
+func pourWithin(t *testing.T, dataKiB int, f flood) (r floodResult) {
 	t.Helper()
 	if testing.Short() || detectsRaces() {
 		t.Skip("too large")
 	}
-	cmd := command(t, "-d", sampleBin())
-	caps := fmt.Sprintf(`ulimit -d %d && ulimit -t 60 && exec "$@"`, dataMiB<<10)
-	capped := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", caps, "sh"}, cmd.Args...)...)
-	capped.Dir = cmd.Dir
+	capped := under(t, fmt.Sprintf("ulimit -d %d && ulimit -t 60", dataKiB), command(t, "-d", sampleBin()))
 	p := startPiped(t, capped)
 	go func() { // a failed write shows as missing output
 		_, _ = io.WriteString(p.stdin, f.opening)
@@ -180,7 +184,7 @@ func TestASmallContainerLosesNoLog(t *testing.T) {
 		"one long trace":            {flood{"", strings.Repeat(frame, 1000), 300, floodEnd}, 600_000},
 		"a long line after a trace": {flood{frame, strings.Repeat("x", 1<<20), 200, floodEnd}, 2},
 	} {
-		r := pourWithin(t, 224, test.flood)
+		r := pourWithin(t, 224<<10, test.flood)
 		if want := test.lines + strings.Count(floodEnd, "\n"); r.lines != want {
 			t.Errorf("%s: %d lines, want %d", name, r.lines, want)
 		}

@@ -69,15 +69,17 @@ func (d *demangler) expressionArgument() (r ref) {
 }
 
 func (d *demangler) printOperand(r ref, within *node) {
-	n := &d.nodes[r]
-	switch {
+	switch n := &d.nodes[r]; {
 	case d.style == GNU && (n.kind == template || n.kind == operation):
+		d.printParenthesized(r)
 	case d.style == LLVM && n.kind == operation && (n.a != none || within.a == none):
 		d.decline() // LLVM goes by precedence
 	default:
 		d.print(r)
-		return
 	}
+}
+
+func (d *demangler) printParenthesized(r ref) {
 	d.write("(")
 	d.print(r)
 	d.write(")")

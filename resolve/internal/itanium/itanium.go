@@ -1,6 +1,7 @@
 // Package itanium demangles the common kinds of C++ name quickly, and declines
 // the rest. What it does print is what github.com/ianlancetaylor/demangle prints
-// by default or in its LLVM style, which a test checks over real libraries.
+// by default or in its LLVM style, which a test checks over real libraries. Around
+// expressions it leaves out the parentheses and commas that only that package has.
 //
 // That package copies a subtree for each back reference, and on a large C++
 // program took half of btfilt's time. This one shares nodes and allocates only

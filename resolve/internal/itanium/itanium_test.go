@@ -2,6 +2,7 @@ package itanium
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -64,49 +65,63 @@ func realNames(t testing.TB) (names []string) {
 	return names
 }
 
-// agrees reports whether a name is taken, and fails if the library spells it otherwise.
-// The two can differ on whether a nonsensical name is one.
-func agrees(t *testing.T, name string, style Style) bool {
-	got, ok := Demangle(name, style)
-	if !ok {
+// byLibrary returns a name as it is, if the library cannot read it.
+func byLibrary(name string, style Style) string {
+	if style == LLVM {
+		return demangle.Filter(name, demangle.NoRust, demangle.LLVMStyle)
+	}
+	return demangle.Filter(name, demangle.NoRust)
+}
+
+// agree compares exactly, unless the name has an expression or a parameter's type. There the
+// library has parentheses in LLVM's style, and a comma for an empty pack, that the tools do not.
+func agree(name string, style Style, got, want string) bool {
+	if got == want {
+		return true
+	}
+	hasExpression := regexp.MustCompile(`X(?:[0-9T]|s[rp]|nt|aa|oo|eq|ne)|Tn`).MatchString(name)
+	if !hasExpression || style == GNU && !strings.Contains(name, "JE") {
 		return false
 	}
-	options := []demangle.Option{demangle.NoRust}
-	if style == LLVM {
-		options = append(options, demangle.LLVMStyle)
-	}
-	want, err := demangle.ToString(name, options...)
-	// Around expressions and empty packs, it has parentheses and commas that the tools do not.
-	if strings.Contains(name, "X") || strings.Contains(name, "JE") {
-		bare := strings.NewReplacer("(", "", ")", "", ",", "", " ", "")
-		got, want = bare.Replace(got), bare.Replace(want)
-	}
-	if err == nil && got != want {
-		t.Errorf("%s:\n got %s\nwant %s", name, got, want)
-	}
-	return err == nil
+	bare := strings.NewReplacer("(", "", ")", "", ",", "", " ", "")
+	return bare.Replace(got) == bare.Replace(want)
 }
 
 func TestAgreesWithTheLibrary(t *testing.T) {
 	names := realNames(t)
-	taken := 0
-	for _, name := range names {
-		if agrees(t, name, GNU) && agrees(t, name, LLVM) {
+	for _, style := range []Style{GNU, LLVM} {
+		taken := 0
+		for _, name := range names {
+			got, ok := Demangle(name, style)
+			if !ok {
+				continue
+			}
 			taken++
+			if want := byLibrary(name, style); !agree(name, style, got, want) {
+				t.Fatalf("%s: got %q, want %q", name, got, want)
+			}
 		}
-	}
-	if taken <= len(names)/2 {
-		t.Errorf("took only %d of %d names", taken, len(names))
+		if taken <= len(names)/2 {
+			t.Errorf("took only %d of %d names", taken, len(names))
+		}
 	}
 }
 
+// The two can differ on whether a nonsensical name is one, but not on how to spell it.
 func FuzzDemangle(f *testing.F) {
 	for name := range examples() {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		agrees(t, name, GNU)
-		agrees(t, name, LLVM)
+		for _, style := range []Style{GNU, LLVM} {
+			got, ok := Demangle(name, style)
+			if !ok {
+				continue
+			}
+			if want := byLibrary(name, style); want != name && !agree(name, style, got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
 	})
 }
 

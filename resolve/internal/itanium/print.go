@@ -56,9 +56,7 @@ func (d *demangler) print(r ref) {
 		d.write(n.text)
 		d.printOperand(n.b, n)
 	case parenthesized:
-		d.write("(")
-		d.print(n.a)
-		d.write(")")
+		d.printParenthesized(n.a)
 	case suffixed:
 		d.printSimple(n.a)
 		if d.actual(n.a).kind != suffixed { // const twice is const
@@ -78,9 +76,7 @@ func (d *demangler) print(r ref) {
 		d.write(")")
 		d.write(n.text)
 	case cast:
-		d.write("(")
-		d.print(n.a)
-		d.write(")")
+		d.printParenthesized(n.a)
 		d.write(n.text)
 	default:
 		d.decline()

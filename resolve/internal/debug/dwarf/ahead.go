@@ -35,6 +35,17 @@ func (d *Data) readAhead(queries int) *readAhead {
 	return r
 }
 
+// countPass notices a dialogue, in which paging the same units in and out would take a quarter of the time.
+func (d *Data) countPass() {
+	const dialogue = 16
+	if d.passes.Add(1) != dialogue {
+		return
+	}
+	for _, s := range [...]*section.Section{&d.Info, &d.Line, &d.Str, &d.RngLists, &d.Ranges, &d.Abbrev} {
+		s.Linger()
+	}
+}
+
 // scoutFor shortens the way to the last of some units, which are in order.
 func (r *readAhead) scoutFor(groups []*group) {
 	if r.isDense || r.info.Seekable() {

@@ -1,21 +1,8 @@
 package dwarf
 
-import "btfilt/resolve/internal/section"
-
 // What is learnt of a unit makes the next visit quick, and can add up to a tenth of
 // the debug info. Past [Data.MaxKept] a unit is forgotten after each visit. The units
 // that came first stay, since dropping the oldest would keep none in a sweep over all.
-
-// countPass notices a dialogue, in which paging the same units in and out would take a quarter of the time.
-func (d *Data) countPass() {
-	const dialogue = 16
-	if d.passes.Add(1) != dialogue {
-		return
-	}
-	for _, s := range [...]*section.Section{&d.Info, &d.Line, &d.Str, &d.RngLists, &d.Ranges, &d.Abbrev} {
-		s.Linger()
-	}
-}
 
 // settle keeps or forgets a unit that has been visited, and whose entries are in full.
 func (d *Data) settle(u, full *unit) {
